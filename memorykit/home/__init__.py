@@ -1,0 +1,1 @@
+"""What lives with the user and not in a vault. Hooks import this, so it imports little."""

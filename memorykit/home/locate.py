@@ -1,0 +1,70 @@
+"""Which vault a command means."""
+
+import os
+from pathlib import Path
+
+from memorykit.home import folders, registry
+
+
+def find_vault(chosen: str | Path | None = None, start: Path | None = None) -> Path:
+    """The project's vault, else the global one."""
+    return find_project_vault(chosen, start) or folders.global_vault()
+
+
+def find_project_vault(chosen: str | Path | None = None, start: Path | None = None) -> Path | None:
+    """The vault that was named, or that belongs to the folder `start` (default: this one)."""
+    if named := chosen or os.environ.get("MEMORYKIT_VAULT"):
+        return Path(named).expanduser().resolve()
+    start = (start or Path.cwd()).resolve()
+    found = _marked_vault(start) or _registered_vault(start)
+    if found is None and ((start / "memory").is_dir() or (start / "MEMORY.md").is_file()):
+        return start
+    return found
+
+
+def find_repository(start: Path) -> Path | None:
+    """The main working tree of the git repository around `start`: the same for all worktrees.
+
+    This reads what `git rev-parse --git-common-dir` reads, without the cost of a process.
+    """
+    for folder in (start, *start.parents):
+        marker = folder / ".git"
+        if marker.is_dir():
+            return folder
+        if marker.is_file():
+            common = _common_dir(git_dir(folder))
+            if common is None:
+                return folder
+            return common.parent if common.name == ".git" else common
+    return None
+
+
+def git_dir(working_tree: Path) -> Path:
+    marker = working_tree / ".git"
+    if marker.is_dir():
+        return marker
+    return working_tree / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+
+
+def _common_dir(own: Path) -> Path | None:
+    try:
+        return (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+    except OSError:
+        return None  # a submodule, which is a project of its own
+
+
+def _marked_vault(start: Path) -> Path | None:
+    profile = folders.profile_dir()
+    for folder in (start, *start.parents):
+        marker = folder / folders.VAULT_MARKER
+        if marker.is_dir() and not (profile and marker == profile.resolve()):
+            return folder
+    return None
+
+
+def _registered_vault(start: Path) -> Path | None:
+    vault_of = {known.project: known.vault for known in registry.registrations() if known.project}
+    # A repository is one project: it never inherits the vault of a folder around it.
+    repository = find_repository(start)
+    candidates = (repository,) if repository else (start, *start.parents)
+    return next((vault_of[folder] for folder in candidates if folder in vault_of), None)
