@@ -1,0 +1,93 @@
+import errno
+import shutil
+import time
+from contextlib import closing
+
+import pytest
+
+from listener.watch import FolderWatch, WatchOptions
+
+
+def markdown(path, is_folder):
+    return is_folder or path.endswith(".md")
+
+
+@pytest.fixture
+def watch(root):
+    with closing(FolderWatch(root, markdown, WatchOptions())) as watching:
+        assert watching.take().everything
+        yield watching
+
+
+def paths_until(watch, last):
+    """Every path reported until `last` is."""
+    seen, deadline = set(), time.monotonic() + 20
+    while last not in seen:
+        assert time.monotonic() < deadline, f"{last} was not reported, only {seen}"
+        watch.wait(0.2)
+        seen |= watch.take().paths
+    return seen
+
+
+def test_a_save_by_rename_reports_the_note_and_not_the_temporary_file(watch, root, write):
+    write("tea.tmp", "oolong").rename(root / "tea.md")
+    assert paths_until(watch, "tea.md") == {"tea.md"}
+
+
+def test_reading_is_not_a_change(root, write):
+    tea = write("tea.md", "oolong")
+    with closing(FolderWatch(root, markdown, WatchOptions())) as watch:
+        watch.take()
+        tea.read_text()
+        write("last.md", "")
+        assert paths_until(watch, "last.md") == {"last.md"}
+
+
+def test_a_folder_moved_out_and_back_is_still_watched(watch, root, write, tmp_path):
+    write("drinks/tea.md", "oolong")
+    paths_until(watch, "drinks/tea.md")
+    (root / "drinks").rename(tmp_path / "away")
+    (tmp_path / "away").rename(root / "teas")
+    while watch.wait(0.8):
+        watch.take()
+    write("teas/green.md", "sencha")
+    assert "teas/green.md" in paths_until(watch, "teas/green.md")
+
+
+def test_a_root_that_is_replaced_is_rescanned_and_watched_again(watch, root, write, tmp_path):
+    root.rename(tmp_path / "old")
+    shutil.copytree(tmp_path / "old", root)
+    assert watch.take().everything
+    write("tea.md", "oolong")
+    assert paths_until(watch, "tea.md") == {"tea.md"}
+
+
+def test_only_the_named_folders_are_entered_even_if_they_come_later(root, write):
+    write("src/old.md", "")
+    with closing(FolderWatch(root, markdown, WatchOptions(only=("memory",)))) as watch:
+        watch.take()
+        (root / "memory").mkdir()
+        assert watch.take().everything
+        write("src/new.md", "")
+        write("memory/tea.md", "")
+        assert paths_until(watch, "memory/tea.md") == {"memory/tea.md"}
+
+
+def test_a_quiet_folder_is_rescanned_on_a_timer(root):
+    with closing(FolderWatch(root, markdown, WatchOptions(rescan_seconds=0.1))) as watch:
+        watch.take()
+        assert watch.wait(20)
+        assert watch.take().everything
+
+
+def test_without_an_observer_it_polls_and_warns(root, caplog):
+    def no_capacity():
+        raise OSError(errno.EMFILE, "inotify instance limit reached")
+
+    options = WatchOptions(poll_seconds=0.05)
+    with closing(FolderWatch(root, markdown, options, no_capacity)) as watch:
+        for _ in range(2):
+            assert watch.wait(20)
+            assert watch.take().everything
+        assert "inotify instance limit" in watch.polling
+    assert caplog.text.count("polled instead") == 1
