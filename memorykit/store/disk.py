@@ -1,0 +1,129 @@
+"""The system calls that safe writing needs, and what stands in where a system lacks them."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+from memorykit.store.paths import BINARY
+
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
+
+
+def write_new(place: str, data: bytes, *, like: str | None = None, durable: bool = True) -> None:
+    """Make a file, with the mode, owner and attributes of `like`. A failure leaves none."""
+    mode = 0o600 if like else 0o666
+    descriptor = os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode)
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            if like:
+                _copy_metadata(like, place)
+            if durable:
+                os.fsync(descriptor)
+    except OSError:
+        remove(place)
+        raise
+
+
+def append(place: str, data: bytes) -> bool:
+    """Add to a file in one write. False if the file was replaced or removed meanwhile."""
+    try:
+        descriptor = os.open(place, os.O_WRONLY | os.O_APPEND | BINARY)
+    except FileNotFoundError:
+        return False
+    try:
+        written = os.write(descriptor, data)
+        if written < len(data):
+            end = os.lseek(descriptor, 0, os.SEEK_CUR)
+            if os.fstat(descriptor).st_size == end:
+                os.ftruncate(descriptor, end - written)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), place)
+        os.fsync(descriptor)
+        return os.path.samestat(os.fstat(descriptor), os.stat(place))
+    except FileNotFoundError:
+        return False
+    finally:
+        os.close(descriptor)
+
+
+def exchange(one: str, other: str) -> bool:
+    """Swap two files in one step. False if this system or file system cannot."""
+    rename = _renameat2()
+    if rename is None:
+        return False
+    return not rename(_AT_FDCWD, os.fsencode(one), _AT_FDCWD, os.fsencode(other), _RENAME_EXCHANGE)
+
+
+def has_writer(place: str) -> bool:
+    """Whether any process has the file open for writing. False where that cannot be known."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+    import signal
+
+    try:
+        with open(place, "rb") as file:
+            # Opening a leased file signals the holder. SIGIO would kill us; SIGURG is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return error.errno == errno.EAGAIN and _grants_leases(place)
+    return False
+
+
+def sync_folder(folder: str) -> None:
+    """Make renames in `folder` outlast a power cut, where folders can be synced."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove(place: str) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.unlink(place)
+
+
+def _grants_leases(place: str) -> bool:
+    """Network file systems refuse a lease with the same error, writer or none."""
+    try:
+        device = os.stat(place).st_dev
+        with open("/proc/self/mountinfo", encoding="utf-8", errors="replace") as mounts:
+            kinds = [
+                line.partition(" - ")[2]
+                for line in mounts
+                if line.split()[2] == f"{os.major(device)}:{os.minor(device)}"
+            ]
+    except OSError:
+        return True
+    return not any(kind.startswith(("nfs", "cifs", "smb")) for kind in kinds)
+
+
+def _copy_metadata(source: str, target: str) -> None:
+    import shutil
+
+    with suppress(OSError):
+        if sys.platform != "win32":
+            status = os.stat(source)
+            with suppress(PermissionError):
+                os.chown(target, -1, status.st_gid)
+                os.chown(target, status.st_uid, -1)
+        shutil.copystat(source, target)
+    os.utime(target)
+
+
+@cache
+def _renameat2() -> Callable[..., int] | None:
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "renameat2", None)

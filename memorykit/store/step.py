@@ -1,0 +1,93 @@
+"""One file of a plan on its way to the disk.
+
+The new version is written beside the file and then takes its place. The version that it
+displaces stays, under a hidden name, until whoever had it open has finished writing.
+"""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memorykit.errors import Conflict
+from memorykit.store import disk
+from memorykit.store.merge import with_tail
+from memorykit.store.paths import Paths, read_file
+from memorykit.store.plan import FileChange
+
+
+def changed_meanwhile(path: str) -> Conflict:
+    return Conflict(f"{path} changed while it was being updated. Try again.")
+
+
+@dataclass(frozen=True)
+class Step:
+    change: FileChange
+    target: str
+    new: str
+    old: str
+
+    @classmethod
+    def of(cls, change: FileChange, paths: Paths, name: str) -> "Step":
+        # Deleting a link deletes the link; writing to one writes to its target.
+        locate = paths.locate_name if change.after is None else paths.locate
+        target = locate(change.path)
+        hidden = os.path.join(os.path.dirname(target), f".memorykit-{name}")
+        return cls(change, target, f"{hidden}.new", f"{hidden}.old")
+
+    @property
+    def displaced(self) -> str | None:
+        """Where the version that this step displaced is now."""
+        if self.change.before is None:
+            return None
+        return next(filter(os.path.lexists, (self.old, self.new)), None)
+
+    def stage(self, like: str | None) -> None:
+        if self.change.after is not None:
+            os.makedirs(os.path.dirname(self.target), exist_ok=True)
+            disk.write_new(self.new, self.change.after, like=like)
+
+    def take(self) -> None:
+        if with_tail(self.change, read_file(self.target)) is None:
+            raise changed_meanwhile(self.change.path)
+        try:
+            if self.change.after is None:
+                _rename(self.target, self.old)
+            elif self.change.before is None:
+                self._create()
+            elif not disk.exchange(self.new, self.target):
+                with suppress(OSError):  # some file systems have no hard links either
+                    os.link(self.target, self.old)
+                _rename(self.new, self.target)
+        except (FileNotFoundError, FileExistsError):
+            raise changed_meanwhile(self.change.path) from None
+
+    def was_taken(self) -> bool:
+        """Told from the files alone, for a step that was staged before a crash."""
+        if self.change.after is None:
+            return os.path.lexists(self.old) or not os.path.lexists(self.target)
+        if read_file(self.new) != self.change.after:
+            return True
+        return os.path.exists(self.target) and os.path.samefile(self.new, self.target)
+
+    def clear(self) -> None:
+        disk.remove(self.old)
+        disk.remove(self.new)
+
+    def _create(self) -> None:
+        try:
+            os.link(self.new, self.target)  # unlike a rename, this never overwrites
+        except OSError:
+            if os.path.lexists(self.target):
+                raise FileExistsError from None
+            os.rename(self.new, self.target)
+        disk.remove(self.new)
+
+
+def _rename(source: str, target: str) -> None:
+    # Windows refuses while anyone has the file open, as a virus scanner does for a moment.
+    for _ in range(20 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.05)
+    return os.replace(source, target)
