@@ -1,0 +1,134 @@
+"""Text to terms, the same way for passages and for queries.
+
+Words are folded and stemmed. Scripts that are written without spaces give every character and
+every pair of neighbours, which needs no dictionary. An identifier gives itself and its parts.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import Stemmer
+
+from indexer import stop_words
+from indexer.irregular import BASE_FORMS
+
+# Stored terms are only comparable with those of the same recipe.
+RECIPE = f"1/{Stemmer.version()}"
+
+_HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+_HANGUL = "\uac00-\ud7af"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_UNSPACED = _HAN + _KANA + _HANGUL + _SOUTHEAST_ASIAN
+# Vowel signs and accents belong to their word, though `\w` leaves them out.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
+_TOKEN = re.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|(?P<word>{_WORD}(?:(?:_+|::|[-./:@'’]){_WORD})*(?:(?:\+\+|#)(?!\w))?)"
+    r"|(?P<emoji>[\u2600-\u27bf\U0001f300-\U0001faff])"
+)
+_JOINERS = re.compile(r"[-_./:@]+")
+_PATH_JOINERS = re.compile(r"[/:@]+")
+_CAMEL_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_QUESTION_WORDS = re.compile("|".join(stop_words.CHINESE_QUESTION_WORDS))
+_LONGEST_TERM = 80
+_MOST_QUERY_TERMS = 96
+
+# One character, or one part of an identifier, says less than the whole.
+_CHARACTER_WEIGHT = 0.4
+_PAIR_WEIGHT = 0.6
+_PART_WEIGHT = 0.6
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def terms(text: str, *, keep_stop_words: bool = False) -> list[str]:
+    """The terms of a text, in order and with repeats."""
+    found: list[str] = []
+    for unspaced, word, emoji in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+        if word:
+            found += _word_terms(word)
+        elif unspaced:
+            found += unspaced
+            found += _pairs(unspaced)
+        else:
+            found.append(emoji)
+    return found if keep_stop_words else [term for term in found if not is_stop_word(term)]
+
+
+def is_stop_word(term: str) -> bool:
+    return term[0] == "~" or term in stop_words.CHINESE_PARTICLES
+
+
+def query_terms(query: str) -> dict[str, float]:
+    """A query's terms and their weights. Stop words count only when it has nothing else."""
+    query = unicodedata.normalize("NFKC", query)
+    weights: dict[str, float] = {}
+    for term, weight in _weighted(_QUESTION_WORDS.sub(" ", query)):
+        if not is_stop_word(term) and len(weights) < _MOST_QUERY_TERMS:
+            weights[term] = max(weight, weights.get(term, 0.0))
+    return weights or dict(list(_weighted(query))[:_MOST_QUERY_TERMS])
+
+
+def matches(text: str, query: str) -> list[tuple[int, int]]:
+    """The spans of `text` that match the query, for highlighting. They may overlap."""
+    wanted = query_terms(query).keys()
+    lone_characters = {run for run, _, _ in _TOKEN.findall(query) if len(run) == 1} & wanted
+    spans = []
+    for token in _TOKEN.finditer(text):
+        if run := token["unspaced"]:
+            start = token.start()
+            spans += [(i, i + 2) for i, pair in enumerate(_pairs(run), start) if pair in wanted]
+            spans += [(i, i + 1) for i, one in enumerate(run, start) if one in lone_characters]
+        elif not wanted.isdisjoint(terms(token[0], keep_stop_words=True)):
+            spans.append(token.span())
+    return spans
+
+
+def _weighted(query: str) -> Iterator[tuple[str, float]]:
+    for unspaced, word, emoji in _TOKEN.findall(query):
+        if word:
+            whole, *parts = _word_terms(word)
+            yield whole, 1.0
+            yield from ((part, _PART_WEIGHT) for part in parts)
+        elif len(unspaced) > 1:
+            yield from ((character, _CHARACTER_WEIGHT) for character in unspaced)
+            yield from ((pair, _PAIR_WEIGHT) for pair in _pairs(unspaced))
+        else:
+            yield unspaced or emoji, 1.0
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(len(run) - 1)]
+
+
+@lru_cache(maxsize=20_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    """The whole word first; then, for an identifier, its parts."""
+    segments = _PATH_JOINERS.split(word)
+    names = _JOINERS.split(word)
+    humps = [hump for name in names for hump in _CAMEL_HUMPS.split(name)]
+    return tuple(dict.fromkeys(_term(part) for part in [word, *segments, *names, *humps] if part))
+
+
+def _term(word: str) -> str:
+    word = word[:_LONGEST_TERM].casefold().replace("’", "'")
+    if not word.isascii():
+        plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word))
+        word = unicodedata.normalize("NFC", plain)
+    word = _CONTRACTION.sub("", word)
+    if word in stop_words.ENGLISH:
+        # Marked, so that "does" stays apart from the stem of "doe".
+        return f"~{word}"
+    if not word.isalpha():
+        return word
+    with _stemmer_lock:
+        stem: str = _stemmer.stemWord(BASE_FORMS.get(word, word))
+    return stem

@@ -1,0 +1,87 @@
+"""A model as the user names it. Light: nothing is imported or loaded until it is used."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from indexer.models import ModelUnavailable, Progress, files
+from indexer.models.cache import MODELS
+
+if TYPE_CHECKING:
+    from indexer.arrays import Floats
+    from indexer.models.local import Reranker
+
+_Model = TypeVar("_Model")
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str], *, queries: bool = False) -> "Floats":
+        """A row of unit length for each of one or more texts."""
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str  # On the hub, an absolute folder, or as the endpoint knows it.
+    models: Path  # Where built models are kept.
+    endpoint: str | None = None
+    key: str | None = field(default=None, repr=False)
+
+    @property
+    def recipe(self) -> str:
+        """Vectors may be compared only when this is equal."""
+        return f"{self.name}@{self.endpoint}" if self.endpoint else files.recipe(self.name)
+
+    @property
+    def is_loaded(self) -> bool:
+        return MODELS.is_loaded(self._identity)
+
+    @property
+    def is_downloaded(self) -> bool:
+        return bool(self.endpoint) or files.is_prepared(self.name, self.models)
+
+    @property
+    def failure(self) -> str | None:
+        return MODELS.failure(self._identity)
+
+    def embedder(self, progress: Progress | None = None) -> Embedder:
+        def load() -> Embedder:
+            if self.endpoint:
+                from indexer.models.endpoint import EndpointEmbedder
+
+                return EndpointEmbedder(self.endpoint, self.name, self.key)
+            return self._load_local(_embedder_in, progress)
+
+        return MODELS.get(self._identity, load)
+
+    def reranker(self, progress: Progress | None = None) -> "Reranker":
+        return MODELS.get(self._identity, lambda: self._load_local(_reranker_in, progress))
+
+    @property
+    def _identity(self) -> tuple["ModelChoice", str]:
+        return self, self.recipe
+
+    def _load_local(self, load: Callable[[Path], _Model], progress: Progress | None) -> _Model:
+        was_built = self.is_downloaded
+        try:
+            return load(files.prepare(self.name, self.models, progress))
+        except ModelUnavailable:
+            raise
+        except Exception as error:  # Four libraries read these files, with no base class in common.
+            if not was_built:
+                reason = " ".join(str(error).split())[:160]
+                raise ModelUnavailable(f"{self.name} cannot be loaded: {reason}") from error
+        files.discard(self.name, self.models)
+        return self._load_local(load, progress)
+
+
+def _embedder_in(folder: Path) -> Embedder:
+    from indexer.models.local import LocalEmbedder
+
+    return LocalEmbedder(folder)
+
+
+def _reranker_in(folder: Path) -> "Reranker":
+    from indexer.models.local import Reranker
+
+    return Reranker(folder)

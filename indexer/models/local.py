@@ -1,0 +1,91 @@
+"""Models that run in this process, on onnxruntime."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Encoding, Tokenizer, Truncation
+
+from indexer.arrays import Floats, unit_rows
+from indexer.models import files
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _Network:
+    """Runs one text at a time on each core.
+
+    That is as quick as padded batches on a CPU, and since quantisation is scaled to the input,
+    it is the only way that a text gets the same vector whatever it is embedded with.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.description = files.describe(folder)
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        # Both keep memory for every input length ever seen.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        self._session = onnxruntime.InferenceSession(
+            folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = {needed.name for needed in self._session.get_inputs()}
+        self._output = [self._session.get_outputs()[0].name]
+
+    def run(
+        self, texts: Sequence[str | tuple[str, str]], reduce: Callable[[Floats], Floats]
+    ) -> Floats:
+        truncation = Truncation(self.description.max_tokens)
+
+        def run_one(text: str | tuple[str, str]) -> Floats:
+            tokens = self._tokenizer.encode(
+                text, encode_special_tokens=True, padding=None, truncation=truncation
+            )
+            return reduce(self._session.run(self._output, self._feed(tokens))[0][0])
+
+        if len(texts) == 1:
+            return run_one(texts[0])[np.newaxis]
+        with ThreadPoolExecutor(_cores()) as pool:
+            return np.stack(list(pool.map(run_one, texts)))
+
+    def _feed(self, tokens: Encoding) -> dict[str, object]:
+        offered = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        return {name: np.array([offered[name]], np.int64) for name in self._inputs}
+
+
+class LocalEmbedder:
+    def __init__(self, folder: Path) -> None:
+        self._network = _Network(folder)
+
+    def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
+        description = self._network.description
+        prefix = description.query_prefix if queries else description.passage_prefix
+        return unit_rows(self._network.run([prefix + text for text in texts], self._pool))
+
+    def _pool(self, output: Floats) -> Floats:
+        if output.ndim == 1:  # The graph has pooled already.
+            return output
+        first = self._network.description.pooling == "first"
+        pooled: Floats = output[0].copy() if first else output.mean(axis=0)
+        return pooled
+
+
+class Reranker:
+    def __init__(self, folder: Path) -> None:
+        self._network = _Network(folder)
+
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        """A logit for each text: how well it answers the query."""
+        return self._network.run([(query, text) for text in texts], np.ravel)[:, -1]
