@@ -1,0 +1,121 @@
+"""What each chat has been given, and whether it has opted out of memory.
+
+Only hashes are kept: no prompt and no memory's text.
+"""
+
+import contextlib
+import hashlib
+import os
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from memorykit.errors import Refused
+from memorykit.home import folders
+from memorykit.home.ledger import Ledger
+
+OptOut = Literal["turn", "chat", "resume"]
+
+OFF_VARIABLE = "MEMORYKIT_OFF"
+KEEP_SECONDS = 30 * 24 * 3600
+#: A write that names no chat is taken for the last prompting chat's, for this long.
+TURN_SECONDS = 3600
+#: A hook has two seconds in all.
+_LOCK_SECONDS = 1.0
+
+_MARKERS: dict[str, OptOut] = {"nomemory-chat": "chat", "nomemory": "turn", "memory-on": "resume"}
+_MARKER = re.compile(
+    r"(?<![a-z0-9_/`])[#＃](nomemory-chat|nomemory|memory-on)(?![a-z0-9_-])", re.IGNORECASE
+)
+_REASONS = {
+    "turn": "This turn has opted out of memory (#nomemory). The next prompt ends that.",
+    "chat": "This chat has opted out of memory (#nomemory-chat). Send #memory-on to end that.",
+}
+
+
+class Chat:
+    def __init__(self, session: str) -> None:
+        self._name = hashlib.sha256(session.encode("utf-8", "replace")).hexdigest()[:24]
+        self._ledger = Ledger(_folder() / f"{self._name}.json")
+        self._state = self._ledger.read()
+
+    @property
+    def given(self) -> frozenset[str]:
+        """The fingerprints of the memories that it has."""
+        return frozenset(self._state.get("given", ()))
+
+    @property
+    def opened(self) -> bool:
+        return bool(self._state.get("opened"))
+
+    @property
+    def opt_out(self) -> str | None:
+        """Why it takes no part in memory just now, or None."""
+        return _REASONS.get(self._state.get("off", ""))
+
+    def give(self, fingerprints: Iterable[str], *, opened: bool = False) -> None:
+        with self._ledger.update(_LOCK_SECONDS) as self._state:
+            self._state["given"] = sorted(self.given.union(fingerprints))
+            self._state["opened"] = self.opened or opened
+
+    def start_over(self) -> None:
+        """It has lost what it was given, as at compaction. An opt-out stays."""
+        if self._state:
+            with self._ledger.update(_LOCK_SECONDS) as self._state:
+                self._state.update(given=[], opened=False)
+
+    def hear(self, prompt: str, project: Path | None) -> None:
+        """Follow a prompt's opt-out, or the end of the last turn's."""
+        before, asked = self._state.get("off", ""), opt_out_in(prompt)
+        off = "chat" if before == "chat" else asked or ""
+        if asked == "resume":
+            off = ""
+        if off != before:
+            with self._ledger.update(_LOCK_SECONDS) as self._state:
+                self._state["off"] = off
+        if off:
+            with _latest().update(_LOCK_SECONDS) as latest:
+                latest[str(project)] = {"off": off, "at": time.time()}
+        elif str(project) in _latest().read():
+            with _latest().update(_LOCK_SECONDS) as latest:
+                latest.pop(str(project), None)
+
+
+def opt_out_in(prompt: str) -> OptOut | None:
+    """What the prompt's marker asks for. Of several, the most private counts."""
+    found = {marker.lower() for marker in _MARKER.findall(prompt)}
+    return next((asked for marker, asked in _MARKERS.items() if marker in found), None)
+
+
+def opt_out_reason(project: Path | None, session: str | None = None) -> str | None:
+    """Why this chat takes no part in memory. `project` is its project's vault, if it has one."""
+    if os.environ.get(OFF_VARIABLE, "0") not in ("", "0"):
+        return f"This chat has opted out of memory ({OFF_VARIABLE} is set). Unset it to end that."
+    if session:
+        return Chat(session).opt_out
+    latest = _latest().read().get(str(project))
+    return _REASONS[latest["off"]] if latest and time.time() < latest["at"] + TURN_SECONDS else None
+
+
+def require_not_opted_out(project: Path | None, session: str | None = None) -> None:
+    if reason := opt_out_reason(project, session):
+        raise Refused(f"Nothing was saved. {reason}")
+
+
+def forget_old_chats() -> None:
+    for record in _folder().glob("*.json"):
+        with contextlib.suppress(OSError):
+            if record.stat().st_mtime < time.time() - KEEP_SECONDS:
+                record.unlink()
+                record.with_suffix(".json.lock").unlink()
+
+
+def _folder() -> Path:
+    return folders.data_dir() / "chats"
+
+
+def _latest() -> Ledger:
+    """By project: the opt-out of the chat that prompted last, if it has one."""
+    return Ledger(folders.data_dir() / "opt-outs.json")
