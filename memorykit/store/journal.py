@@ -17,11 +17,12 @@ from pathlib import Path
 from memorykit.errors import Conflict, Refused
 from memorykit.store import disk
 from memorykit.store.changelog import Changelog
-from memorykit.store.merge import ends_a_line, merge, with_tail
+from memorykit.store.merge import ends_a_line, merge
 from memorykit.store.paths import Paths, read_file
 from memorykit.store.plan import FileChange
 from memorykit.store.records import Record, read_record, write_record
-from memorykit.store.step import Step
+from memorykit.store.reverting import Irreversible, reversal
+from memorykit.store.step import Step, blank
 
 #: For a writer that found the old file by name and has yet to open it.
 GRACE_SECONDS = 0.05
@@ -135,10 +136,12 @@ class Journal:
         """Carry over whatever was written to the displaced file, and let that file go."""
         if displaced := step.displaced:
             still_open = disk.has_writer(displaced)
-            late = read_file(displaced) or b""
-            if still_open and late.startswith(before := step.change.before or b""):
+            before, late = step.change.before or b"", read_file(displaced) or b""
+            if late.startswith(blank(before)):
+                late = before + late[len(before) :]
+            if still_open and late.startswith(before):
                 late = late[: max(len(before), late.rfind(b"\n") + 1)]
-            if late != step.change.before:
+            if late != before:
                 self._carry_over(step, late, record, resumed)
             if still_open:
                 entry = self._new_entry(Kind.REPAIR, "ready")
@@ -177,29 +180,18 @@ class Journal:
         """Revert files, last first. Returns those that must stay, behind one edited since."""
         for _ in range(_ATTEMPTS):
             staying, reversals = list(record.files), []
-            while staying and (reversal := self._reversal(staying[-1])):
+            while staying and (reverted := self._reversal(staying[-1])):
                 staying.pop()
-                reversals.append(reversal)
+                reversals.append(reverted)
             if self._repair(record, reversals):
                 return tuple(staying)
         return record.files
 
     def _reversal(self, file: FileChange) -> FileChange | None:
         try:
-            current = self._paths.read(file.path)
-        except Refused:
+            return reversal(file, self._paths.read(file.path))
+        except (Irreversible, Refused):
             return None
-        # A file can start with both versions. It has grown from the longer.
-        if len(file.before or b"") > len(file.after or b"") and with_tail(file, current):
-            return FileChange(file.path, current, current)
-        if grown := with_tail(FileChange(file.path, file.after, file.before), current):
-            return grown
-        if current == file.before or with_tail(file, current):
-            return FileChange(file.path, current, current)
-        if current is None or file.before is None or file.after is None:
-            return None
-        merged = merge(file.after, file.before, current)
-        return None if merged is None else FileChange(file.path, current, merged)
 
     def _repair(self, record: Record, files: Sequence[FileChange]) -> bool:
         with suppress(Conflict):

@@ -20,6 +20,11 @@ def changed_meanwhile(path: str) -> Conflict:
     return Conflict(f"{path} changed while it was being updated. Try again.")
 
 
+def blank(content: bytes) -> bytes:
+    """What stands in for erased text in a displaced file, leaving later appends in place."""
+    return b"\x1a" * len(content)
+
+
 @dataclass(frozen=True)
 class Step:
     change: FileChange

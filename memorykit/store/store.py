@@ -9,10 +9,11 @@ from datetime import datetime
 from pathlib import Path
 
 from memorykit.config import Config
-from memorykit.errors import Busy, MemorykitError, Refused
+from memorykit.errors import MemorykitError, Refused
 from memorykit.home import folders
 from memorykit.store import disk, lock
 from memorykit.store.changelog import Changelog
+from memorykit.store.erased import ErasedLines
 from memorykit.store.finding import Finder, Listing, Stamp
 from memorykit.store.journal import Journal, Kind
 from memorykit.store.merge import ends_a_line, with_tail
@@ -76,7 +77,7 @@ class Store:
         """Conclude what a dead process left half done, unless that must wait."""
         if self.journal.entries():
             # Reading goes on regardless. The next write tries again, and says what is wrong.
-            with suppress(Busy, Refused, OSError), self.lock(timeout=0):
+            with suppress(MemorykitError, OSError), self.lock(timeout=0):
                 pass
 
     def apply(
@@ -98,6 +99,8 @@ class Store:
                 made = Record(self._clock(), plan.action, tuple(map(self._rebase, files)), reverts)
                 if len(files) == 1 and (tail := _added_to_end(files[0])):
                     return self._append(made, tail, record)
+                if not record:
+                    ErasedLines(self.kept).add(made.files)
                 kind = Kind.RECORDED if record else Kind.UNRECORDED
                 return made.change(self.journal.run(made, kind))
         except OSError as error:

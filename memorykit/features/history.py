@@ -1,0 +1,221 @@
+"""What memorykit changed in a vault, and taking it back."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memorykit.errors import BadInput, Conflict, NotFound
+from memorykit.store.erased import ErasedLines, lost_lines
+from memorykit.store.plan import FileChange, Plan, Purpose
+from memorykit.store.records import Change, Damaged, Record
+from memorykit.store.reverting import Irreversible, reversal, without_lines
+
+if TYPE_CHECKING:
+    from memorykit.features.workspace import Workspace
+
+#: How many of a note's latest changes may lie between two looks by the listener.
+_RECENT = 10
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    time: datetime
+    action: str
+    paths: tuple[str, ...]
+    #: The undo that took it back.
+    undone_by: int | None
+    #: Someone else made it, and memorykit only kept what it replaced.
+    outside: bool
+    diff: str | None
+
+
+@dataclass(frozen=True)
+class Undone:
+    #: The change that was taken back.
+    undone: int
+    action: str
+    #: The undo's own place in history. None for a dry run, or if nothing was left to change.
+    id: int | None
+    paths: tuple[str, ...]
+    diff: str
+
+
+class History:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+        self._log = workspace.store.changelog
+
+    def list(
+        self, path: str | None = None, *, limit: int | None = 20, diffs: bool = True
+    ) -> Sequence[Event]:
+        """The latest changes, newest first; with `path`, those to that file or folder."""
+        if limit is not None and limit < 1:
+            raise BadInput(f"The limit must be 1 or more, not {limit}.")
+        under = relative_path(self._store.root, path or "")
+        touching = (
+            (change, undone_by)
+            for change, undone_by in self._changes()
+            if any(is_within(touched, under) for touched in change.paths)
+        )
+        return [
+            _event(change, undone_by, self._diff(change.id, under) if diffs else None)
+            for change, undone_by in islice(touching, limit)
+        ]
+
+    def get(self, id: int) -> Event:
+        record = self._log.read(id)
+        return _event(record.change(id), self._undone_by(id), _diff(record, ""))
+
+    def undo(self, id: int | None = None, *, dry_run: bool = False) -> Undone:
+        """Take back a change: by default our latest that is neither an undo nor undone.
+
+        Later edits stay. If one touches the same lines, nothing changes and Conflict says why.
+        """
+        with self._store.lock():
+            id = self._latest() if id is None else id
+            record = self._log.read(id)
+            if undo_id := self._undone_by(id):
+                raise Conflict(
+                    f"Change {id} is undone already. `memorykit undo {undo_id}` redoes it."
+                )
+            files = [self._reversal(id, record, file) for file in reversed(record.files)]
+            changes = tuple(file for file in files if file.before != file.after)
+            plan = Plan(f"undo {id}", changes, Purpose.RESTORE)
+            made = None if dry_run else self._store.apply(plan, reverts=id)
+            if not dry_run and not made:  # or the next undo would stop at the same change
+                self._log.add(Record(self._workspace.clock(), plan.action, (), reverts=id))
+        return Undone(id, record.action, made.id if made else None, tuple(plan.paths), plan.diff())
+
+    def keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> int | None:
+        """Keep `old` if someone else cut most of it, or deleted it. Returns its id in history."""
+        if not _is_mostly_cut(old, new, lost_lines(old, new)):
+            return None
+        with self._store.lock():
+            old = ErasedLines(self._store.kept).removed_from(old)
+            known = self._lines_kept(path)
+            lost = [line for line in lost_lines(old, new) if line not in known]
+            if not _is_mostly_cut(old, new, lost):
+                return None
+            self._make_room_for_outside()
+            action = f"{'deleted' if new is None else 'overwritten'} outside memorykit"
+            files = (FileChange(path, old, new),)
+            return self._log.add(Record(self._workspace.clock(), action, files, outside=True))
+
+    def size(self) -> int:
+        """Bytes on disk."""
+        return sum(self._log.sizes().values())
+
+    def shed(self, amount: int | None = None) -> int:
+        """Drop the oldest changes until `amount` bytes are free, or all but the newest are gone.
+
+        Returns the bytes freed.
+        """
+        with self._store.lock():
+            return self._log.shed(self.size() if amount is None else amount)
+
+    def _changes(self) -> Iterator[tuple[Change, int | None]]:
+        """Newest first, each with the undo that holds against it."""
+        undone_by: dict[int, int] = {}
+        for change in self._log.changes():
+            if change.reverts and change.id not in undone_by:
+                undone_by.setdefault(change.reverts, change.id)
+            yield change, undone_by.get(change.id)
+
+    def _undone_by(self, id: int) -> int | None:
+        return next((undo for change, undo in self._changes() if change.id == id), None)
+
+    def _latest(self) -> int:
+        for change, undone_by in self._changes():
+            if change.paths and not (undone_by or change.reverts or change.outside):
+                return change.id
+        raise NotFound("There is nothing to undo. `memorykit history` lists what is kept.")
+
+    def _diff(self, id: int, under: str) -> str | None:
+        try:
+            return _diff(self._log.read(id), under)
+        except (NotFound, Damaged):
+            return None
+
+    def _reversal(self, id: int, record: Record, file: FileChange) -> FileChange:
+        current = self._store.read(file.path)
+        try:
+            if record.lines_before is None:
+                return reversal(file, current)
+            return without_lines(file.path, file.after or b"", record.lines_before, current)
+        except Irreversible as reason:
+            later = [
+                str(change.id)
+                for change, undone_by in self._changes()
+                if change.id > id
+                and file.path in change.paths
+                and not (undone_by or change.reverts)
+            ]
+            first = f"Undo {', '.join(later[:5])} first, or mend" if later else "Mend"
+            raise Conflict(
+                f"Change {id} ({record.action}) cannot be undone: {file.path} {reason}. "
+                f"{first} it by hand from `memorykit history --id {id}`."
+            ) from None
+
+    def _lines_kept(self, path: str) -> set[str]:
+        """Lines that the latest changes took out of a note, and that history therefore has."""
+        recent = (
+            change
+            for change, undone_by in self._changes()
+            if path in change.paths and not undone_by
+        )
+        lines: set[str] = set()
+        for change in islice(recent, _RECENT):
+            with suppress(Damaged):
+                for file in self._log.read(change.id).files:
+                    if file.path == path and file.before:
+                        lines.update(lost_lines(file.before, file.after))
+        return lines
+
+    def _make_room_for_outside(self) -> None:
+        """A git checkout can cut hundreds of notes. That must not push out all our own changes."""
+        allowed = max(1, self._workspace.config.history.max_changes // 2)
+        outside = [change.id for change in self._log.changes() if change.outside]
+        for id in outside[max(1, allowed - 1) :]:
+            self._log.path(id).unlink(missing_ok=True)
+
+
+def relative_path(root: Path, path: str) -> str:
+    """A path as typed, as the vault names it. The root is the empty path."""
+    typed = Path(path)
+    if typed.is_absolute():
+        inside = [form for form in (typed, typed.resolve()) if form.is_relative_to(root)]
+        if not inside:
+            raise BadInput(f"{path} is not in the vault, which is {root}.")
+        typed = inside[0].relative_to(root)
+    return "/".join(typed.parts)
+
+
+def is_within(path: str, under: str) -> bool:
+    return not under or path == under or path.startswith(f"{under}/")
+
+
+def _event(change: Change, undone_by: int | None, diff: str | None) -> Event:
+    return Event(
+        change.id, change.time, change.action, change.paths, undone_by, change.outside, diff
+    )
+
+
+def _diff(record: Record, under: str) -> str:
+    diff = "".join(file.diff() for file in record.files if is_within(file.path, under))
+    if (start := record.lines_before) is None:
+        return diff
+    return re.sub(r"(?m)^@@ -0,0 \+1", f"@@ -{start},0 +{start + 1}", diff, count=1)
+
+
+def _is_mostly_cut(old: bytes, new: bytes | None, lost: Sequence[str]) -> bool:
+    if 2 * sum(map(len, lost)) <= sum(map(len, lost_lines(old, None))):
+        return False
+    # Rewording the one or two lines of a short note is ordinary editing.
+    return len(lost) > 2 or 2 * len(new or b"") < len(old)

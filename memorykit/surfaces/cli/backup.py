@@ -1,0 +1,85 @@
+"""`backup create`, `list` and `restore`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli.command import Invocation, command, group
+from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines, size
+
+if TYPE_CHECKING:
+    from memorykit.features.backups import Backup, Restored
+
+backup = group("backup", "Save the whole vault, or bring it back.", "backup create", "backup list")
+
+
+@command("create", "backup create", 'backup create --label "before the move"', parent=backup)
+@click.option("--label", default="", metavar="TEXT", help="A few words to know it by.")
+def create(run: Invocation, label: str) -> None:
+    """Save every note and .memorykit/ as a zip file, and read it back."""
+    made = run.vault.backups.create(label)
+    for problem in made.problems:
+        run.warn(f"Not saved: {problem}")
+    run.emit(made, _created)
+
+
+@command("list", "backup list --verify", parent=backup)
+@click.option("--verify", is_flag=True, help="Read every file back; exit 1 if one is damaged.")
+def list_backups(run: Invocation, verify: bool) -> None:
+    """List this vault's backups, newest first."""
+    backups = run.vault.backups.list(verify=verify)
+    run.emit(backups, _listed)
+    if verify and any(found.problems for found in backups):
+        raise click.exceptions.Exit(1)
+
+
+@command(
+    "restore",
+    "backup restore latest --dry-run",
+    "backup restore 20260304-120000 MEMORY.md",
+    parent=backup,
+)
+@click.argument("source", metavar="BACKUP")
+@click.argument("paths", nargs=-1)
+@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
+def restore(run: Invocation, source: str, paths: tuple[str, ...], dry_run: bool) -> None:
+    """Make the notes as they were, after backing up how they are.
+
+    BACKUP is an id, `latest` or a backup's file. Notes made since are removed. With PATHS, only
+    those files and folders are restored.
+    """
+    done = run.vault.backups.restore(source, paths, dry_run=dry_run)
+    run.emit(done, lambda restored: _restored(restored, dry_run))
+
+
+def _created(made: "Backup") -> str:
+    saved = f"{count(made.files, 'file')} ({size(made.bytes)})"
+    return lines([f"Saved and checked {saved} as backup {address(made.id)}.", dim(str(made.path))])
+
+
+def _listed(backups: "Sequence[Backup]") -> str:
+    if not backups:
+        return "There are no backups yet. `memorykit backup create` makes one."
+    return lines([*map(_row, backups), dim(f"In {backups[0].path.parent}")])
+
+
+def _row(found: "Backup") -> str:
+    if found.problems:
+        return f"{address(found.id)}  {click.style(found.problems[0], fg='red')}"
+    held = f"{count(found.files, 'file')}, {size(found.bytes)}"
+    return f"{address(found.id)}  {found.time:%Y-%m-%d %H:%M}  {held}  {found.label}".rstrip()
+
+
+def _restored(done: "Restored", dry_run: bool) -> str:
+    if not done.written and not done.removed:
+        return f"Nothing differs from backup {done.backup}."
+    files = f"{count(len(done.written), 'file')} written, {len(done.removed):,} removed"
+    if dry_run:
+        return lines([coloured_diff(done.diff()), f"Restoring {done.backup} would mean {files}."])
+    return lines(
+        [
+            f"Restored backup {done.backup}: {files}.",
+            dim(f"How it was before is backup {done.previous}. `memorykit undo` goes back too."),
+        ]
+    )
