@@ -17,7 +17,7 @@ from pathlib import Path
 from memorykit.errors import Conflict, Refused
 from memorykit.store import disk
 from memorykit.store.changelog import Changelog
-from memorykit.store.merge import ends_a_line, merge
+from memorykit.store.merge import merge
 from memorykit.store.paths import Paths, read_file
 from memorykit.store.plan import FileChange
 from memorykit.store.records import Record, read_record, write_record
@@ -84,7 +84,7 @@ class Journal:
             # An interrupt can fall between a step and its count.
             taken += taken < len(steps) and steps[taken].was_taken() and _is_staged(steps[taken])
             _wait_for_writers(steps[:taken])
-            id = self._conclude(entry, record, steps, taken, resumed=False)
+            id = self._conclude(entry, record, steps, taken)
         return id
 
     def recover(self) -> None:
@@ -95,7 +95,7 @@ class Journal:
                 self._discard(entry, steps)
             else:
                 taken = next((n for n, s in enumerate(steps) if not s.was_taken()), len(steps))
-                self._conclude(entry, record, steps, taken, resumed=True)
+                self._conclude(entry, record, steps, taken)
 
     def steps(self, entry: Path, record: Record) -> list[Step]:
         name = entry.name.partition(".")[0]
@@ -106,13 +106,11 @@ class Journal:
         number = int(entries[0].name.partition("-")[0]) + 1 if entries else 0
         return self._folder / f"{number:09}-{os.urandom(4).hex()}.{kind}.{state}"
 
-    def _conclude(
-        self, entry: Path, record: Record, steps: list[Step], taken: int, *, resumed: bool
-    ) -> int:
+    def _conclude(self, entry: Path, record: Record, steps: list[Step], taken: int) -> int:
         kind = Kind(entry.name.split(".")[1])
         try:
             for step in steps[:taken]:
-                self._settle(step, record, resumed)
+                self._settle(step, record)
             if taken < len(steps) and kind is not Kind.REPAIR:
                 stuck = self._take_back(replace(record, files=record.files[:taken]))
                 if stuck and kind is Kind.RECORDED:
@@ -132,7 +130,7 @@ class Journal:
             step.clear()
         entry.unlink()
 
-    def _settle(self, step: Step, record: Record, resumed: bool) -> None:
+    def _settle(self, step: Step, record: Record) -> None:
         """Carry over whatever was written to the displaced file, and let that file go."""
         if displaced := step.displaced:
             still_open = disk.has_writer(displaced)
@@ -142,7 +140,7 @@ class Journal:
             if still_open and late.startswith(before):
                 late = late[: max(len(before), late.rfind(b"\n") + 1)]
             if late != before:
-                self._carry_over(step, late, record, resumed)
+                self._carry_over(step, late, record)
             if still_open:
                 entry = self._new_entry(Kind.REPAIR, "ready")
                 watched = replace(record, files=(FileChange(step.change.path, late, b"\n"),))
@@ -150,18 +148,14 @@ class Journal:
                 os.replace(displaced, self.steps(entry, watched)[0].old)
         step.clear()
 
-    def _carry_over(self, step: Step, late: bytes, record: Record, resumed: bool) -> None:
+    def _carry_over(self, step: Step, late: bytes, record: Record) -> None:
         path, before = step.change.path, step.change.before or b""
         for _ in range(_ATTEMPTS):
             current = read_file(step.target)
             if current is None or current == late or not late:
                 break
             if late.startswith(before):
-                tail = late[len(before) :]
-                if resumed and tail in current.removeprefix(step.change.after or b""):
-                    return  # carried just before the crash
-                apart = ends_a_line(current) or not current or tail.startswith((b"\n", b"\r"))
-                if disk.append(step.target, tail if apart else b"\n" + tail):
+                if step.append_once(late[len(before) :], current):
                     return
             elif (merged := merge(before, current, late)) is None:
                 break

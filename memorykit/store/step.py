@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from memorykit.errors import Conflict
 from memorykit.store import disk
-from memorykit.store.merge import with_tail
+from memorykit.store.merge import ends_a_line, with_tail
 from memorykit.store.paths import Paths, read_file
 from memorykit.store.plan import FileChange
 
@@ -31,6 +31,8 @@ class Step:
     target: str
     new: str
     old: str
+    #: Says where late lines are being appended to the target, and how many bytes of them.
+    receipt: str
 
     @classmethod
     def of(cls, change: FileChange, paths: Paths, name: str) -> "Step":
@@ -38,7 +40,7 @@ class Step:
         locate = paths.locate_name if change.after is None else paths.locate
         target = locate(change.path)
         hidden = os.path.join(os.path.dirname(target), f".memorykit-{name}")
-        return cls(change, target, f"{hidden}.new", f"{hidden}.old")
+        return cls(change, target, f"{hidden}.new", f"{hidden}.old", f"{hidden}.receipt")
 
     @property
     def displaced(self) -> str | None:
@@ -75,9 +77,23 @@ class Step:
             return True
         return os.path.exists(self.target) and os.path.samefile(self.new, self.target)
 
+    def append_once(self, tail: bytes, current: bytes) -> bool:
+        """Add late lines to the target, unless that was done just before a crash."""
+        start, done = map(int, (read_file(self.receipt) or b"0 0").split())
+        if tail[:done] not in current[start:]:
+            done = 0
+        if rest := tail[done:]:
+            if not done:
+                start = len(current)
+            with open(self.receipt, "wb") as receipt:
+                receipt.write(b"%d %d" % (start, len(tail)))
+            apart = ends_a_line(current) or not current or rest.startswith((b"\n", b"\r"))
+            return disk.append(self.target, rest if apart else b"\n" + rest)
+        return True
+
     def clear(self) -> None:
-        disk.remove(self.old)
-        disk.remove(self.new)
+        for hidden in (self.old, self.new, self.receipt):
+            disk.remove(hidden)
 
     def _create(self) -> None:
         try:

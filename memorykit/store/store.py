@@ -92,6 +92,9 @@ class Store:
         plan = replace(plan, changes=tuple(c for c in plan.changes if c.before != c.after))
         if not plan.changes:
             return None
+        for file in plan.changes:
+            if len(file.after or b"") > MAX_FILE_BYTES:
+                raise Refused(f"{file.path} would pass the limit of 10 MB for one note. Split it.")
         check_plan(plan, self._config(), self.root)
         try:
             with self.lock():
@@ -127,8 +130,6 @@ class Store:
         rebased = with_tail(file, current)
         if rebased is None:
             raise changed_meanwhile(file.path)
-        if len(rebased.after or b"") > MAX_FILE_BYTES:
-            raise Refused(f"{file.path} would pass the limit of 10 MB for one note. Split it.")
         if current is not None and not os.access(self._paths.locate(file.path), os.W_OK):
             raise Refused(f"{file.path} is read-only. Make it writable and try again.")
         return rebased
