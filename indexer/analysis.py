@@ -77,6 +77,13 @@ def query_terms(query: str) -> dict[str, float]:
     return weights or dict(list(_weighted(query))[:_MOST_QUERY_TERMS])
 
 
+def has_grammar(query: str) -> bool:
+    """Whether it reads as a sentence, and not as keywords."""
+    asks = query.endswith(("?", "？")) or _QUESTION_WORDS.search(query)
+    words = (word for word in query.casefold().split() if word in stop_words.ENGLISH)
+    return bool(asks or any(words))
+
+
 def matches(text: str, query: str) -> list[tuple[int, int]]:
     """The spans of `text` that match the query, for highlighting. They may overlap."""
     wanted = query_terms(query).keys()

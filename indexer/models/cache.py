@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -22,10 +22,10 @@ class _Slot:
 
 class ModelCache:
     def __init__(self) -> None:
-        self._slots: dict[Hashable, _Slot] = {}
+        self._slots: dict[str, _Slot] = {}
         self.loads = 0
 
-    def get(self, key: Hashable, load: Callable[[], _Model]) -> _Model:
+    def get(self, key: str, load: Callable[[], _Model]) -> _Model:
         """The model, loading it if need be. A failure is repeated for a while, not retried."""
         slot = self._slots.setdefault(key, _Slot())
         with slot.loading:
@@ -37,14 +37,14 @@ class ModelCache:
                 slot.touched = time.monotonic()
             return model
 
-    def is_loaded(self, key: Hashable) -> bool:
+    def is_loaded(self, key: str) -> bool:
         return key in self._slots and self._slots[key].model is not None
 
-    def failure(self, key: Hashable) -> str | None:
+    def failure(self, key: str) -> str | None:
         """Why the last attempt to load failed, if it did."""
         return self._slots[key].failure if key in self._slots else None
 
-    def loaded(self) -> list[Hashable]:
+    def loaded(self) -> list[str]:
         return [key for key in list(self._slots) if self.is_loaded(key)]
 
     def drop_idle(self, seconds: float) -> int:

@@ -58,8 +58,8 @@ class ModelChoice:
         return MODELS.get(self._identity, lambda: self._load_local(_reranker_in, progress))
 
     @property
-    def _identity(self) -> tuple["ModelChoice", str]:
-        return self, self.recipe
+    def _identity(self) -> str:
+        return f"{self.recipe} ({self.models if not self.endpoint else hash(self.key)})"
 
     def _load_local(self, load: Callable[[Path], _Model], progress: Progress | None) -> _Model:
         was_built = self.is_downloaded

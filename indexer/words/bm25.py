@@ -6,46 +6,67 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.arrays import Flags, Floats
+from indexer.arrays import Floats, Integers
+from indexer.layout import NOBODY, Layout
 from indexer.words.engine import WordEngine
 
-_SATURATION = 1.2
+_SATURATION = 0.9
 _LENGTH_PENALTY = 0.5
+# Running text does not repeat its subject, so a term counts in part for the lines around it:
+# one and two lines later, one and two lines earlier.
+_CARRIED = (0.6, 0.42, 0.42, 0.3)
 
 
 @dataclass(frozen=True)
 class WordScores:
     """Arrays by document id."""
 
-    # BM25 as a share of what a document of usual length that holds every term once would get.
+    #: BM25 as a share of what a document of usual length that holds each term once would get.
     strength: Floats
-    # The share of the query that the document holds, 0 to 1, with rare terms counting for more.
+    #: What the terms that it lacks, and the lines around it hold, add to that.
+    carried: Floats
+    #: The share of the query that it holds, 0 to 1, with rare terms counting for more.
     coverage: Floats
-    # How many of the query's terms it holds, by their weights.
-    matched: Floats
+    #: How much it holds: 1 for each term that no other document has, less for common ones.
+    evidence: Floats
 
 
-def score(
-    engine: WordEngine, query: Mapping[str, float], lengths: Floats, present: Flags
-) -> WordScores:
-    """Score every document. `present` marks the ids in use, and `lengths` counts their terms."""
-    strength, coverage, matched = np.zeros((3, len(lengths)), np.float32)
-    documents = int(np.count_nonzero(present))
-    usual_length = max(float(lengths.sum(where=present)) / max(documents, 1), 1.0)
+def score(engine: WordEngine, query: Mapping[str, float], layout: Layout) -> WordScores:
+    strength, carried, coverage, scratch = np.zeros((4, len(layout)), np.float32)
+    documents = int(np.count_nonzero(layout.present))
+    usual_length = max(float(layout.lengths.sum()) / max(documents, 1), 1.0)
     possible = 0.0
     for term, weight in query.items():
         ids, counts = engine.postings(term)
-        # Another process may have added documents that the caller has yet to hear of.
-        known = ids < len(lengths)
+        # A second store may be a moment ahead of the layout.
+        known = ids < len(layout)
         ids, counts = ids[known], counts[known]
         worth = weight * _rarity(len(ids), documents)
-        damping = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[ids] / usual_length
-        strength[ids] += worth * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
+        damping = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * layout.lengths[ids] / usual_length
+        gains = worth * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
+        strength[ids] += gains
         coverage[ids] += worth
-        matched[ids] += weight
+        _carry(ids, gains.astype(np.float32), layout, carried, scratch)
         possible += worth
     possible = possible or 1.0
-    return WordScores(strength / possible, coverage / possible, matched)
+    return WordScores(
+        strength / possible,
+        carried / possible,
+        coverage / possible,
+        coverage / _rarity(1, documents),
+    )
+
+
+def _carry(ids: Integers, gains: Floats, layout: Layout, carried: Floats, most: Floats) -> None:
+    """Add to `carried` one term's best gain nearby. `most` is all zeros, before and after."""
+    later, earlier = layout.after[ids], layout.before[ids]
+    nearby = (later, layout.after[later], earlier, layout.before[earlier])
+    for neighbours, share in zip(nearby, _CARRIED, strict=True):
+        most[neighbours] = np.maximum(most[neighbours], share * gains)
+    most[ids] = most[NOBODY] = 0
+    for neighbours in nearby:
+        carried[neighbours] += most[neighbours]
+        most[neighbours] = 0
 
 
 def _rarity(holders: int, documents: int) -> float:

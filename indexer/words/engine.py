@@ -18,9 +18,6 @@ class WordEngine(Protocol):
         """The ids of the documents that hold the term, ascending, and how often each does."""
 
     def clear(self) -> None:
-        """Remove every document."""
-
-    def purge(self) -> None:
-        """Rewrite the postings, so that none is left of a removed document."""
+        """Remove every document, and all trace of those removed before."""
 
     def close(self) -> None: ...

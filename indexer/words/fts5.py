@@ -28,8 +28,7 @@ def available() -> bool:
 class Fts5Engine:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        for table in _TABLES:
-            connection.execute(table)
+        self._create()
 
     def change(self, remove: Sequence[int], add: Mapping[int, Sequence[str]]) -> None:
         self._connection.executemany("DELETE FROM words WHERE rowid = ?", zip(remove))
@@ -46,10 +45,12 @@ class Fts5Engine:
         return np.unique(np.fromstring(listed or "", np.int64, sep=","), return_counts=True)
 
     def clear(self) -> None:
-        self._connection.execute("DELETE FROM words")
-
-    def purge(self) -> None:
-        self._connection.execute("INSERT INTO words (words) VALUES ('rebuild')")
+        self._connection.execute("DROP TABLE words")
+        self._create()
 
     def close(self) -> None:
         """The connection is the caller's to close."""
+
+    def _create(self) -> None:
+        for table in _TABLES:
+            self._connection.execute(table)

@@ -18,7 +18,7 @@ from indexer.words.engine import EngineDamaged
 with warnings.catch_warnings():
     # Whoosh predates today's rules for escapes and `is`, and says so when first compiled.
     warnings.simplefilter("ignore")
-    from whoosh import analysis, fields, index, writing
+    from whoosh import analysis, fields, index
     from whoosh.codec import whoosh3  # noqa: F401
 
 
@@ -54,11 +54,6 @@ class WhooshEngine:
         self._folder.mkdir(parents=True, exist_ok=True)
         terms = fields.TEXT(analyzer=analysis.SpaceSeparatedTokenizer(), phrase=False)
         index.create_in(str(self._folder), fields.Schema(id=fields.ID(stored=True), terms=terms))
-
-    def purge(self) -> None:
-        self.close()
-        with _damage_reported():
-            self._open().writer().commit(mergetype=writing.OPTIMIZE)
 
     def close(self) -> None:
         if self._reader is not None:

@@ -1,0 +1,1 @@
+"""Measurements of quality, speed and memory. Run one as `python -m benchmarks.NAME`."""

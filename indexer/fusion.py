@@ -1,0 +1,60 @@
+"""Put words, meaning and context on one scale, so that they can be added.
+
+Ranks are not fused: a word match exists only in the query's own language, so its rank would bury
+every answer that is written in another.
+"""
+
+import numpy as np
+
+from indexer import scripts
+from indexer.arrays import Flags, Floats, Integers
+from indexer.layout import NOBODY, Layout
+
+# A script with few documents borrows the whole collection's statistics, as if it had this many
+# more. Otherwise its best document would stand out whatever the query.
+_BORROWED = 4
+# A document in another script cannot match words. It is credited with the match that usually
+# goes with its similarity: this much for each standard deviation past the first.
+_UNSEEN_WORDS = 0.7
+# The shares of the scores one and two lines before, one and two lines after, and the group's best.
+_NEIGHBOUR_SHARES = (0.25, 0.15, 0.15, 0.1)
+_GROUP_SHARE = 0.4
+# What stands alone is its own context, or any line amid talk of the subject would outrank it.
+_OWN_SHARE = _GROUP_SHARE + 0.2
+
+
+def standard_scores(similarity: Floats, known: Flags, script: Integers) -> Floats:
+    """By how many standard deviations each document is nearer than the others of its script.
+
+    Models put texts of one language nearer each other, which says nothing of their meaning.
+    """
+    values, kinds = similarity[known].astype(np.float64), script[known]
+    if len(values) < 2:
+        return known.astype(np.float32)
+    counts = np.bincount(kinds, minlength=scripts.COUNT) + _BORROWED
+    means = (np.bincount(kinds, values, scripts.COUNT) + _BORROWED * values.mean()) / counts
+    squares = np.bincount(kinds, (values - means[kinds]) ** 2, scripts.COUNT)
+    deviations = np.sqrt((squares + _BORROWED * values.var()) / counts)
+    # Near-copies differ by noise alone, which must not be blown up into a ranking.
+    deviations = np.maximum(deviations, 0.02)
+    scores: Floats = ((similarity - means[script]) / deviations[script] * known).astype(np.float32)
+    return scores
+
+
+def across_languages(standard: Floats, script: Integers, query_script: int) -> Floats:
+    credit: Floats = _UNSEEN_WORDS * np.maximum(standard - 1, 0) * (script != query_script)
+    return credit
+
+
+def context(scores: Floats, layout: Layout) -> Floats:
+    """What each document gains from the text around it."""
+    good = np.maximum(scores, 0)
+    good[NOBODY] = 0
+    before, after = good[layout.before], good[layout.after]
+    around = (before, before[layout.before], after, after[layout.after])
+    group_best = np.zeros(int(layout.group.max()) + 1, np.float32)
+    np.maximum.at(group_best, layout.group, good)
+    gain = _GROUP_SHARE * group_best[layout.group]
+    for neighbours, share in zip(around, _NEIGHBOUR_SHARES, strict=True):
+        gain += share * neighbours
+    return np.where(layout.group == NOBODY, _OWN_SHARE * good, gain)

@@ -1,0 +1,37 @@
+"""A query, read once for everything that ranking asks of it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from indexer import analysis, scripts
+from memorykit.errors import BadInput
+from memorykit.features.search.filters import valid_text
+from memorykit.features.search.periods import Period, find_periods
+
+MODES = ("hybrid", "words", "vectors")
+_LONGEST = 4000
+# A date is mostly in a note's name and not in its text, so its words are the weaker evidence.
+_DATE_WORD_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: dict[str, float]
+    periods: list[Period]
+    script: int
+    #: A sentence, whose answer may stand next to its words; not a keyword, wanted where it stands.
+    is_sentence: bool
+
+
+def read_question(query: str, today: date) -> Question:
+    text = valid_text(query).strip()[:_LONGEST]
+    if not text:
+        raise BadInput("The query is empty. Give some words to search for.")
+    dated = find_periods(text, today)
+    terms = analysis.query_terms(text)
+    if dated.periods:
+        undated = analysis.query_terms(dated.rest)
+        terms = {term: weight * _DATE_WORD_WEIGHT for term, weight in terms.items()} | undated
+    is_sentence = len(terms) > 1 and analysis.has_grammar(text)
+    return Question(text, terms, dated.periods, scripts.script_of(text), is_sentence)

@@ -1,0 +1,78 @@
+"""Score every passage for a question, part by part."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer import fusion
+from indexer.arrays import Flags, Floats
+from indexer.vectors import VectorTable
+from indexer.words.bm25 import WordScores
+from memorykit.config.retrieval import SearchConfig
+from memorykit.features.search.periods import Period
+from memorykit.features.search.question import Question
+from memorykit.features.search.snapshot import Snapshot
+
+# What happened is written down on the day or some days later, and seldom before.
+_DAYS_EARLY = 2
+_DAYS_LATE = 7
+# A passage that still awaits its vector is given the similarity that goes with its words.
+_DEVIATIONS_PER_FULL_MATCH = 4.0
+
+
+@dataclass(frozen=True)
+class Meaning:
+    query: Floats
+    table: VectorTable
+
+
+@dataclass(frozen=True)
+class Scored:
+    parts: dict[str, Floats]
+    #: The passages that anything speaks for.
+    found: Flags
+    #: How far each passage is from the period that the question names: 1 within, down to 0.
+    timely: Floats | None
+
+
+def score_all(
+    question: Question,
+    snapshot: Snapshot,
+    words: WordScores | None,
+    meaning: Meaning | None,
+    weights: SearchConfig,
+) -> Scored:
+    layout = snapshot.layout
+    parts: dict[str, Floats] = {}
+    found = np.zeros(len(layout), np.bool_)
+    carried = np.zeros(len(layout), np.float32)
+    if words:
+        parts["words"] = weights.words_weight * words.strength
+        carried = weights.words_weight * words.carried
+        found |= words.strength > 0
+        if question.is_sentence and weights.context_weight:
+            found |= words.carried > 0
+    if meaning:
+        known = meaning.table.present[: len(layout)]
+        similarity = meaning.table.similarity(meaning.query, len(layout))
+        standard = fusion.standard_scores(similarity, known, layout.scripts)
+        if words:
+            standard += fusion.across_languages(standard, layout.scripts, question.script)
+            standard += _DEVIATIONS_PER_FULL_MATCH * words.strength * ~known
+        parts["meaning"] = weights.meaning_weight * standard
+        found |= known
+    own = sum(parts.values(), carried)
+    parts["context"] = weights.context_weight * (carried + fusion.context(own, layout))
+    timely = None
+    if question.periods:
+        timely = np.max([_nearness(snapshot, period) for period in question.periods], axis=0)
+        parts["date"] = weights.date_weight * timely
+        found |= timely == 1
+    return Scored(parts, found, timely)
+
+
+def _nearness(snapshot: Snapshot, period: Period) -> Floats:
+    first, last = period.first.toordinal(), period.last.toordinal()
+    outside = np.maximum((first - snapshot.days) / _DAYS_EARLY, (snapshot.days - last) / _DAYS_LATE)
+    nearness: Floats = np.clip(1 - outside, 0, 1).astype(np.float32)
+    return nearness

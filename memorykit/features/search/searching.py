@@ -1,0 +1,130 @@
+"""One search, from the query to its hits. Whatever is missing, words answer and it says why."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from indexer.models import ModelUnavailable, Progress
+from indexer.models.choice import ModelChoice
+from memorykit.errors import BadInput
+from memorykit.features.search import embedding, ordering, relevance
+from memorykit.features.search.connection import Connection, Opened
+from memorykit.features.search.filters import Filters
+from memorykit.features.search.models import embedding_model, reranking_model
+from memorykit.features.search.question import MODES, Question, read_question
+from memorykit.features.search.ranking import Embedded, Ranker
+from memorykit.features.search.results import Found, Hit
+
+if TYPE_CHECKING:
+    from memorykit.features.workspace import Workspace
+
+VECTORS_OFF = "index.vectors is false"
+RERANKED = 20
+
+_BACKLOG_SECONDS = 3.0
+# Hits beyond the limit, which a broken tie may bring within it.
+_RUNNERS_UP = 15
+_MOST_HITS = 100_000
+
+
+@dataclass(frozen=True)
+class Request:
+    question: Question
+    mode: str
+    limit: int
+    filters: Filters
+
+
+@dataclass
+class Search:
+    workspace: "Workspace"
+    connection: Connection
+    backlog: embedding.Backlog
+    wait: bool
+    progress: Progress | None
+    shortfalls: list[str] = field(default_factory=list)
+
+    def read(self, query: str, mode: str, limit: int | None, filters: Filters) -> Request:
+        if mode not in MODES:
+            raise BadInput(f"There is no search mode {mode!r}. Use one of {', '.join(MODES)}.")
+        if limit is not None and limit < 1:
+            raise BadInput(f"A limit of {limit} leaves nothing to show. Give 1 or more.")
+        limit = min(limit or self.workspace.config.search.top_k, _MOST_HITS)
+        return Request(read_question(query, self.workspace.today()), mode, limit, filters)
+
+    def answer(
+        self,
+        request: Request,
+        rerank: bool,
+        candidates: int | None,
+        min_score: float | None,
+        min_relevance: float | None,
+    ) -> Found:
+        weights = self.workspace.config.search
+        reranked = (candidates or RERANKED) if rerank else 0
+        embedded = None if request.mode == "words" else self._embed(request.question)
+
+        def rank(opened: Opened) -> list[Hit]:
+            ranker = Ranker(opened, weights, self.workspace.today())
+            use_words = request.mode != "vectors" or embedded is None
+            count = max(request.limit, reranked) + _RUNNERS_UP
+            with opened.database.reading():
+                return ranker.rank(request.question, embedded, use_words, request.filters, count)
+
+        hits = ordering.break_ties(
+            self.connection.use(rank), self.workspace.usage.counts(), weights
+        )
+        if min_relevance is not None:
+            hits = [hit for hit in hits if hit.relevance >= min_relevance]
+        if reranked:
+            hits = self._rerank(hits, request.question, reranked)
+        if floor := weights.min_score if min_score is None else min_score:
+            hits = [hit for hit in hits if hit.score >= floor]
+        return Found(hits[: request.limit], "; ".join(dict.fromkeys(self.shortfalls)) or None)
+
+    def _embed(self, question: Question) -> Embedded | None:
+        config = self.workspace.config.index
+        model = embedding_model(config)
+        try:
+            if not config.vectors:
+                raise ModelUnavailable(VECTORS_OFF)
+            if not self.connection.use(_has_passages):
+                return None
+            self._require_at_hand(model)
+            vector = model.embedder(self.progress).embed([question.text], queries=True)[0]
+            self.backlog.require_width(model, len(vector))
+            if self.wait:
+                self.backlog.work(model, _BACKLOG_SECONDS, self.progress)
+            usable = self.connection.use(lambda opened: self._has_vectors(opened, model))
+            return Embedded(vector, relevance.scale_of(model)) if usable else None
+        except ModelUnavailable as error:
+            self.shortfalls.append(str(error))
+            return None
+
+    def _has_vectors(self, opened: Opened, model: ModelChoice) -> bool:
+        waiting = embedding.pending(opened.database, model)
+        if not waiting:
+            return True
+        total = opened.database.value("SELECT count(*) FROM passages")
+        self.shortfalls.append(
+            f"{waiting:,} of {total:,} passages have no vector yet, which `memorykit index` makes"
+        )
+        return bool(waiting < total)
+
+    def _rerank(self, hits: list[Hit], question: Question, count: int) -> list[Hit]:
+        config = self.workspace.config
+        model = reranking_model(config.index)
+        try:
+            self._require_at_hand(model)
+            reranker = model.reranker(self.progress)
+        except ModelUnavailable as error:
+            self.shortfalls.append(f"not reranked: {error}")
+            return hits
+        return ordering.rerank(hits, question.text, reranker, count, config.search.rerank_weight)
+
+    def _require_at_hand(self, model: ModelChoice) -> None:
+        if not self.wait and not model.is_loaded:
+            raise ModelUnavailable(model.failure or f"{model.name} is not loaded yet")
+
+
+def _has_passages(opened: Opened) -> bool:
+    return bool(opened.database.value("SELECT 1 FROM passages LIMIT 1"))
