@@ -73,7 +73,7 @@ class Paths:
         return str(target)
 
     def _is_trusted(self, target: Path) -> bool:
-        linked = getattr(self._config().files, "linked_folders", ())
+        linked = self._config().files.linked_folders
         trusted = [self.root, *(Path(folder).expanduser().resolve() for folder in linked)]
         return any(target.is_relative_to(folder) for folder in trusted)
 

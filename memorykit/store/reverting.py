@@ -1,11 +1,8 @@
 """What undoing a recorded change means for a file as it is now."""
 
-import re
-
-from memorykit.store.merge import merge, with_tail
+from memorykit.notes.text import Text
+from memorykit.store.merge import ends_a_line, merge, with_tail
 from memorykit.store.plan import FileChange
-
-_TITLE = re.compile(rb"(?:\xef\xbb\xbf)?# [^\r\n]*[\r\n]+")
 
 
 class Irreversible(Exception):
@@ -28,6 +25,10 @@ def reversal(file: FileChange, current: bytes | None) -> FileChange:
     if grown := with_tail(FileChange(file.path, file.after, file.before), current):
         return grown
     merged = merge(file.after, file.before, current)
+    if merged is None and file.before and not ends_a_line(file.before):
+        # The line end that we added must stay, since lines now follow it.
+        text = Text.decode(file.after)
+        merged = merge(file.after, file.before + text.newline.encode(text.encoding), current)
     if merged is None:
         raise Irreversible("has been edited since, in the same lines")
     return FileChange(file.path, current, merged)
@@ -49,8 +50,10 @@ def without_lines(path: str, added: bytes, lines_before: int, current: bytes | N
 
 def _without_first_version(path: str, first: bytes, current: bytes) -> FileChange:
     """What was added to a file that we made stays, under the file's title."""
-    title = _TITLE.match(first)
-    merged = merge(first, title[0] if title else b"", current)
+    text = Text.decode(first)
+    title = list(text.lines[:1]) if text.lines and text.line(1).startswith("# ") else []
+    title += [line for line in text.lines[1:2] if title and line.isspace()]
+    merged = merge(first, text.bom + "".join(title).encode(text.encoding, "replace"), current)
     if merged is None:
         raise Irreversible("has been edited since it was made")
     return FileChange(path, current, merged)

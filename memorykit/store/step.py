@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memorykit.errors import Conflict
+from memorykit.notes.text import Text
 from memorykit.store import disk
 from memorykit.store.merge import ends_a_line, with_tail
 from memorykit.store.paths import Paths, read_file
@@ -87,8 +88,10 @@ class Step:
                 start = len(current)
             with open(self.receipt, "wb") as receipt:
                 receipt.write(b"%d %d" % (start, len(tail)))
-            apart = ends_a_line(current) or not current or rest.startswith((b"\n", b"\r"))
-            return disk.append(self.target, rest if apart else b"\n" + rest)
+            if current and not ends_a_line(current) and not rest.startswith((b"\n", b"\r")):
+                text = Text.decode(current)
+                rest = text.newline.encode(text.encoding) + rest
+            return disk.append(self.target, rest)
         return True
 
     def clear(self) -> None:

@@ -102,6 +102,7 @@ class Store:
                 made = Record(self._clock(), plan.action, tuple(map(self._rebase, files)), reverts)
                 if len(files) == 1 and (tail := _added_to_end(files[0])):
                     return self._append(made, tail, record)
+                made = replace(made, files=tuple(map(_in_whole_lines, files, made.files)))
                 if not record:
                     ErasedLines(self.kept).add(made.files)
                 kind = Kind.RECORDED if record else Kind.UNRECORDED
@@ -156,6 +157,11 @@ class Store:
         if paths:
             with suppress(OSError):  # on a full disk, readers find the change by their own scan
                 self.writes.announce(paths)
+
+
+def _in_whole_lines(planned: FileChange, rebased: FileChange) -> FileChange:
+    """A tail that is still being written is left to follow from the displaced file, unbroken."""
+    return rebased if ends_a_line(rebased.before or b"") else planned
 
 
 def _added_to_end(file: FileChange) -> bytes | None:

@@ -1,0 +1,1 @@
+"""Stress runs: `python -m benchmarks.stress [appends] [writers] [kills] [scaling]`."""

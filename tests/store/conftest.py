@@ -1,0 +1,81 @@
+import os
+import traceback
+
+import pytest
+
+from memorykit.config import load_config
+from memorykit.home import folders
+from memorykit.store import disk, journal
+from memorykit.store.plan import FileChange, Plan
+from memorykit.store.store import Store
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
+    monkeypatch.setattr(journal, "PATIENCE_SECONDS", 0.01)
+
+
+@pytest.fixture(params=["exchange", "hard link"])
+def either_way(request, monkeypatch):
+    """Both with Linux's atomic exchange and with the portable fallback."""
+    if request.param == "hard link":
+        monkeypatch.setattr(disk, "exchange", lambda one, other: False)
+
+
+@pytest.fixture
+def store(root, clock):
+    return Store(root, lambda: load_config(root), clock)
+
+
+@pytest.fixture
+def configure():
+    return lambda text: folders.config_file().write_text(text, encoding="utf-8")
+
+
+@pytest.fixture
+def plan(store):
+    """plan({"a.md": "new text", "b.md": None}), against the files as they are now."""
+
+    def make(contents, action="edit"):
+        changes = (
+            FileChange(path, store.read(path), new.encode() if isinstance(new, str) else new)
+            for path, new in contents.items()
+        )
+        return Plan(action, tuple(changes))
+
+    return make
+
+
+@pytest.fixture
+def change(store, plan):
+    return lambda contents, **options: store.apply(plan(contents), **options)
+
+
+@pytest.fixture
+def tree(root):
+    """Every file in the vault, hidden ones too, with its text."""
+    return lambda: {
+        path.relative_to(root).as_posix(): path.read_bytes().decode()
+        for path in root.rglob("*")
+        if path.is_file()
+    }
+
+
+@pytest.fixture
+def in_child():
+    """Run a function in a forked process, and return its exit code."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+
+    def run(function):
+        if pid := os.fork():
+            return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        try:
+            function()
+        except BaseException:
+            traceback.print_exc()
+            os._exit(1)
+        os._exit(0)
+
+    return run
