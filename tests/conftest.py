@@ -39,6 +39,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(scratch))
     monkeypatch.setenv("MEMORYKIT_HOME", str(scratch / "memorykit"))
+    monkeypatch.setenv("MEMORYKIT_NO_LISTENER", "1")
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")

@@ -37,6 +37,9 @@ class FilesConfig:
         'More folders that hold daily logs; "." is the vault\'s root.',
         convert=_paths_inside_the_vault,
     )
+    linked_folders: tuple[str, ...] = setting(
+        (), "Folders outside the vault that links kept in git may lead to.", user_only=True
+    )
 
 
 @dataclass(frozen=True)

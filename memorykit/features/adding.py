@@ -1,0 +1,72 @@
+"""Append an item to today's log."""
+
+from dataclasses import dataclass
+
+from memorykit.errors import BadInput, Refused
+from memorykit.features.workspace import Workspace
+from memorykit.notes.blocks import as_bullet
+from memorykit.notes.layout import log_path
+from memorykit.notes.note import Note
+from memorykit.notes.tags import read_tag, require_type
+from memorykit.notes.text import split_lines
+from memorykit.store.draft import Draft
+
+MAX_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Added:
+    vault: str
+    ref: str
+    path: str
+    line: int
+    type: str
+    text: str
+
+
+def add(workspace: Workspace, type: str, text: str) -> Added:
+    letter = require_type(type)
+    lines = item_lines(letter, text)
+    today = workspace.today()
+    path = log_path(today)
+
+    def append(draft: Draft) -> int:
+        if not draft.read(path):
+            draft.write(path, f"# {today}\n".encode())
+        draft.edit(path, [draft.require(path).appending(lines)])
+        log = draft.require(path)
+        line = len(log.lines) - len(lines) + 1
+        if not any(item.line == line and item.type for item in log.items):
+            raise Refused(f"The end of {path} would swallow the item. Run `memorykit check`.")
+        return line
+
+    line = workspace.write("add", append).result
+    return Added(str(workspace.root), f"{path}:{line}", path, line, letter, text.strip())
+
+
+def item_lines(type: str, text: str) -> list[str]:
+    """`text` as one tagged bullet. Further lines nest under it, so they cannot start an item."""
+    text = checked_text(text)
+    tag = read_tag(text)
+    if tag and tag.type == type and text.startswith(("[", "【")):
+        text = checked_text(tag.rest)
+    first, *rest = split_lines(text)
+    lines = as_bullet([f"[{type}] {first}", *rest])
+    if not read_tag(lines[0][2:]):
+        lines = as_bullet([f"[{type}]: {first}", *rest])  # a time slot alone would be a plan
+    if Note("", "\n".join(lines).encode()).unwritable:
+        raise BadInput("The text is nested too deeply, or is not plain text. Flatten it.")
+    return lines
+
+
+def checked_text(text: str) -> str:
+    if not text.strip():
+        raise BadInput("The text is empty. Say what to remember.")
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(
+            f"The text is over the limit of {MAX_CHARACTERS:,} characters. "
+            "Use `memorykit import-document` for documents."
+        )
+    if text.encode("utf-8", "replace").decode() != text:
+        raise BadInput("The text is not valid Unicode. Check the terminal's encoding.")
+    return text.strip()

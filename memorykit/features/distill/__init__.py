@@ -1,0 +1,1 @@
+"""Distillation: file the tagged items of daily logs, with no model."""

@@ -1,0 +1,61 @@
+"""Step 1: the logs to read, and the files that a timed run must leave alone."""
+
+import subprocess
+from pathlib import Path
+
+from memorykit.features.distill.report import DistillReport
+from memorykit.features.workspace import Workspace
+from memorykit.home import locate
+from memorykit.notes import layout
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.store.draft import Draft
+
+_GIT_IS_MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+def logs_to_read(
+    workspace: Workspace, draft: Draft, days: int | None, report: DistillReport
+) -> list[str]:
+    """In order of date. With no `days` that is every log: a missed heartbeat must lose nothing."""
+    folders, today = workspace.config.files.log_folders, workspace.today()
+    dated = []
+    for path in draft.paths():
+        if day := layout.log_date(path, folders):
+            if days is None or (today - day).days < days:
+                dated.append((day, path))
+        elif reason := layout.why_not_a_log(path, folders):
+            report.skip(Problem(path, 1, reason))
+    for problem in draft.listing().skipped:
+        if layout.log_date(problem.path, folders):
+            report.skip(problem)
+    return [path for _, path in sorted(dated)]
+
+
+def may_have_items(log: Note) -> bool:
+    """Much cheaper than parsing, and most logs of a vault that was just adopted have no tag."""
+    return any("[" in line or "【" in line or "［" in line for line in log.text.lines)
+
+
+def hold_busy_files(workspace: Workspace, draft: Draft) -> None:
+    """Someone may be typing in a fresh log, and git must find its files as it left them."""
+    quiet_since = workspace.now().timestamp() - 60 * workspace.config.distill.quiet_minutes
+    folders = workspace.config.files.log_folders
+    for path, stamp in draft.listing().files.items():
+        is_fresh = quiet_since < stamp.mtime_ns / 1e9 <= workspace.now().timestamp() + 60
+        if is_fresh and workspace.config.distill.quiet_minutes and layout.log_date(path, folders):
+            draft.held[path] = "Edited just now; it will be filed once it has been quiet."
+    for path in _tracked_during_a_merge(workspace.root):
+        draft.held[path] = "Left alone until git has finished its merge or rebase."
+
+
+def _tracked_during_a_merge(root: Path) -> list[str]:
+    tree = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+    if tree is None or not any((locate.git_dir(tree) / name).exists() for name in _GIT_IS_MIDWAY):
+        return []
+    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.md"]
+    try:
+        listed = subprocess.run(command, cwd=root, capture_output=True, check=True, timeout=30)
+    except (OSError, subprocess.SubprocessError):
+        return [path.relative_to(root).as_posix() for path in root.rglob("*.md")]
+    return listed.stdout.decode("utf-8", "surrogateescape").split("\0")

@@ -1,0 +1,143 @@
+"""Step 2: send each tagged item to its type's file, and mark it in the log."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from memorykit.errors import MemorykitError, Refused
+from memorykit.features.distill import merging
+from memorykit.features.distill.category import Category
+from memorykit.features.distill.holding import write_context
+from memorykit.features.distill.lookalikes import lookalikes
+from memorykit.features.distill.report import DistillReport, FiledItem
+from memorykit.features.relinking import Place
+from memorykit.notes.items import Item
+from memorykit.notes.links import ambiguity
+from memorykit.notes.marks import read_mark, without_mark
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import (
+    Reference,
+    references_in,
+    retargeted,
+    write_link,
+    write_reference,
+)
+from memorykit.notes.said import Said, read_said
+from memorykit.notes.secrets import find_credentials
+from memorykit.notes.text import Edit
+from memorykit.store.draft import Draft
+
+
+class _Sorted(NamedTuple):
+    item: Item
+    said: Said
+    category: Category
+    action: str
+    entry_line: int
+
+
+class Sorter:
+    def __init__(self, draft: Draft, language: str, link_style: str, report: DistillReport) -> None:
+        self._draft, self._report = draft, report
+        self._language, self._style = language, link_style
+        self._categories: dict[str, Category] = {}
+
+    def sort(self, logs: Iterable[Note]) -> None:
+        done = {log.path: self._sort_log(log) for log in logs}
+        # Entries first: a crash must never leave a mark whose entry is missing.
+        for category in self._categories.values():
+            category.save()
+        for path, items in done.items():
+            self._draft.edit(path, [self._mark(path, one) for one in items])
+        for category in self._categories.values():
+            self._report.mended += category.update_references()
+            if category.type != "E":
+                self._report.lookalikes += [(a.ref, b.ref) for a, b in lookalikes(category)]
+
+    def _sort_log(self, log: Note) -> list[_Sorted]:
+        waiting = [item for item in log.items if item.type and not item.filed]
+        if (waiting or log.unwritable) and (obstacle := self._draft.obstacle(log)):
+            self._report.skip(obstacle)
+            return []
+        done = []
+        for item in waiting:
+            said = read_said(item, log.path)
+            try:
+                if said.wording and item.type and log.log_date:
+                    category = self._category(item.type)
+                    action, entry = self._file(category, log, log.log_date, item, said)
+                    done.append(_Sorted(item, said, category, action, entry.line))
+            except MemorykitError as reason:
+                self._report.skip(Problem(log.path, item.line, f"Not filed: {reason}"))
+        return done
+
+    def _category(self, type: str) -> Category:
+        if type not in self._categories:
+            category = Category(self._draft, type, self._language)
+            if obstacle := self._draft.obstacle(category.note):
+                raise Refused(str(obstacle))
+            self._categories[type] = category
+        return self._categories[type]
+
+    def _file(
+        self, category: Category, log: Note, day: date, item: Item, said: Said
+    ) -> merging.Merged:
+        context = write_context(item.headings, item.parents)
+        if credentials := find_credentials("\n".join([context, *item.lines])):
+            raise Refused(f"it holds a credential ({credentials[0].kind}). Take the value out.")
+        filing = merging.Filing(
+            said,
+            day,
+            write_reference(category.path, log.path, style=self._style),
+            context,
+            tuple(self._rewritten(category.path, log.path, item, one) for one in said.related),
+            was_filed=read_mark(item.lines[0]) is not None,
+        )
+        anchor = said.destination.anchor if said.destination else ""
+        named, exact = category.named(anchor) if anchor else ([], False)
+        if len(named) > 1:
+            raise Refused(ambiguity(category.path, anchor, (entry.heading for entry in named)))
+        if named:
+            return merging.join(category, named[0], filing, exact=exact)
+        # A new anchor asks for an entry of that name, unless it is left from an earlier filing.
+        restated = merging.restated_entry(category, filing)
+        if restated and (not anchor or filing.was_filed):
+            return merging.restate(category, restated, filing)
+        return merging.create(category, filing, re.sub(r"(?<=\S)-(?=\S)", " ", anchor))
+
+    def _rewritten(self, category: str, log: str, item: Item, reference: Reference) -> str:
+        """A log's reference as it must be written in the category file."""
+        target = self._draft.links.resolve(log, reference)
+        if target.path is None or reference.anchor.startswith("^"):
+            written = item.lines[reference.line - 1][reference.start : reference.end]
+            return "→ " + re.sub(r"^(?:→|->)\s*", "", written)
+        place = Place(target.path, reference.anchor)
+        if target.heading and self._style != "arrow":
+            place = Place.of(target.path, target.heading)
+        return write_reference(category, place.path, place.title, self._style, place.type)
+
+    def _mark(self, log: str, done: _Sorted) -> Edit:
+        item, category = done.item, done.category
+        entry = category[done.entry_line]
+        filed = FiledItem(f"{log}:{item.line}", entry.ref, category.type)
+        getattr(self._report, done.action).append(filed)
+        lines = [without_mark(item.lines[0]).rstrip(), *item.lines[1:]]
+        path, title, type = Place.of(category.path, entry.heading)
+        if (old := _destination_in(lines, done.said)) is None:
+            lines[0] += " " + write_reference(log, path, title, self._style, type)
+        elif self._draft.require(path).anchors.find(old.anchor).heading is None or (
+            [named.line for named in category.named(old.anchor)[0]] != [entry.line]
+        ):
+            link = write_link(log, path, title, old.style, type, old.label)
+            lines[old.line - 1] = retargeted(lines[old.line - 1], old, link)
+        return item.marked(lines)
+
+
+def _destination_in(lines: list[str], said: Said) -> Reference | None:
+    """Found again, because taking out an old mark can shift it."""
+    if (wanted := said.destination) is None:
+        return None
+    alike = (one for one in references_in(lines) if (one.path, one.anchor) == wanted[3:5])
+    return max(alike, key=lambda one: (-one.line, one.start), default=None)

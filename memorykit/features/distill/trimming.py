@@ -1,0 +1,72 @@
+"""Step 7: cut old filed items down to a skeleton, where their entry holds all that is cut."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from memorykit.features.distill.holding import key_of
+from memorykit.notes.entries import Entry
+from memorykit.notes.items import Item
+from memorykit.notes.marks import without_mark
+from memorykit.notes.note import Note
+from memorykit.notes.references import read_references
+from memorykit.notes.said import Said, read_said
+from memorykit.notes.wording import first_clause, fold
+from memorykit.store.draft import Draft
+
+KEPT_WHOLE_DAYS = 3
+
+
+def trim(draft: Draft, logs: Iterable[Note], today: date, trim_from: date | bool) -> int:
+    if trim_from is False:
+        return 0
+    earliest = date.min if trim_from is True else trim_from
+    trimmed = 0
+    for log in logs:
+        day = log.log_date
+        if day is None or day < earliest or (today - day).days <= KEPT_WHOLE_DAYS:
+            continue
+        skeletons = ((item, _skeleton(draft, log, item)) for item in log.items if item.filed)
+        edits = [item.marked([skeleton]) for item, skeleton in skeletons if skeleton]
+        if edits and not draft.obstacle(log):
+            draft.edit(log.path, edits)
+            trimmed += len(edits)
+    return trimmed
+
+
+def _skeleton(draft: Draft, log: Note, item: Item) -> str | None:
+    """None if there is nothing to cut, or the entry does not hold it."""
+    said = read_said(item, log.path)
+    clause = first_clause(said.lead)
+    if not item.tag or not clause or (len(item.lines) == 1 and fold(clause) == fold(said.lead)):
+        return None
+    entry = _entry_of(draft, log, said)
+    if entry is None or not _holds_all(entry, said):
+        return None
+    tag = item.content[0][: item.tag.end]
+    if item.tag.rest != item.content[0][item.tag.end :]:  # bold that the tag shares with the text
+        tag = tag.replace(item.tag.rest[:2], "", 1)
+    kept = {(found.path, found.anchor) for found in read_references(clause)}
+    references = [
+        item.lines[found.line - 1][found.start : found.end]
+        for found in sorted((*said.related, said.filed_to), key=lambda one: one == said.filed_to)
+        if found and (found.path, found.anchor) not in kept
+    ]
+    arrows = [one if one.startswith(("→", "->")) else f"→ {one}" for one in references]
+    skeleton = " ".join([item.prefix + tag + clause, *dict.fromkeys(arrows)])
+    return None if [skeleton] == [without_mark(line) for line in item.lines] else skeleton
+
+
+def _entry_of(draft: Draft, log: Note, said: Said) -> Entry | None:
+    reference = said.filed_to
+    paths = draft.links.paths.find(log.path, reference.path) if reference else []
+    note = next(draft.notes(paths), None) if len(paths) == 1 else None
+    heading = note.anchors.find(reference.anchor).heading if note and reference else None
+    return note.section(heading) if note and heading and not note.conflict_line else None
+
+
+def _holds_all(entry: Entry, said: Said) -> bool:
+    statements = [*entry.wording, *entry.body.statements("history")]
+    held = {key_of(statement) for statement in statements} | {fold(entry.title)}
+    return all(key_of(statement) in held for statement in said.wording.values()) and all(
+        entry.body.value(field) == value for field, value in said.facts.items()
+    )

@@ -1,0 +1,69 @@
+"""File a new entry at once, or point out the one that says the same."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from memorykit.config import Config
+from memorykit.errors import Refused
+from memorykit.features.distill import merging
+from memorykit.features.distill.category import Category
+from memorykit.features.distill.lookalikes import lookalikes
+from memorykit.features.language import vault_language
+from memorykit.features.workspace import Workspace
+from memorykit.features.writing import given
+from memorykit.features.writing.receipts import Outcome, Receipt, Request, write_entry
+from memorykit.notes.tags import require_type
+from memorykit.store.draft import Draft
+from memorykit.store.guard import check_mode, refuse_credentials
+from memorykit.store.plan import Purpose
+
+
+@dataclass(frozen=True)
+class Memo:
+    """Something to remember."""
+
+    type: str
+    text: str
+    source: str
+    title: str | None = None
+    #: Other fields, by name. They are set on a new entry, and never on an equivalent one.
+    fields: Mapping[str, str] = field(default_factory=dict)
+    #: References, each written with its arrow, as they would stand in the category file.
+    related: tuple[str, ...] = ()
+
+
+def remember(workspace: Workspace, memo: Memo, request_id: str | None = None) -> Receipt:
+    # Checked here too: an equivalent entry means no plan, and a refusal must still be said.
+    check_mode(Purpose.RECORD, workspace.config, workspace.root)
+    refuse_credentials(memo.text)
+    return write_entry(
+        workspace,
+        "remember",
+        lambda draft: file_memo(draft, workspace.config, workspace.today(), memo),
+        Request(request_id, memo),
+    )
+
+
+def file_memo(draft: Draft, config: Config, day: date, memo: Memo) -> Outcome:
+    """An equivalent entry gains the source and the date, and nothing else."""
+    type = require_type(memo.type)
+    item, said = given.as_item(type, memo.text)
+    category = Category(draft, type, vault_language(draft, config, memo.text))
+    if obstacle := draft.obstacle(category.note):
+        raise Refused(str(obstacle))
+    references = [one for one in (said.destination, *said.related) if one]
+    written = (item.lines[one.line - 1][one.start : one.end] for one in references)
+    related = (*memo.related, *(f"→ {one.removeprefix('->').lstrip('→ ')}" for one in written))
+    filing = merging.Filing(said, day, given.one_line(memo.source), related=related)
+    equivalent = merging.restated_entry(category, filing)
+    domain = memo.fields.get("domain") or said.facts.get("domain")
+    if equivalent and (equivalent.domain == domain or not equivalent.domain):
+        unchanged = replace(filing, said=replace(said, facts={}))
+        outcome = Outcome("equivalent", merging.restate(category, equivalent, unchanged).entry.ref)
+    else:
+        new = replace(filing, said=replace(said, facts={**said.facts, **memo.fields}))
+        entry = merging.create(category, new, memo.title and given.checked_title(memo.title)).entry
+        outcome = Outcome("created", entry.ref, tuple(old.ref for old, _ in lookalikes(category)))
+    category.save()
+    return outcome

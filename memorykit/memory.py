@@ -1,0 +1,104 @@
+"""What an agent sees: its project's vault, the global one, and read-only sources."""
+
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memorykit.features.scopes import PROJECT, Scopes
+from memorykit.features.workspace import Clock, Workspace
+from memorykit.vault import Vault
+
+if TYPE_CHECKING:
+    from memorykit.features.showing import Shown
+    from memorykit.features.writing.receipts import Receipt
+
+
+class Memory:
+    """Refs in the global vault start with `global:`. Credentials in notes come masked."""
+
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+
+    @classmethod
+    def open(
+        cls,
+        vault: str | Path | None = None,
+        *,
+        folder: str | Path | None = None,
+        clock: Clock | None = None,
+    ) -> Self:
+        """For work in `folder` (default: the current one), or with `vault` as the project's."""
+        start = Path(folder) if folder else None
+        return cls(Scopes.find(vault, start, lambda root: Workspace(root, clock)))
+
+    def vault(self, scope: str = PROJECT) -> Vault:
+        """The project's vault or the global one, for threads, pages, review and the rest."""
+        return Vault(self._scopes.named(scope).workspace)
+
+    def close(self) -> None:
+        self._scopes.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def show(self, ref: str) -> Shown:
+        from memorykit.features.showing import show
+
+        scope, within = self._scopes.route(ref)
+        return show(scope.workspace, within).for_agent(scope.prefix)
+
+    def remember(
+        self,
+        type: str,
+        text: str,
+        *,
+        scope: str = PROJECT,
+        title: str | None = None,
+        source: str | None = None,
+        domain: str | None = None,
+        importance: float | None = None,
+        expires: date | str | None = None,
+        session: str | None = None,
+        request_id: str | None = None,
+    ) -> Receipt:
+        """File an entry at once, or point out the one that says the same."""
+        from memorykit.features.writing import given, permission, remembering
+
+        chosen = self._scopes.named(scope)
+        words = f"{title or ''}\n{text}"
+        permission.require_writable(self._scopes, chosen, words, session, is_new=True)
+        fields = given.facts(domain, importance, expires)
+        memo = remembering.Memo(type, text, source or "remember", title, fields)
+        return remembering.remember(chosen.workspace, memo, request_id).prefixed(chosen.prefix)
+
+    def revise(
+        self,
+        ref: str,
+        text: str | None = None,
+        *,
+        title: str | None = None,
+        problem: str | None = None,
+        solution: str | None = None,
+        source: str | None = None,
+        domain: str | None = None,
+        importance: float | None = None,
+        expires: date | str | None = None,
+        version: str | None = None,
+        session: str | None = None,
+        request_id: str | None = None,
+    ) -> Receipt:
+        """Change an entry. Fields that are not given stay, and old wording goes to History."""
+        from memorykit.features.writing import given, permission, revising
+
+        scope, within = self._scopes.route(ref, writing=True)
+        words = "\n".join(filter(None, (title, text, problem, solution)))
+        permission.require_writable(self._scopes, scope, words, session, is_new=False)
+        fields = given.facts(domain, importance, expires)
+        revision = revising.Revision(text, title, problem, solution, fields, source)
+        receipt = revising.revise(scope.workspace, within, revision, version, request_id)
+        return receipt.prefixed(scope.prefix)

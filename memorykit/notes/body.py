@@ -1,0 +1,152 @@
+"""What stands under an entry's heading: fields that can be read and set, and anything else.
+
+A body is immutable. Setting a field rewrites that field's lines and no others.
+"""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from memorykit.notes.blocks import Block, TooDeep, as_bullet, bullet_content, read_blocks
+from memorykit.notes.dates import read_date
+from memorykit.notes.labels import LABELS, read_label, write_label
+
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[:：] ?| (?![-–~]))")
+_ORDER = list(LABELS)
+
+
+class Statement(NamedTuple):
+    """One value of a field: a line, and what is nested under it."""
+
+    lines: tuple[str, ...]
+    date: datetime.date | None = None
+
+    @classmethod
+    def of(cls, text: str, day: datetime.date | None = None) -> "Statement":
+        return cls(tuple(re.split(r"\r\n|\r|\n", text.strip())), day)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A field, or with no `field` the owner's prose, code, table, unknown field or blank lines."""
+
+    field: str | None
+    lines: tuple[str, ...]
+    is_prose: bool = False
+
+    @property
+    def label(self) -> str:
+        """As written, up to where the value starts."""
+        first = bullet_content(self.lines[:1])[0]
+        label = read_label(first) if self.field else None
+        written = first[: label.end if label else 0].rstrip()
+        return written if written.endswith("：") else f"{written} "
+
+    @cached_property
+    def statements(self) -> tuple[Statement, ...]:
+        content = bullet_content(self.lines)
+        label = read_label(content[0]) if self.field else None
+        value, nested = content[0][label.end if label else 0 :].rstrip(), content[1:]
+        if value:
+            return (Statement((value, *nested)),)
+        blocks = _blocks_or_none(nested)
+        if all(block.kind == "bullet" for block in blocks):
+            return tuple(_dated(bullet_content(nested[b.first - 1 : b.last])) for b in blocks)
+        return (Statement(("", *nested)),)
+
+
+@dataclass(frozen=True)
+class Body:
+    parts: tuple[Part, ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for part in self.parts for line in part.lines]
+
+    def statements(self, field: str) -> list[Statement]:
+        return [said for part in self.parts if part.field == field for said in part.statements]
+
+    def value(self, field: str) -> str:
+        return "\n".join(statement.text for statement in self.statements(field)).strip()
+
+    def with_value(self, field: str, text: str, language: str) -> "Body":
+        """Set a field to one text. An empty text removes it."""
+        return self.with_statements(field, [Statement.of(text)] if text.strip() else [], language)
+
+    def with_statements(self, field: str, statements: Sequence[Statement], language: str) -> "Body":
+        """Set a field. It keeps its place and its label; a new one goes where it belongs."""
+        if list(statements) == self.statements(field):
+            return self
+        places = [n for n, part in enumerate(self.parts) if part.field == field]
+        parts = [part for part in self.parts if part.field != field]
+        if statements:
+            label = self.parts[places[0]].label if places else write_label(field, language)
+            place = places[0] if places else _place_for(field, parts)
+            parts[place:place] = _set_apart(_write_field(field, label, statements), parts[place:])
+        return Body(tuple(parts))
+
+    def without(self, unwanted: Part) -> "Body":
+        return Body(tuple(part for part in self.parts if part is not unwanted))
+
+
+@lru_cache(maxsize=10_000)
+def read_body(heading: str, lines: tuple[str, ...]) -> Body:
+    # Parsed with its heading, the entry is found in the cache that reading its file has filled.
+    blocks = read_blocks(["### [" if not heading.startswith("### [") else heading, *lines])
+    return Body(tuple(_parts([block.shifted(-1) for block in blocks[1:]], lines)))
+
+
+def _parts(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Part]:
+    done = 0
+    for block in blocks:
+        if block.first > done + 1:
+            yield Part(None, tuple(lines[done : block.first - 1]))
+        own = tuple(lines[block.first - 1 : block.last])
+        label = read_label(bullet_content(own)[0]) if block.lead else None
+        yield Part(label and label.field, own, not label and block.kind in ("paragraph", "bullet"))
+        done = block.last
+
+
+def _blocks_or_none(lines: Sequence[str]) -> tuple[Block, ...]:
+    try:
+        return read_blocks(lines)
+    except TooDeep:
+        return (Block("paragraph", 1, len(lines)),)
+
+
+def _dated(content: list[str]) -> Statement:
+    prefix = _DATED.match(content[0])
+    day = read_date(prefix[1]) if prefix else None
+    first = content[0][prefix.end() :] if prefix and day else content[0]
+    return Statement((first.rstrip(), *content[1:]), day)
+
+
+def _write_field(field: str, label: str, statements: Sequence[Statement]) -> Part:
+    if len(statements) == 1 and statements[0].date is None:
+        first, *nested = statements[0].lines
+        return Part(field, tuple(as_bullet([label + first, *nested])))
+    content = [label]
+    for (first, *nested), day in statements:
+        content += as_bullet([f"{day}: {first}" if day else first, *nested])
+    return Part(field, tuple(as_bullet(content)))
+
+
+def _place_for(field: str, parts: Sequence[Part]) -> int:
+    later = _ORDER[_ORDER.index(field) + 1 :]
+    fields = [n for n, part in enumerate(parts) if part.field]
+    after_the_others = fields[-1] + 1 if fields else len(parts)
+    return next((n for n in fields if parts[n].field in later), after_the_others)
+
+
+def _set_apart(field: Part, following: Sequence[Part]) -> list[Part]:
+    """Text right under a bullet would be read as part of it."""
+    runs_on = following and following[0].lines[0].strip() and not following[0].field
+    is_bullet = runs_on and following[0].lines[0].startswith(("- ", "* ", "+ "))
+    return [field, Part(None, ("",))] if runs_on and not is_bullet else [field]

@@ -1,0 +1,75 @@
+"""Where a note holds text that we write: its summary, and the block in MEMORY.md."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+AUTO = "<!-- auto -->"
+START = "<!-- memorykit:start -->"
+END = "<!-- memorykit:end -->"
+
+SUMMARY_LABEL = re.compile(r">\s*(?:\*\*)?(?:Summary|摘要)(?:\*\*)?\s*[:：](?:\*\*)?\s*", re.I)
+_AUTO = re.compile(r"<!--\s*auto\s*-->")
+_SEAL = re.compile(r"<!-- memorykit:lines (\w*) -->")
+_PRINT_LENGTH = 5
+
+
+class Span(NamedTuple):
+    first: int
+    last: int
+
+
+class Summary(NamedTuple):
+    first: int
+    last: int
+    #: We write its words. Otherwise they are the owner's.
+    auto: bool
+
+
+def find_summary(lines: Sequence[str], after: int = 0) -> Summary | None:
+    """The labelled quote between a file's title and its first section."""
+    for number in range(after + 1, len(lines) + 1):
+        line = lines[number - 1]
+        if line.startswith(("##", "```", "~~~")):
+            return None
+        if SUMMARY_LABEL.match(line):
+            last = number
+            while last < len(lines) and lines[last].startswith(">"):
+                last += 1
+            return Summary(number, last, any(map(_AUTO.search, lines[number - 1 : last])))
+    return None
+
+
+def without_auto(text: str) -> str:
+    return _AUTO.sub("", text)
+
+
+def seal(lines: Iterable[str]) -> str:
+    """A comment with a fingerprint of each line that we wrote, to tell them from anyone else's."""
+    prints = dict.fromkeys(_fingerprint(line) for line in lines if line.strip())
+    return f"<!-- memorykit:lines {''.join(prints)} -->"
+
+
+def foreign_lines(inside: Sequence[str], also_ours: Iterable[str] = ()) -> list[int] | None:
+    """The positions of lines in the block that someone else wrote. None: it has no seal."""
+    seals = [found[1] for line in [*inside, seal(also_ours)] if (found := _SEAL.search(line))]
+    if len(seals) == 1 and not also_ours:
+        return None
+    ours = {
+        prints[start : start + _PRINT_LENGTH]
+        for prints in seals
+        for start in range(0, len(prints), _PRINT_LENGTH)
+    }
+    return [
+        position
+        for position, line in enumerate(inside)
+        if line.strip() and not _SEAL.fullmatch(line.strip()) and _fingerprint(line) not in ours
+    ]
+
+
+def _fingerprint(line: str) -> str:
+    """Padding does not count: formatters align tables."""
+    digest = hashlib.sha256(re.sub(r"[\s-]", "", line).encode("utf-8", "replace")).digest()
+    return base64.b32encode(digest).decode().lower()[:_PRINT_LENGTH]

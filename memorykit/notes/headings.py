@@ -1,0 +1,110 @@
+"""A note's headings, and which of them an anchor means."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from memorykit.notes.blocks import Block
+from memorykit.notes.marks import without_mark
+from memorykit.notes.references import anchor_for, split_trailing
+from memorykit.notes.tags import read_tag
+
+HASHES = re.compile(r" {0,3}#{1,6}[ \t]*")
+_CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")
+_NOT_COMPARED = re.compile(r"[^\w+]|_")
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    #: Without its tag, its mark and the references that it ends in.
+    title: str
+    type: str | None
+    #: Numbered where the file repeats the title.
+    anchor: str
+
+
+class Match(NamedTuple):
+    """What an anchor names: one heading if it resolves, none if broken, several if ambiguous."""
+
+    headings: tuple[Heading, ...]
+    exact: bool = False
+
+    @property
+    def heading(self) -> Heading | None:
+        return self.headings[0] if len(self.headings) == 1 else None
+
+
+@lru_cache(maxsize=20_000)
+def fold_anchor(text: str) -> str:
+    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+class Anchors:
+    """Resolves by equality after folding, else by being part of exactly one heading."""
+
+    def __init__(self, headings: Sequence[Heading] = ()) -> None:
+        self._titled: dict[str, list[Heading]] = defaultdict(list)
+        self._also_known: dict[str, list[Heading]] = defaultdict(list)
+        for heading in headings:
+            self.add(heading)
+
+    def add(self, heading: Heading) -> None:
+        title, anchor = fold_anchor(heading.title), fold_anchor(heading.anchor)
+        self._titled[title].append(heading)
+        if anchor != title:
+            self._also_known[anchor].append(heading)
+        if heading.type:
+            self._also_known[heading.type.lower() + anchor].append(heading)
+
+    def is_taken(self, title: str) -> bool:
+        return bool(self._equal(fold_anchor(title)))
+
+    def find(self, anchor: str) -> Match:
+        wanted = fold_anchor(anchor)
+        if not wanted:
+            return Match(())
+        if equal := self._equal(wanted):
+            return Match(tuple(equal), exact=True)
+        around = (headings for title, headings in self._titled.items() if wanted in title)
+        return Match(tuple(heading for headings in around for heading in headings))
+
+    def _equal(self, folded: str) -> list[Heading] | None:
+        return self._titled.get(folded) or self._also_known.get(folded)
+
+
+def read_headings(blocks: Sequence[Block], lines: Sequence[str]) -> tuple[Heading, ...]:
+    found = [
+        (block, *_read_title(lines[block.first - 1])) for block in blocks if block.kind == "heading"
+    ]
+    return tuple(_numbered(found))
+
+
+@lru_cache(maxsize=10_000)
+def _read_title(line: str) -> tuple[str, str | None, str]:
+    text = _CLOSING_HASHES.sub("", split_trailing(without_mark(heading_text(line)))[0])
+    tag = read_tag(text)
+    title = (tag.rest if tag else text).strip()
+    return title, tag and tag.type, anchor_for(title)
+
+
+def heading_text(line: str) -> str:
+    hashes = HASHES.match(line)
+    return line[hashes.end() :] if hashes else line.strip()
+
+
+def _numbered(found: list[tuple[Block, str, str | None, str]]) -> Iterator[Heading]:
+    repeats = Counter(fold_anchor(title) for _, title, _, _ in found)
+    seen = Counter[str]()
+    for block, title, type, anchor in found:
+        folded = fold_anchor(title)
+        if folded and repeats[folded] > 1:
+            seen[folded] += 1
+            while f"{folded}{seen[folded]}" in repeats:
+                seen[folded] += 1
+            anchor = f"{anchor}-{seen[folded]}"
+        level = {"=": 1, "-": 2}.get(block.markup, len(block.markup))
+        yield Heading(block.first, level, title, type, anchor if folded else "")

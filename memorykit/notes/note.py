@@ -1,0 +1,265 @@
+"""One Markdown file, read. Each part is worked out when it is first asked for."""
+
+import datetime
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from memorykit.errors import Refused
+from memorykit.notes import generated, layout
+from memorykit.notes.blocks import MAX_LIST_DEPTH, Block, TooDeep, open_fence, read_blocks, walk
+from memorykit.notes.body import read_body
+from memorykit.notes.dates import read_date
+from memorykit.notes.entries import Entry
+from memorykit.notes.front_matter import FrontMatter, read_front_matter
+from memorykit.notes.headings import Anchors, Heading, read_headings
+from memorykit.notes.items import Item, read_items
+from memorykit.notes.labels import read_importance
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import Reference, may_refer, read_references
+from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.notes.text import Edit, Text, version_of
+from memorykit.notes.wording import TITLE_COLUMNS, columns
+
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
+
+
+class Note:
+    def __init__(self, path: str, data: bytes, log_folders: Sequence[str] = ()) -> None:
+        self.path = path
+        self.data = data
+        self._log_folders = log_folders
+
+    @cached_property
+    def text(self) -> Text:
+        return Text.decode(self.data)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Without line ends. Line n is `lines[n - 1]`."""
+        return self.text.span(1, len(self.text.lines))
+
+    @property
+    def version(self) -> str:
+        return version_of(self.data)
+
+    @cached_property
+    def front(self) -> FrontMatter:
+        return read_front_matter(self.text.lines)
+
+    @cached_property
+    def log_date(self) -> datetime.date | None:
+        return layout.log_date(self.path, self._log_folders)
+
+    @cached_property
+    def date(self) -> datetime.date | None:
+        name = posixpath.basename(self.path)
+        return self.log_date or read_date(self.front.text("date")) or read_date(name)
+
+    @property
+    def title(self) -> str:
+        top = next((heading.title for heading in self.headings[:1] if heading.level == 1), "")
+        stem = posixpath.splitext(posixpath.basename(self.path))[0]
+        return self.front.text("title") or top or self.front.text("name") or stem
+
+    @property
+    def type(self) -> str | None:
+        return TYPE_OF_FILE.get(self.path) or self.front.type
+
+    @cached_property
+    def summary(self) -> generated.Summary | None:
+        return generated.find_summary(self.lines, self.front.last)
+
+    @cached_property
+    def markers(self) -> list[tuple[int, str]]:
+        """The start and end markers of MEMORY.md's block, outside code."""
+        if self.path != layout.DIGEST:
+            return []
+        code = _code_lines(self._blocks_of(self.lines) or ())
+        return [
+            (number, line.strip())
+            for number, line in enumerate(self.lines, 1)
+            if line.strip() in (generated.START, generated.END) and number not in code
+        ]
+
+    @property
+    def managed_block(self) -> generated.Span | None:
+        if [marker for _, marker in self.markers] != [generated.START, generated.END]:
+            return None
+        return generated.Span(self.markers[0][0], self.markers[1][0])
+
+    @cached_property
+    def written(self) -> list[str]:
+        """`lines`, with front matter and all that we generate blanked out."""
+        lines = list(self.lines)
+        for number in self._not_written():
+            lines[number - 1] = ""
+        return lines
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        if self._parsed is None:
+            filled = (number for number, line in enumerate(self.written, 1) if line.strip())
+            return tuple(Block("paragraph", number, number) for number in filled)
+        return tuple(map(self._sentence_over_a_rule, self._parsed))
+
+    @cached_property
+    def headings(self) -> tuple[Heading, ...]:
+        return read_headings(self.blocks, self.written)
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.headings)
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """Typed sections. In a category file, a section with a Date or Source needs no tag."""
+        if self.log_date:
+            return ()
+        entries: list[Entry] = []
+        for heading in self.headings:
+            if entries and heading.line <= entries[-1].end_line:
+                continue
+            if heading.type or (self.path in TYPE_OF_FILE and heading.level > 1):
+                entry = self.section(heading)
+                if heading.type or entry.period or entry.sources:
+                    entries.append(entry)
+        return tuple(entries)
+
+    @cached_property
+    def items(self) -> tuple[Item, ...]:
+        return tuple(read_items(self.blocks, self.headings, self.written)) if self.log_date else ()
+
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        numbers = [number for number, line in enumerate(self.written, 1) if may_refer(line)]
+        code = _code_lines(self.blocks) if numbers else set()
+        return tuple(
+            reference
+            for number in numbers
+            if number not in code
+            for reference in read_references(self.written[number - 1], number)
+        )
+
+    @cached_property
+    def conflict_line(self) -> int | None:
+        """Where an unresolved git conflict starts."""
+        found = [n for n, line in enumerate(self.lines, 1) if _CONFLICT_MARKER.match(line)]
+        code = _code_lines(self.blocks) if found else set()
+        outside = [number for number in found if number not in code]
+        return found[0] if outside and len(found) > 1 else None
+
+    @property
+    def unwritable(self) -> Problem | None:
+        """Why this file is searched but never changed."""
+        if self.text.doubt:
+            cause = f"Searched but not written to, because {self.text.doubt}. Save it as UTF-8."
+            return Problem(self.path, 1, cause)
+        if self._parsed is None:
+            cause = f"Nested past the limit of {MAX_LIST_DEPTH} levels: searched as plain text"
+            return Problem(self.path, 1, f"{cause} and not written to. Flatten it.")
+        return None
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        found = [Problem(self.path, line, message) for line, message in self._flaws()]
+        return tuple([self.unwritable, *found] if self.unwritable else found)
+
+    def section(self, heading: Heading) -> Entry:
+        """Any heading and what stands under it. An untagged one ends at the next heading."""
+        position = self._position[heading.line]
+        first, last = heading.line, self.blocks[position].last
+        for block in (self.blocks[n] for n in range(position + 1, len(self.blocks))):
+            inner = self._heading_at.get(block.first)
+            if inner and (inner.level <= heading.level or inner.type or not heading.type):
+                break
+            if block.kind != "rule":
+                last = block.last
+        body = read_body(self.lines[first - 1], tuple(self.lines[first:last]))
+        type = heading.type or self.type
+        return Entry(self.path, heading, self.lines[first - 1], body, type, last)
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        if self.unwritable:
+            raise Refused(str(self.unwritable))
+        try:
+            return self.text.edited(edits)
+        except UnicodeEncodeError as error:
+            raise Refused(f"{self.path}: the text is not valid Unicode. Type it again.") from error
+
+    def appending(self, lines: Sequence[str]) -> Edit:
+        """The edit that adds a block at the end, where nothing before it can swallow it."""
+        before = []
+        if fence := open_fence(self.blocks, self.written):
+            before.append(fence.markup)
+        last = self.blocks[-1] if self.blocks else None
+        joins_a_list = last and last.kind == "bullet" and lines[0].startswith("- ")
+        if before or (self.lines and self.lines[-1].strip() and not joins_a_list):
+            before.append("")
+        return Edit.insert_after(len(self.lines), [*before, *lines])
+
+    @cached_property
+    def _parsed(self) -> tuple[Block, ...] | None:
+        return self._blocks_of(self.written)
+
+    @cached_property
+    def _position(self) -> dict[int, int]:
+        return {block.first: position for position, block in enumerate(self.blocks)}
+
+    @cached_property
+    def _heading_at(self) -> dict[int, Heading]:
+        return {heading.line: heading for heading in self.headings}
+
+    @staticmethod
+    def _blocks_of(lines: Sequence[str]) -> tuple[Block, ...] | None:
+        try:
+            return read_blocks(lines)
+        except TooDeep:
+            return None
+
+    def _sentence_over_a_rule(self, block: Block) -> Block:
+        """Prose with `---` right under it is a heading to Markdown, and headings are no hits."""
+        if block.kind != "heading" or block.markup.startswith("#"):
+            return block
+        text = self.written[block.first - 1].strip()
+        is_prose = columns(text) > TITLE_COLUMNS or text.endswith(tuple(".。!！"))
+        if is_prose or block.last - block.first > 1:
+            return Block("paragraph", block.first, block.last - 1)
+        return block
+
+    def _not_written(self) -> Iterator[int]:
+        if self.front.values:
+            yield from range(1, self.front.last + 1)
+        elif self.front.last and not any(map(_opens_fence, self.lines[: self.front.last])):
+            yield from (1, self.front.last)
+        if self.summary and self.summary.auto:
+            yield from range(self.summary.first, self.summary.last + 1)
+        if block := self.managed_block:
+            foreign = generated.foreign_lines(self.lines[block.first : block.last - 1]) or ()
+            theirs = {block.first + 1 + position for position in foreign}
+            yield from set(range(block.first, block.last + 1)) - theirs
+
+    def _flaws(self) -> Iterator[tuple[int, str]]:
+        if reason := layout.why_not_a_log(self.path, self._log_folders):
+            yield 1, reason
+        if self.front.flaw:
+            yield 1, self.front.flaw
+        if fence := open_fence(self.blocks, self.written):
+            cause = "This code fence is never closed, so all below it is read as code."
+            yield fence.first, f"{cause} Close it with {fence.markup}."
+        for entry in self.entries:
+            for field, period in (("date", entry.period), ("expires", entry.expires)):
+                if (value := entry.body.value(field)) and not period:
+                    yield entry.line, f"{value!r} is not a date. Write it as YYYY-MM-DD."
+            if (value := entry.body.value("importance")) and read_importance(value) is None:
+                yield entry.line, f"{value!r} is not an importance. Use a number from 0 to 1."
+
+
+def _opens_fence(line: str) -> bool:
+    return line.lstrip().startswith(("```", "~~~"))
+
+
+def _code_lines(blocks: Sequence[Block]) -> set[int]:
+    code = (block for block in walk(blocks) if block.kind == "code")
+    return {number for block in code for number in range(block.first, block.last + 1)}

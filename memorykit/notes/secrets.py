@@ -1,0 +1,92 @@
+"""Find credentials in text, without tripping on hashes, UUIDs or prose about passwords."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_EDGE = r"(?<![A-Za-z0-9_-])"
+#: Kinds that have a shape of their own. Where there is a group, only that is the secret.
+_SHAPES = {
+    "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]+: .*)*"
+    r"[A-Za-z0-9+/=]{16}(?:[A-Za-z0-9+/=\s]|\\n)*(?:-----END [A-Z ]*-----)?",
+    "AWS access key": _EDGE + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "GitHub token": _EDGE + r"(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})",
+    "GitLab token": _EDGE + r"glpat-[\w-]{20,}",
+    "Slack token": _EDGE + r"xox[abeprs]-[A-Za-z0-9-]{16,}",
+    "Slack webhook": r"hooks\.slack\.com/services/([A-Za-z0-9/]{30,})",
+    "Stripe key": _EDGE + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
+    "Google API key": _EDGE + r"AIza[\w-]{35}",
+    "API key": _EDGE + r"sk-(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+    "access token": _EDGE
+    + r"(?:(?:hf|npm)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|LTAI[A-Za-z0-9]{16,})",
+    "JSON web token": _EDGE + r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}",
+    "bearer token": r"(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[0-9=])[\w.~+/-]{20,}=*)",
+    "password in a URL": r"://[^\s:/@]{0,100}:([^\s/@]{3,200})@[\w.-]",
+}
+_SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
+_NAMED = re.compile(
+    r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|密码|口令)"
+    r"|(?:api|access|secret|private|app)[ _-]?key|secret|token|密钥|秘钥|令牌)"
+    r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?is:?\s|\s*[是为][:：]?)"
+    r"[ \t]*[\"'`“]?(?P<value>(?![\"'`])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
+    re.IGNORECASE,
+)
+_STAND_IN = re.compile(
+    r"^[$%<{\[(*~/.#]|^\w+://|\(|(.)\1{5}|\.\.\.|your[_-]|^(?:os|process|env|config|settings|self)\."
+    r"|^(?:pass|password|passwd|secret|token|changeme|redacted|masked|example|placeholder)$",
+    re.IGNORECASE,
+)
+_NAME_OR_PROSE = re.compile(
+    r"[A-Z]+(?:_[A-Z0-9]+)+|[A-Za-z]+(?:[-_./][A-Za-z]+)*[!?:]?|\d+(?:-\w+)+|\d{4}-\d\d-\d\d\S*"
+    r"|(?i:1password|(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|[her]s)-?\d+[\w-]*)"
+)
+
+
+class Credential(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def find_credentials(text: str) -> list[Credential]:
+    """In order, without overlaps."""
+    found: list[Credential] = []
+    for credential in sorted([*_shaped(text), *_named(text)], key=lambda one: one.start):
+        if not found or credential.start >= found[-1].end:
+            found.append(credential)
+    return found
+
+
+def mask(text: str) -> str:
+    """`text` as it may go to an agent."""
+    for kind, start, end in reversed(find_credentials(text)):
+        text = f"{text[:start]}[masked {kind}]{text[end:]}"
+    return text
+
+
+def _shaped(text: str) -> Iterator[Credential]:
+    for kind, shape in _SHAPED.items():
+        for found in shape.finditer(text):
+            secret = found[shape.groups].rstrip()
+            if kind == "private key" or not _STAND_IN.search(secret):
+                start = found.start(shape.groups)
+                yield Credential(kind, start, start + len(secret))
+
+
+def _named(text: str) -> Iterator[Credential]:
+    """A value that is introduced as a secret, and does not read as a word or a variable's name."""
+    for found in _NAMED.finditer(text):
+        value = found["value"]
+        assigned = found["sign"] == "=" and value.isalpha() and value.islower()
+        if _STAND_IN.search(value) or (_NAME_OR_PROSE.fullmatch(value) and not assigned):
+            if _is_random_letters(value):
+                yield Credential("key or token", *found.span("value"))
+        elif found["password"]:
+            yield Credential("password", *found.span("value"))
+        elif len(value) >= 16 and re.search(r"\d", value):
+            yield Credential("key or token", *found.span("value"))
+
+
+def _is_random_letters(value: str) -> bool:
+    case_changes = len(re.findall(r"[a-z][A-Z]", value))
+    return value.isalpha() and len(value) >= 20 and case_changes >= len(value) / 5

@@ -1,0 +1,59 @@
+"""What no plan may do, whichever feature made it."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from memorykit.config import Config
+from memorykit.errors import Refused
+from memorykit.home.folders import VAULT_MARKER
+from memorykit.notes.secrets import find_credentials
+from memorykit.notes.text import Text
+from memorykit.store.plan import FileChange, Plan, Purpose
+
+CONFIG_PATH = f"{VAULT_MARKER}/config.toml"
+
+
+def check_plan(plan: Plan, config: Config, root: Path) -> None:
+    """Raise Refused if the vault's mode, or a credential in new text, forbids `plan`."""
+    if plan.paths == [CONFIG_PATH]:
+        return  # or a read-only vault could never be switched back
+    check_mode(plan.purpose, config, root)
+    if plan.purpose is not Purpose.RESTORE:
+        _check_credentials(plan)
+
+
+def check_mode(purpose: Purpose, config: Config, root: Path) -> None:
+    mode = config.controls.mode
+    if mode in ("read-only", "disabled") or (mode == "paused" and purpose is Purpose.RECORD):
+        raise Refused(
+            f"Nothing was written: the vault {root} is {mode}. "
+            "`memorykit config set controls.mode on` allows writes again."
+        )
+
+
+def refuse_credentials(text: str, already_there: Iterable[str] = ()) -> None:
+    """Moving a credential that a note already holds is no new leak, and stops nothing."""
+    if found := find_credentials(text):
+        known = "\n".join(already_there)
+        for kind, start, end in found:
+            if not all(part in known for part in re.split(r"\s+", text[start:end])):
+                raise Refused(
+                    f"Nothing was written: the text holds a credential ({kind}). "
+                    "Leave the value out, and note where it is kept instead."
+                )
+
+
+def _check_credentials(plan: Plan) -> None:
+    for change in plan.changes:
+        before = (_decoded(other.before) for other in plan.changes)
+        refuse_credentials(_new_lines(change), before)
+
+
+def _new_lines(change: FileChange) -> str:
+    old = set(Text.decode(change.before or b"").lines)
+    return "".join(line for line in Text.decode(change.after or b"").lines if line not in old)
+
+
+def _decoded(data: bytes | None) -> str:
+    return "".join(Text.decode(data or b"").lines)

@@ -1,0 +1,75 @@
+"""`distill` and `heartbeat`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+
+if TYPE_CHECKING:
+    from memorykit.features.distill.report import DistillReport
+    from memorykit.features.heartbeat import Heartbeat
+
+_LISTED = 30
+
+
+@command("distill", "distill --dry-run")
+@click.option("--dry-run", is_flag=True, help="Print the changes as a diff, and make none.")
+@click.option("--days", type=click.IntRange(min=1), metavar="N", help="Read only the last N days.")
+def distill(run: Invocation, dry_run: bool, days: int | None) -> None:
+    """File the logs' tagged items, and update MEMORY.md."""
+    report = run.vault.distill(days=days, dry_run=dry_run)
+    run.emit(report, _render_report)
+    _warn_of_skipped(run, report)
+
+
+@command("heartbeat", "--vault ~/notes heartbeat")
+def heartbeat(run: Invocation) -> None:
+    """Distill, index and do the upkeep, once. Made for cron."""
+    beat = run.vault.heartbeat()
+    run.emit(beat, _render_heartbeat)
+    if beat.distill:
+        _warn_of_skipped(run, beat.distill)
+    if beat.index and beat.index.degraded:
+        run.warn(beat.index.degraded)
+    for error in beat.errors:
+        run.warn(error)
+    if beat.errors:
+        raise click.exceptions.Exit(1)
+
+
+def _warn_of_skipped(run: Invocation, report: "DistillReport") -> None:
+    for problem in () if run.as_json else report.skipped:
+        run.warn(str(problem))
+
+
+def _render_report(report: "DistillReport") -> str:
+    done = {"filed": report.filed, "merged": report.merged, "replaced": report.replaced}
+    rows = [
+        f"{action:<9}{wording.dim(one.item)} → {wording.address(one.entry)}"
+        for action, items in done.items()
+        for one in items
+    ]
+    rows += [f"{'alike':<9}{one} and {other}" for one, other in report.lookalikes]
+    if len(rows) > _LISTED:
+        rows[_LISTED:] = [wording.dim(f"… and {len(rows) - _LISTED:,} more; --json lists all")]
+    counts = {action: len(items) for action, items in done.items()}
+    counts |= {"skipped": len(report.skipped), "trimmed": report.trimmed}
+    totals = [f"{number:,} {action}" for action, number in counts.items() if number]
+    totals += [f"{wording.count(report.mended, 'link')} updated"] if report.mended else []
+    files = wording.count(len(report.changed), "file")
+    changed = f"{files} would change" if report.dry_run else f"{files} changed"
+    summary = (
+        "; ".join(filter(None, (", ".join(totals), changed))) if totals or report.changed else ""
+    )
+    diff = report.diff and wording.coloured_diff(report.diff) + "\n"
+    return wording.lines([diff, *rows, f"{summary or 'Nothing new to file'} in {report.vault}"])
+
+
+def _render_heartbeat(beat: "Heartbeat") -> str:
+    index = beat.index and (
+        f"Indexed {wording.count(beat.index.passages, 'passage')} "
+        f"in {wording.count(beat.index.files, 'file')}"
+    )
+    return wording.lines([beat.distill and _render_report(beat.distill), index, *beat.notices])

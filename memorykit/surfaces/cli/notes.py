@@ -1,0 +1,94 @@
+"""`init`, `where`, `add` and `show`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.errors import Refused
+from memorykit.home import folders, locate
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+
+if TYPE_CHECKING:
+    from memorykit.features.setup import Initialized
+    from memorykit.features.showing import Shown
+
+
+@command("init", "init ~/notes")
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+def init(run: Invocation, folder: Path | None) -> None:
+    """Make a folder a vault. Nothing in it is overwritten.
+
+    From now on a running listener may distill its logs. For notes that you already have,
+    `migrate` does more.
+    """
+    from memorykit.features.setup import initialize
+
+    def render(made: "Initialized") -> str:
+        if not made.created:
+            return f"{made.vault} is a vault already."
+        return f'Made the vault {made.vault}. In it, try: memorykit add K "Tea steeps at 80 °C"'
+
+    chosen = run.chosen_vault or os.environ.get("MEMORYKIT_VAULT")
+    run.emit(initialize(folder or Path(chosen or ".")), render)
+
+
+@command("where", "where", "--global where")
+def where(run: Invocation) -> None:
+    """Print the path of the vault that commands use here."""
+    places = {
+        "vault": run.root,
+        "global": folders.global_vault(),
+        "config": folders.config_file(),
+        "kept": folders.kept_dir(run.root),
+        "index": folders.index_dir(run.root),
+    }
+    run.emit(places, lambda _: str(run.root))
+
+
+@command("add", 'add S "Docker hangs on ARM; fix: build on a native runner"')
+@click.argument("type")
+@click.argument("text", nargs=-1, required=True)
+def add(run: Invocation, type: str, text: tuple[str, ...]) -> None:
+    """Append an item to today's log.
+
+    TYPE is P (profile), E (event), K (knowledge), B (behavior) or S (skill). With - as TEXT, the
+    text is read from standard input.
+    """
+    if not locate.find_project_vault(run.chosen_vault) and locate.find_repository(Path.cwd()):
+        raise Refused(
+            "This project has no vault. Run `memorykit install HOST` or `memorykit init` here, "
+            "or `memorykit --global add` for what holds in any project."
+        )
+    added = run.vault.add(type, given_text(text))
+    run.emit(added, lambda _: f"Added {wording.address(added.ref)} in {added.vault}")
+
+
+@command("show", "show memory/skills.md#webhook-relay memory/2026-03-04.md:5")
+@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+def show(run: Invocation, refs: tuple[str, ...]) -> None:
+    """Print entries, passages or files, whole.
+
+    Credentials are masked, since agents run this too.
+    """
+    shown = [run.memory.show(ref) for ref in refs]
+    run.emit(shown, lambda _: "\n\n".join(map(_render_shown, shown)))
+
+
+def given_text(words: tuple[str, ...]) -> str:
+    if words == ("-",):
+        from memorykit.notes.text import Text
+
+        return "".join(Text.decode(sys.stdin.buffer.read()).lines)
+    return " ".join(words)
+
+
+def _render_shown(shown: "Shown") -> str:
+    status = shown.status if shown.status != "active" else None
+    facts = " · ".join(filter(None, (shown.date, status, f"version {shown.version}")))
+    backlinks = shown.backlinks and wording.dim("← " + ", ".join(shown.backlinks))
+    heading = f"{wording.address(shown.ref)}  {wording.dim(facts)}"
+    return wording.lines([heading, shown.text, backlinks])

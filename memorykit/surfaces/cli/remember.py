@@ -1,0 +1,88 @@
+"""`remember` and `revise`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memorykit.home import folders
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.notes import given_text
+
+if TYPE_CHECKING:
+    from memorykit.features.writing.receipts import Receipt
+
+_ENTRY_OPTIONS = (
+    click.option("--title", help="The entry's heading. Default: the text's first clause."),
+    click.option("--source", help="Where this comes from, such as a chat, file or commit."),
+    click.option("--domain", help="The topic that it belongs to."),
+    click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1; usually 0.5."),
+    click.option("--expires", metavar="DATE", help="The last day on which it holds."),
+    click.option("--session", metavar="ID", help="The chat that writes, which may have opted out."),
+    click.option("--request-id", metavar="ID", help="A retry with the same id does nothing twice."),
+)
+
+
+def _entry_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_ENTRY_OPTIONS):
+        function = option(function)
+    return function
+
+
+@command(
+    "remember",
+    'remember K "The gateway times out after 30 seconds"',
+    'remember B "Always answer in Chinese" --scope global',
+)
+@click.argument("type")
+@click.argument("text", nargs=-1, required=True)
+@click.option(
+    "--scope",
+    type=click.Choice(["project", "global"]),
+    help="global is for what holds in any project. Default: project.",
+)
+@_entry_options
+def remember(
+    run: Invocation, type: str, text: tuple[str, ...], scope: str | None, **options: Any
+) -> None:
+    """File an entry at once, unless one already says the same.
+
+    TYPE is P (profile), E (event), K (knowledge), B (behavior) or S (skill).
+    """
+    chose_global = run.chosen_vault is not None and run.root == folders.global_vault()
+    scope = scope or ("global" if chose_global else "project")
+    run.emit(run.memory.remember(type, given_text(text), scope=scope, **options), render_receipt)
+
+
+@command("revise", 'revise knowledge.md#gateway "The gateway times out after 60 seconds"')
+@click.argument("ref")
+@click.argument("text", nargs=-1)
+@click.option("--problem", help="A new Problem.")
+@click.option("--solution", help="A new Solution.")
+@click.option("--version", help="Refuse if the entry is no longer at this version.")
+@_entry_options
+def revise(run: Invocation, ref: str, text: tuple[str, ...], **options: Any) -> None:
+    """Change an entry. Its old wording goes to its History.
+
+    Fields that you do not mention stay as they are.
+    """
+    new = given_text(text) if text else None
+    run.emit(run.memory.revise(ref, new, **options), render_receipt)
+
+
+def render_receipt(receipt: "Receipt") -> str:
+    action = {"equivalent": "Already remembered as"}.get(receipt.action, receipt.action.title())
+    facts = [f"{receipt.scope} vault {receipt.vault}", receipt.status, f"version {receipt.version}"]
+    return wording.lines(
+        [
+            f"{action} {wording.address(receipt.ref)}",
+            receipt.text,
+            wording.dim(" · ".join([*facts, "done before"] if receipt.repeated else facts)),
+            *(
+                f"Reads much like {ref}; revise that if this corrects it."
+                for ref in receipt.similar
+            ),
+            receipt.notice,
+        ]
+    )
