@@ -1,0 +1,1 @@
+"""Connect agent hosts to memory: guidance, skills, the MCP server and hooks."""
