@@ -1,0 +1,19 @@
+"""The operations that agents get over MCP, and scripts over the dashboard's `/rpc`."""
+
+from memorykit.errors import NotFound
+from memorykit.memory import Memory
+from memorykit.surfaces.tools import reading, writing
+from memorykit.surfaces.tools.definition import Reply, Tool
+
+TOOLS = {
+    declared.name: declared
+    for module in (reading, writing)
+    for declared in vars(module).values()
+    if isinstance(declared, Tool)
+}
+
+
+def call(memory: Memory, name: str, arguments: object) -> Reply:
+    if name not in TOOLS:
+        raise NotFound(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
+    return TOOLS[name].call(memory, arguments)

@@ -1,0 +1,78 @@
+"""`recall`, `search` and `show`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from memorykit.memory import Memory
+from memorykit.surfaces.tools.definition import Reply, tool
+
+Type = Literal["P", "E", "K", "B", "S"]
+Scope = Literal["project", "global"]
+
+
+@tool(read_only=True)
+def recall(
+    memory: Memory,
+    task: str,
+    intent: Annotated[str | None, Field(description="kind of task: debug, deploy…")] = None,
+    domain: str | None = None,
+    session: Annotated[str | None, Field(description="chat id; skips what it has")] = None,
+    force: bool = False,
+    disclosure: Literal["full", "auto", "index"] = "full",
+) -> Reply:
+    """The few memories that matter for a task, from this project and the user's global habits.
+    Call it before non-trivial work. An empty task gives the standing rules and open threads.
+    """
+    if not task.strip():
+        opening = memory.opening(session=session)
+        return Reply(opening, opening.text or "Nothing is remembered yet.")
+    found = memory.context(
+        task, intent=intent, domain=domain, session=session, force=force, disclosure=disclosure
+    )
+    return Reply(found, found.text or "Nothing relevant is remembered. `search` looks wider.")
+
+
+@tool(read_only=True)
+def search(
+    memory: Memory,
+    query: str,
+    limit: Annotated[int, Field(ge=1, le=50)] = 10,
+    types: list[Type] | None = None,
+    domain: str | None = None,
+    since: Annotated[str | None, Field(description="YYYY-MM-DD")] = None,
+    until: str | None = None,
+    history: Annotated[bool, Field(description="also replaced and archived text")] = False,
+    rerank: Annotated[bool, Field(description="slower, more exact")] = False,
+) -> Reply:
+    """Search all notes and logs by words and meaning, in any language. Ranks, never cuts off."""
+    found = memory.search(
+        query,
+        limit=limit,
+        types=types or (),
+        domain=domain,
+        since=since,
+        until=until,
+        history=history,
+        rerank=rerank,
+    )
+    hits = [f"{_heading(hit.ref, hit.date, hit.status)}\n{hit.text}" for hit in found.hits]
+    notes = [found.degraded] if found.degraded else []
+    return Reply(found, "\n\n".join([*(hits or ["No hits. Try other words."]), *notes]))
+
+
+@tool(read_only=True)
+def show(memory: Memory, refs: Annotated[list[str], Field(min_length=1, max_length=20)]) -> Reply:
+    """Read memories whole, with the version that a write takes. A ref is file.md#anchor or
+    path:line, with global: in front for the global vault.
+    """
+    shown = [memory.show(ref) for ref in refs]
+    texts = (
+        f"{_heading(one.ref, one.date, one.status, f'version {one.version}')}\n{one.text}"
+        for one in shown
+    )
+    return Reply(shown, "\n\n".join(texts))
+
+
+def _heading(ref: str, *facts: str | None) -> str:
+    return " · ".join([ref, *(fact for fact in facts if fact and fact != "active")])

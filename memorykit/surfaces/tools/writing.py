@@ -1,0 +1,77 @@
+"""`remember` and `revise`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from memorykit.memory import Memory
+from memorykit.surfaces.tools.definition import tool
+from memorykit.surfaces.tools.reading import Scope, Type
+
+Importance = Annotated[float | None, Field(description="0 to 1")]
+RequestId = Annotated[str | None, Field(description="a retry with it does nothing twice")]
+
+
+@tool()
+def remember(
+    memory: Memory,
+    type: Type,
+    text: str,
+    scope: Scope = "project",
+    title: str | None = None,
+    source: Annotated[str | None, Field(description="who said it, a file or commit")] = None,
+    domain: str | None = None,
+    importance: Importance = None,
+    expires: str | None = None,
+    session: str | None = None,
+    request_id: RequestId = None,
+) -> object:
+    """Save one lasting thing, with its conditions and exceptions; never a credential. type:
+    Profile of the user, Event, Knowledge, Behavior (a rule or habit), Skill ("problem; fix: …").
+    Scope global is only for what holds in any project. To correct a memory, use revise.
+    """
+    return memory.remember(
+        type,
+        text,
+        scope=scope,
+        title=title,
+        source=source,
+        domain=domain,
+        importance=importance,
+        expires=expires,
+        session=session,
+        request_id=request_id,
+    )
+
+
+@tool()
+def revise(
+    memory: Memory,
+    ref: str,
+    text: str | None = None,
+    title: str | None = None,
+    problem: str | None = None,
+    solution: str | None = None,
+    source: str | None = None,
+    domain: str | None = None,
+    importance: Importance = None,
+    expires: str | None = None,
+    version: Annotated[str | None, Field(description="from show; refused if stale")] = None,
+    session: str | None = None,
+    request_id: RequestId = None,
+) -> object:
+    """Correct an entry. Fields left out stay; old wording goes to its History. Never creates."""
+    return memory.revise(
+        ref,
+        text,
+        title=title,
+        problem=problem,
+        solution=solution,
+        source=source,
+        domain=domain,
+        importance=importance,
+        expires=expires,
+        version=version,
+        session=session,
+        request_id=request_id,
+    )
