@@ -1,14 +1,19 @@
-"""Where a note holds text that we write: its summary, and the block in MEMORY.md."""
+"""Where a note holds text that we write: its summary, and blocks between markers."""
 
 import base64
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 AUTO = "<!-- auto -->"
 START = "<!-- memorykit:start -->"
 END = "<!-- memorykit:end -->"
+#: The start and end of other text that we write: guidance for agents, and a page's answer.
+OTHER_BLOCKS = (
+    ("<!-- memorykit-guidance:start -->", "<!-- memorykit-guidance:end -->"),
+    ("<!-- memorykit:answer -->", "<!-- memorykit:answer-end -->"),
+)
 
 SUMMARY_LABEL = re.compile(r">\s*(?:\*\*)?(?:Summary|摘要)(?:\*\*)?\s*[:：](?:\*\*)?\s*", re.I)
 _AUTO = re.compile(r"<!--\s*auto\s*-->")
@@ -40,6 +45,12 @@ def find_summary(lines: Sequence[str], after: int = 0) -> Summary | None:
                 last += 1
             return Summary(number, last, any(map(_AUTO.search, lines[number - 1 : last])))
     return None
+
+
+def other_blocks(lines: Sequence[str]) -> Iterator[Span]:
+    for start, end in OTHER_BLOCKS:
+        if start in lines and end in lines[(first := lines.index(start)) :]:
+            yield Span(first + 1, lines.index(end, first) + 1)
 
 
 def without_auto(text: str) -> str:

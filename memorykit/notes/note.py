@@ -235,6 +235,8 @@ class Note:
             yield from (1, self.front.last)
         if self.summary and self.summary.auto:
             yield from range(self.summary.first, self.summary.last + 1)
+        for first, last in generated.other_blocks(self.lines):
+            yield from range(first, last + 1)
         if block := self.managed_block:
             foreign = generated.foreign_lines(self.lines[block.first : block.last - 1]) or ()
             theirs = {block.first + 1 + position for position in foreign}

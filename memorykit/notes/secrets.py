@@ -25,7 +25,7 @@ _SHAPES = {
 }
 _SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
 _NAMED = re.compile(
-    r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])(?:pwd|pass)|密码|口令)"
+    r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd|_pass|密码|口令)"
     r"|(?:api|access|secret|private|app)[ _-]?key|secret|token|密钥|秘钥|令牌)"
     r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?is:?\s|\s*[是为][:：]?)"
     r"[ \t]*[\"'`“]?(?P<value>(?![\"'`])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",

@@ -1,0 +1,180 @@
+"""When distillation runs, on which files, and within which limits."""
+
+import os
+import subprocess
+
+import pytest
+
+from memorykit import Vault
+from memorykit.home import registry
+
+LOG = "memory/2026-03-04.md"
+
+
+def git(root, *arguments):
+    return subprocess.run(["git", *arguments], cwd=root, capture_output=True, text=True)
+
+
+def test_a_dry_run_prints_the_diff_and_writes_nothing(cli, write, root):
+    write(LOG, "- [K] The shop runs on Fastify\n")
+    done = cli("distill", "--dry-run")
+    assert "+### [K] The shop runs on Fastify" in done.out
+    assert [path.name for path in root.rglob("*.md")] == ["2026-03-04.md"]
+
+
+def test_an_old_unfiled_log_is_read_unless_days_is_given(vault, write):
+    write("memory/2025-01-01.md", "- [K] Old fact\n")
+    write(LOG, "- [K] New fact\n")
+    assert [one.item for one in vault.distill(days=3).filed] == [f"{LOG}:1"]
+    assert [one.item for one in vault.distill().filed] == ["memory/2025-01-01.md:1"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "2026-03-04-cache-fix.md",
+        "2026-03-04-0915.md",
+        "archive/2026-03/2026-03-04.md",
+        "daily/2026-3-4.md",
+        "logs/2026_03_04.md",
+        "2026.03.04.md",
+        "20260304.md",
+        "2026年3月4日.md",
+    ],
+)
+def test_every_spelling_of_a_logs_name(vault, write, read, name):
+    write(f"memory/{name}", "- [K] A fact\n")
+    assert len(vault.distill().filed) == 1
+    assert "- **Date**: 2026-03-04" in read("memory/knowledge.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("04-03-2026.md", "day or month first"),
+        ("2026-02-30.md", "not in the calendar"),
+        ("review-2026-03-04.md", None),
+        ("2026-W10.md", None),
+        ("schedules/2026-03-04.md", None),
+        ("2026-03-04.sync-conflict-20260304-101500-ABCDEF.md", None),
+    ],
+)
+def test_files_with_a_date_that_are_no_logs(vault, write, name, reason):
+    write(f"memory/{name}", "- [K] A fact\n")
+    report = vault.distill()
+    assert report.changed == []
+    assert [reason in problem.message for problem in report.skipped] == [True] * bool(reason)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [
+        ("utf-8", "\r\n"),
+        ("utf-8", "\r"),
+        ("utf-8-sig", "\n"),
+        ("utf-16", "\r\n"),
+        ("utf-16-le", "\n"),
+        ("gb18030", "\r\n"),
+    ],
+)
+def test_a_log_keeps_its_encoding_and_line_ends(vault, write, read, root, encoding, newline):
+    text = "# 2026-03-04\n\n午饭吃了面\n\n- [K] 网关的超时时间是 30 秒"
+    write(LOG, text.replace("\n", newline).encode(encoding))
+    vault.add("P", "喜欢绿茶")
+    assert len(vault.distill().filed) == 2
+    after = (root / LOG).read_bytes()
+    assert after.startswith(text.replace("\n", newline).encode(encoding))
+    assert after.decode(encoding).count(newline) == 6
+    assert "网关的超时时间是 30 秒" in read("memory/knowledge.md")
+
+
+@pytest.mark.parametrize(
+    ("flawed", "cause"),
+    [
+        ("- [K] 网关的超时时间".encode() + b"\xff\xfe\n", "not valid UTF-8"),
+        ("- [K] Café au lait\n".encode("cp1252"), "is a guess"),
+        (("- [K] a\n" + "".join(f"{'  ' * n}- b\n" for n in range(1, 40))).encode(), "30 levels"),
+        (b"<<<<<<< HEAD\n- [K] a\n=======\n- [K] b\n>>>>>>> other\n", "git conflict"),
+    ],
+)
+def test_a_flawed_log_is_named_and_stops_nothing(vault, write, flawed, cause):
+    path = write("memory/2026-03-03.md", flawed)
+    write(LOG, "- [K] A fact\n")
+    report = vault.distill()
+    assert [one.item for one in report.filed] == [f"{LOG}:1"]
+    assert cause in report.skipped[0].message
+    assert path.read_bytes() == flawed
+
+
+def test_a_timed_run_needs_consent_and_a_quiet_log(vault, write, root, clock):
+    log = write(LOG, "- [K] A fact\n")
+    os.utime(log, (clock().timestamp(),) * 2)
+    clock.advance(minutes=9)
+    assert vault.heartbeat(timed=True).distill is None
+    registry.register(root)
+    assert vault.heartbeat(timed=True).distill.changed == []
+    clock.advance(minutes=2)
+    assert len(vault.heartbeat(timed=True).distill.filed) == 1
+
+
+def test_a_timed_run_leaves_tracked_files_alone_during_a_merge(vault, write, root):
+    registry.register(root)
+    write(LOG, "- [K] A fact\n")
+    for command in ("init", "add .", "commit -m log", "switch -c other"):
+        git(root, *command.split())
+    for command in ("commit --allow-empty -m x", "switch -", "merge --no-ff --no-commit other"):
+        git(root, *command.split())
+    assert "merge or rebase" in vault.heartbeat(timed=True).distill.skipped[0].message
+    git(root, "commit", "-m", "merged")
+    assert len(vault.heartbeat(timed=True).distill.filed) == 1
+
+
+def test_two_clones_that_distill_the_same_logs_merge_cleanly(write, root, tmp_path, clock):
+    write(LOG, "- [K] A fact\n- [S] 回调超时；解决方案是走代理\n")
+    for command in ("init", "add .", "commit -m log", f"clone . {tmp_path / 'clone'}"):
+        git(root, *command.split())
+    for clone in (root, tmp_path / "clone"):
+        with Vault.open(clone, clock=clock) as vault:
+            vault.distill()
+        git(clone, "add", ".")
+        assert git(clone, "commit", "-m", f"distill in {clone.name}").returncode == 0
+        clock.advance(hours=20)
+    assert git(root, "pull", "--no-rebase", "--no-edit", tmp_path / "clone").returncode == 0
+
+
+def test_memory_md_stays_small_and_a_late_correction_is_reachable(vault, write, read):
+    facts = [
+        f"- [K] 第 {n} 台服务器的端口是 {8000 + n}，放在东京机房的机柜里\n" for n in range(249)
+    ]
+    write("memory/2026-03-03.md", "".join(facts))
+    write(LOG, "- [K] 第 0 台服务器的端口改为 9999 → knowledge.md#第-0-台服务器的端口是-8000\n")
+    vault.distill()
+    digest = read("MEMORY.md")
+    assert len(digest.splitlines()) <= 62
+    assert len(digest.encode()) <= 6100
+    assert "9999" in digest
+    assert "是 8000" not in digest
+
+
+@pytest.mark.parametrize("own_lines", [175, 190])
+def test_the_block_shrinks_before_it_pushes_the_owners_text_out(vault, write, read, own_lines):
+    own = "".join(f"Rule {n}\n" for n in range(own_lines))
+    write("MEMORY.md", f"# Mine\n\n{own}")
+    write(LOG, "".join(f"- [K] Fact number {n}\n" for n in range(30)))
+    vault.distill()
+    digest = read("MEMORY.md")
+    assert digest.endswith(own)
+    assert len(digest.splitlines()) <= 200
+    assert ("| [K] Knowledge | 30 |" in digest) == (own_lines == 175)
+    assert vault.distill().changed == []
+
+
+@pytest.mark.parametrize(
+    "ending", ["```sh\nmake\n", "~~~~\n```\n", "<!--\n", "| a |\n|---|\n| b |", "### [S] Title\n"]
+)
+def test_nothing_at_the_end_of_a_log_swallows_an_added_item(vault, write, ending):
+    write(LOG, ending)
+    added = vault.add("knowledge", "A fact\n- [P] no item of its own\n# nor a heading")
+    filed = {one.item: one.type for one in vault.distill().filed}
+    assert filed[added.ref] == "K"
+    assert "P" not in filed.values()

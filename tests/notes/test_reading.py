@@ -1,0 +1,169 @@
+"""Tags, front matter, references and passages, as people write them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memorykit.notes.links import Links
+from memorykit.notes.note import Note
+from memorykit.notes.passages import MAX_BYTES, passages
+from memorykit.notes.text import Text
+from memorykit.notes.wording import first_clause, fold
+from tests.distill.logs import log
+
+
+def note(text, path="memory/2026-03-04.md"):
+    return Note(path, text.encode())
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [S] x", "* [s] x", "1. [S] x", "- [S]x", "- [S]: x", "- 【S】x", "- ［Ｓ］x", "- **[S]** x",
+        "- \\[S\\] x", "- 09:15 [S] x", "- [Skill] x", "- [技能] x", "## [S] x", "\ufeff- [S] x",
+    ],
+)  # fmt: skip
+def test_typed(line):
+    assert [(item.type, item.tag.rest) for item in note(line).items] == [("S", "x")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- [x] done", "- [ ] todo", "- [P0] fix", "- [09:15] hi", "- [K](a.md)", "- [[K]]",
+        "> [!tip] x", "```\n- [K] x\n```", "- [P] 09:00-09:30 Stretch", "    - [K] code",
+    ],
+)  # fmt: skip
+def test_not_typed(text):
+    assert not any(item.type for item in note(text).items)
+
+
+def test_front_matter_is_read_as_written():
+    read = note(
+        "---\r\ntitle: 1.10 # a comment\r\ndate: 2026-03-01\r\ntags: [a, no]\r\nzip: 01234\r\n"
+        "metadata:\r\n  type: feedback\r\n---\r\nBody\r\n",
+        "a.md",
+    )
+    assert (read.title, str(read.date), read.type) == ("1.10", "2026-03-01", "B")
+    assert read.front.tags == ("a", "no")
+    assert read.front.values["zip"] == "01234"
+
+
+@pytest.mark.parametrize(
+    ("front", "flaw"),
+    [
+        ("description: use: pnpm", "colon"),
+        ("Just some prose about pnpm", None),
+        ("a: &a [pnpm, x]\nb: [*a, *a]", "aliases"),
+        ("a: pnpm\nb: " + "[" * 3000, "nested"),
+        ("a: pnpm\n" + "b: c\n" * 20_000, "64,000"),
+    ],
+    ids=range(5),
+)
+def test_front_matter_that_is_no_yaml_is_searchable(front, flaw):
+    read = note(f"---\n{front}\n---\nBody\n", "a.md")
+    assert "pnpm" in passages(read)[0].text
+    assert [flaw in problem.message for problem in read.problems] == [True] * bool(flaw)
+
+
+@pytest.mark.parametrize("text", ["", "---\n", "# A bare heading\n", "<!-- x -->\n", "- \n"])
+def test_a_note_that_says_nothing_has_no_passage(text):
+    assert passages(note(text, "a.md")) == []
+
+
+def test_passages_carry_their_headings_and_parents():
+    found = passages(note("# 2026-03-04\n## 09:15 Deploy\n- Staging\n  - auth off\n\nProse\x0c.\n"))
+    assert [(one.line, one.text, one.context) for one in found] == [
+        (3, "Staging", ("Deploy",)),
+        (4, "auth off", ("Deploy", "Staging")),
+        (6, "Prose\x0c.", ("Deploy",)),
+    ]
+
+
+def test_a_list_ten_levels_deep_hides_nothing():
+    text = "".join(f"{'  ' * n}- level {n}\n" for n in range(12)) + "\n- [K] after\n"
+    assert note(text).items[-1].tag.rest == "after"
+
+
+@pytest.mark.parametrize("unit", ["A sentence here. ", "没有空格的句子。", "x", "line\n"])
+def test_long_text_is_split_and_none_of_it_is_lost(unit):
+    found = passages(note(unit * 3000, "a.md"))
+    assert max(len(one.text.encode()) for one in found) <= MAX_BYTES
+    assert "".join("".join(one.text.split()) for one in found) == "".join((unit * 3000).split())
+
+
+VAULT = {
+    "memory/skills.md": "# Skills\n### [S] Windows PS5 编码地狱\n### [S] Redis port\n"
+    "### [S] Redis memory\ntext ^abc\n",
+    "memory/archive/2026-03-01.md": "## Deploy\n## Deploy\n",
+    "docs/My Note.md": "# Top\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("→ skills.md#PS5编码。", ("memory/skills.md", 2)),
+        ("-> skills.md#ＲＥＤＩＳ-port, and more", ("memory/skills.md", 3)),
+        ("[x](skills.md#s-redis-port)", ("memory/skills.md", 3)),
+        ("[[skills#^abc]]", ("memory/skills.md", 5)),
+        ("[[my note#Top|alias]]", ("docs/My Note.md", 1)),
+        ("[x](../docs/My%20Note.md)", ("docs/My Note.md", 1)),
+        ("→ 2026-03-01.md#Deploy-2", ("memory/archive/2026-03-01.md", 2)),
+        ("→ 2026-03-01.md#Deploy", "ambiguous"),
+        ("→ skills.md#redis", "#Redis-port or #Redis-memory"),
+        ("→ skills.md#redis-prot", "Did you mean #Redis-port"),
+        ("→ skils.md", "Did you mean skills.md"),
+        ("→ ../../secret.md", "outside the vault"),
+    ],
+)
+def test_references_resolve(written, expected):
+    source = note(written)
+    links = Links(VAULT, lambda path: note(VAULT[path], path))
+    target = links.resolve(source.path, *source.references)
+    assert expected in target.flaw if target.flaw else (target.path, target.line) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["¥5 → 5 credits", "`→ a.md`", "[x](https://a.example/b.md)", "![[a.png]]", "[[ -f x ]]"],
+)
+def test_what_is_no_reference(text):
+    assert note(text).references == ()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("version 1.10", "version 110"),
+        ("git add .", "git add"),
+        ("rm -rf / tmp", "rm -rf /tmp"),
+        ("a != b", "a = b"),
+        ("use `-v`", "use `-V`"),
+        ("load .env", "load env"),
+        ("ports 1, 2", "ports 12"),
+    ],
+)
+def test_folding_keeps_what_carries_meaning(one, other):
+    assert fold(one) != fold(other)
+
+
+@pytest.mark.parametrize(
+    ("text", "clause"),
+    [
+        ("Use e.g. pnpm for installs. It is faster", "Use e.g. pnpm for installs"),
+        ("Today, the build broke; again", "Today, the build broke"),
+        ("Run `a, b; c` first, then rest", "Run `a, b; c` first"),
+        ("回调总是超时，因为在海外", "回调总是超时"),
+        ("长" * 50, "长" * 30),
+    ],
+)
+def test_first_clause(text, clause):
+    assert first_clause(text) == clause
+
+
+@given(st.binary(max_size=60) | log.map(str.encode) | log.map(lambda text: text.encode("utf-16")))
+def test_any_bytes_can_be_read_and_are_written_back_the_same(data):
+    text = Text.decode(data)
+    assert text.doubt or text.edited([]) == data
+    assert all(one.line <= one.end_line for one in passages(Note("memory/skills.md", data)))

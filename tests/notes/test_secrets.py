@@ -1,0 +1,49 @@
+import pytest
+
+from memorykit.notes.secrets import find_credentials, mask
+
+# Put together here, so that no scanner takes this file for a leak.
+RANDOM = "q7Zp2LmX9vRt4KcW8nBy3HdJ6sFg1TaE5uYo"
+
+
+@pytest.mark.parametrize(
+    ("template", "secret", "kind"),
+    [
+        ("use {} for CI", "ghp_" + RANDOM, "GitHub token"),
+        ("密钥{}在这里", "sk-proj-" + RANDOM, "API key"),
+        ("id {}", "AKIA" + RANDOM[:16].upper(), "AWS access key"),
+        ("{}", f"-----BEGIN RSA PRIVATE KEY-----\n{RANDOM}\n{RANDOM}", "private key"),
+        ("Authorization: Bearer {}", RANDOM, "bearer token"),
+        ("postgres://shop:{}@db.example/x", "s3cr3t-pw", "password in a URL"),
+        ("The admin password is {}.", "Tr0ub4dor&3", "password"),
+        ("数据库密码是{}，不要外传", "abc123456", "password"),
+        ("DB_PASSWORD={}", "swordfish", "password"),
+        ('"api_key": "{}"', RANDOM.lower(), "key or token"),
+        ("- **Password**: {}", "P@ssw0rd!", "password"),
+    ],
+)
+def test_a_credential_is_named_and_masked(template, secret, kind):
+    assert mask(template.format(secret)) == template.format(f"[masked {kind}]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixed in commit 3f9a1c0d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39",
+        "Order 123e4567-e89b-12d3-a456-426614174000 failed",
+        "The password is stored in 1Password",
+        "Password: required, at least 12 characters",
+        "The password is bcrypt-hashed",
+        "The token is refreshed hourly; max_token: 128000",
+        "Set API_KEY=$OPENAI_API_KEY or api_key=<your-key>",
+        "password = os.environ['DB_PASSWORD']",
+        "postgres://user:password@localhost/db",
+        "密码是必填的，密码为空时报错",
+        "Uses sk-learn and the task-runner-with-a-very-long-name",
+        "secret: /run/secrets/db_password_2026",
+        "The file starts with -----BEGIN PRIVATE KEY-----",
+        "Tests pass: 120/120",
+    ],
+)
+def test_what_is_no_credential(text):
+    assert find_credentials(text) == []
