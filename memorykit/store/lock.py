@@ -9,7 +9,8 @@ from pathlib import Path
 from memorykit.errors import Busy
 
 LOCK_SECONDS = 60.0
-_POLL_SECONDS = 0.002
+_GATE_POLL_SECONDS = 0.01
+_LOCK_POLL_SECONDS = 0.001
 
 
 class _Held(threading.local):
@@ -34,8 +35,8 @@ def hold(folder: Path, timeout: float) -> Iterator[None]:
     lock = FileLock(folder / "write.lock")
     try:
         # The next in line waits inside the gate, so a busy holder cannot take the lock back.
-        with FileLock(folder / "gate.lock").acquire(timeout, poll_interval=_POLL_SECONDS):
-            lock.acquire(max(0.0, deadline - time.monotonic()), poll_interval=_POLL_SECONDS / 4)
+        with FileLock(folder / "gate.lock").acquire(timeout, poll_interval=_GATE_POLL_SECONDS):
+            lock.acquire(max(0.0, deadline - time.monotonic()), poll_interval=_LOCK_POLL_SECONDS)
     except Timeout:
         raise Busy("Another memorykit process is writing to this vault. Try again.") from None
     _held.folders.add(folder)
