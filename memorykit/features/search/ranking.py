@@ -6,13 +6,14 @@ from datetime import date
 import numpy as np
 
 from indexer.arrays import Flags, Floats, Integers, best
+from indexer.models.scale import CosineScale
 from indexer.words import bm25
 from memorykit.config.retrieval import SearchConfig
-from memorykit.features.search import relevance
 from memorykit.features.search.connection import Opened
 from memorykit.features.search.filters import Filters
 from memorykit.features.search.listing import JOINED, Reader
 from memorykit.features.search.question import Question
+from memorykit.features.search.relevance import Judge
 from memorykit.features.search.results import Hit
 from memorykit.features.search.scoring import Meaning, Scored, score_all
 
@@ -25,7 +26,7 @@ _LINK_CEILING = 0.85
 @dataclass(frozen=True)
 class Embedded:
     vector: Floats
-    scale: relevance.CosineScale
+    scale: CosineScale
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,13 @@ class Ranker:
         hits = Reader(database, self.today).by_id(list(chosen))
         ids = np.array(list(chosen.values()), np.int64)
         measures = {"coverage": words.coverage[ids]}
-        relevant = relevance.of_words(question, words, ids)
+        judge = Judge(question, words, ids, int(snapshot.layout.present.sum()))
+        relevant = judge.by_words()
         if embedded and meaning:
             measures["cosine"] = meaning.table.cosine(embedded.vector, ids)
             foreign = snapshot.layout.scripts[ids] != question.script
-            known = meaning.table.present[ids]
-            both = relevance.with_meaning(relevant, measures["cosine"], foreign, embedded.scale)
-            relevant = np.where(known, both, relevant)
+            by_both = judge.by_both(embedded.scale.place(measures["cosine"]), foreign)
+            relevant = np.where(meaning.table.present[ids], by_both, relevant)
         columns = {name: part[ids] for name, part in scored.parts.items()} | measures
         return [
             replace(hits[shown], score=score, scores=scores, relevance=round(judged, 3))

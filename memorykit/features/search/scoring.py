@@ -61,8 +61,12 @@ def score_all(
             standard += _DEVIATIONS_PER_FULL_MATCH * words.strength * ~known
         parts["meaning"] = weights.meaning_weight * standard
         found |= known
-    own = sum(parts.values(), carried)
-    parts["context"] = weights.context_weight * (carried + fusion.context(own, layout))
+    own = sum(parts.values(), np.zeros_like(carried))
+    context = carried + fusion.context(own + carried, layout)
+    if not question.is_sentence:
+        # Whoever types keywords wants the lines that match, before the lines next to them.
+        context = np.minimum(context, np.maximum(own, 0))
+    parts["context"] = weights.context_weight * context
     timely = None
     if question.periods:
         timely = np.max([_nearness(snapshot, period) for period in question.periods], axis=0)

@@ -1,0 +1,43 @@
+"""What a cosine means for a model: one gives strangers 0.1, another gives them 0.6."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays import Floats
+from indexer.models.choice import Embedder
+
+_PROBES = (
+    ("when is the rent due?", "The rent is paid on the first of every month"),
+    ("how do I restart the print server?", "Restart the print service from the admin console"),
+    ("where did we park the car?", "The car is on level three of the station garage"),
+    ("which font does the logo use?", "Our logo is set in a bold geometric typeface"),
+    ("why did the compile step fail?", "Compilation broke because a header file was missing"),
+    ("how often are the plants watered?", "Water the ferns twice a week in summer"),
+    ("who signs off travel expenses?", "Trip costs need the team lead's approval"),
+    ("what does the cache store?", "Rendered pages are cached for ten minutes"),
+    ("飞机几点起飞", "航班是明天早上七点半的"),
+    ("猫该打疫苗了吗", "小猫下个月要去医院打第二针疫苗"),
+    ("怎么导出报表", "在后台点击下载按钮可以导出月度报表"),
+    ("冰箱坏了找谁修", "冰箱还在保修期内，打售后电话就行"),
+)
+
+
+class CosineScale(NamedTuple):
+    #: About the highest cosine that a question has with a stranger, and the usual with its answer.
+    chance: float
+    answer: float
+
+    def place(self, cosines: Floats) -> Floats:
+        """0 at chance and 1 at a usual answer, whatever the model."""
+        placed: Floats = (cosines - self.chance) / max(self.answer - self.chance, 0.01)
+        return placed
+
+
+def measure(embedder: Embedder) -> CosineScale:
+    questions, answers = zip(*_PROBES, strict=True)
+    cosines = embedder.embed(questions, queries=True) @ embedder.embed(answers).T
+    strangers = cosines[~np.eye(len(_PROBES), dtype=np.bool_)]
+    return CosineScale(
+        float(strangers.mean() + 2 * strangers.std()), float(cosines.diagonal().mean())
+    )

@@ -1,0 +1,90 @@
+import json
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from indexer.models import ModelUnavailable, files, scale
+from indexer.models.cache import ModelCache
+from indexer.models.choice import ModelChoice
+from memorykit.features.search.models import GRANITE, MINILM, MMARCO
+from memorykit.features.search.relevance import GRANITE_SCALE
+from memorykit.home.folders import models_dir
+
+
+@pytest.fixture
+def reference(shared_data):
+    return json.loads((shared_data / "reference-vectors.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def granite():
+    return ModelChoice(GRANITE, models_dir()).embedder()
+
+
+@pytest.mark.parametrize("name", [GRANITE, MINILM])
+def test_vectors_match_those_of_sentence_transformers(name, reference):
+    ours = ModelChoice(name, models_dir()).embedder().embed(reference["texts"])
+    assert np.vecdot(ours, reference["embedders"][name]["vectors"]).min() >= 0.98
+
+
+def test_the_reranker_matches_that_of_sentence_transformers(reference):
+    reranker = ModelChoice(MMARCO, models_dir()).reranker()
+    ours = [reranker.score(query, [text])[0] for query, text in reference["pairs"]]
+    assert ours == pytest.approx(reference["rerankers"][MMARCO], abs=1)
+
+
+def test_a_vector_does_not_depend_on_its_company(granite):
+    together = granite.embed(["green tea", "网关的超时时间是 30 秒 " * 400, "", "<pad> </s>"])
+    assert np.array_equal(together[0], granite.embed(["green tea"])[0])
+    assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_scale_written_down_for_granite_is_the_measured_one(granite):
+    assert scale.measure(granite) == pytest.approx(GRANITE_SCALE, abs=0.01)
+
+
+def test_a_folder_may_bring_its_own_graph_and_a_damaged_copy_is_made_again(granite, tmp_path):
+    own = shutil.copytree(files.prepare(GRANITE, models_dir()), tmp_path / "own")
+    choice = ModelChoice(str(own), tmp_path / "models")
+    (files.prepare(choice.name, choice.models) / "model.onnx").write_bytes(b"cut")
+    assert np.allclose(choice.embedder().embed(["tea"]), granite.embed(["tea"]), atol=1e-5)
+
+
+def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):
+    with pytest.raises(ModelUnavailable, match=r"has no tokenizer\.json"):
+        ModelChoice(str(tmp_path), tmp_path / "models").embedder()
+    with pytest.raises(ModelUnavailable, match="there is no model folder"):
+        ModelChoice(str(tmp_path / "absent"), tmp_path / "models").embedder()
+
+
+def test_twenty_at_once_share_one_load_until_it_is_dropped():
+    cache, start = ModelCache(), threading.Barrier(20)
+
+    def load():
+        time.sleep(0.05)
+        return object()
+
+    def ask(_):
+        start.wait()
+        return cache.get("model", load)
+
+    with ThreadPoolExecutor(20) as pool:
+        assert len(set(pool.map(ask, range(20)))) == 1
+    assert (cache.drop_idle(60), cache.drop_idle(0), cache.loaded()) == (0, 1, [])
+
+
+def test_a_failure_is_not_retried_at_once():
+    cache, attempts = ModelCache(), []
+
+    def load():
+        attempts.append(1)
+        raise ModelUnavailable("offline")
+
+    for _ in range(3):
+        with pytest.raises(ModelUnavailable, match="offline"):
+            cache.get("model", load)
+    assert len(attempts) == 1
