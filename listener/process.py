@@ -42,3 +42,13 @@ def replace_self(command: Sequence[str]) -> None:
     if sys.platform == "win32":  # its exec neither quotes arguments nor keeps the console
         os._exit(subprocess.call(command))
     os.execv(command[0], list(command))
+
+
+def release_free_memory() -> None:
+    """glibc keeps what a large object leaves behind, unless it is asked to hand it back."""
+    import ctypes
+    import gc
+
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

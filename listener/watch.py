@@ -56,7 +56,7 @@ class WatchOptions:
 
 
 class FolderWatch:
-    """`wanted(path, is_folder)` says which paths matter. Any thread may `wait` and `take`."""
+    """`wanted(path, is_folder)` says which paths matter. Safe to share between threads."""
 
     def __init__(
         self,
@@ -92,18 +92,20 @@ class FolderWatch:
                 self._marked.wait(min(due, deadline) - now)
         return False
 
-    def take(self) -> Changes:
-        """What has changed since the last call, settled or not."""
+    def peek(self) -> Changes:
+        """What has changed since the last `take`, settled or not."""
         self._mend()
         with self._marked:
-            now = time.monotonic()
-            overdue = now >= self._last_rescan + self.options.rescan_seconds
-            everything = self._everything or overdue or self.polling is not None
-            changes = Changes(frozenset(self._paths), everything)
+            return self._pending()
+
+    def take(self) -> Changes:
+        self._mend()
+        with self._marked:
+            changes = self._pending()
             self._paths.clear()
             self._everything = False
-            if everything:
-                self._last_rescan = now
+            if changes.everything:
+                self._last_rescan = time.monotonic()
         return changes
 
     def mark(self, path: str | None = None) -> None:
@@ -124,6 +126,11 @@ class FolderWatch:
             self._marked.notify_all()
         with self._observer_lock:
             self._stop_observer()
+
+    def _pending(self) -> Changes:
+        overdue = time.monotonic() >= self._last_rescan + self.options.rescan_seconds
+        everything = self._everything or overdue or self.polling is not None
+        return Changes(frozenset(self._paths), everything)
 
     def _due(self) -> float:
         options = self.options

@@ -2,6 +2,14 @@ import sys
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    if "hook" in arguments:
+        # Past click, which is slow to import and ends with 2 on an unknown option.
+        from memorykit.surfaces import hook
+
+        if hook.is_hook_call(arguments):
+            hook.main(arguments)
+
     from memorykit.surfaces import cli
 
     sys.exit(cli.main())

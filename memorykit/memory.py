@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from memorykit.features.scopes import PROJECT, Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.vault import Vault
 
 if TYPE_CHECKING:
+    from memorykit.features.recall.results import Context, Opening
+    from memorykit.features.search import Found
     from memorykit.features.showing import Shown
     from memorykit.features.writing.receipts import Receipt
 
@@ -45,6 +47,49 @@ class Memory:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def context(
+        self,
+        task: str,
+        *,
+        intent: str | None = None,
+        domain: str | None = None,
+        limit: int | None = None,
+        budget: int | None = None,
+        disclosure: str = "full",
+        session: str | None = None,
+        force: bool = False,
+        readonly: bool = False,
+    ) -> Context:
+        """The few memories that bear on a task, whole and within a budget."""
+        from memorykit.features.recall.for_task import context
+
+        return context(
+            self._scopes,
+            task,
+            intent=intent,
+            domain=domain,
+            limit=limit,
+            budget=budget,
+            disclosure=disclosure,
+            session=session,
+            force=force,
+            readonly=readonly,
+        )
+
+    def opening(
+        self, *, session: str | None = None, budget: int | None = None, readonly: bool = False
+    ) -> Opening:
+        """What a chat starts with: work in progress, standing rules and the MEMORY.md blocks."""
+        from memorykit.features.recall.at_start import opening
+
+        return opening(self._scopes, session=session, budget=budget, readonly=readonly)
+
+    def search(self, query: str, **options: Any) -> Found:
+        """`Vault.search`, with its options, over every scope."""
+        from memorykit.features.recall.ranking import search
+
+        return search(self._scopes, query, **options)
 
     def show(self, ref: str) -> Shown:
         from memorykit.features.showing import show

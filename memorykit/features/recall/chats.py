@@ -66,21 +66,29 @@ class Chat:
             with self._ledger.update(_LOCK_SECONDS) as self._state:
                 self._state.update(given=[], opened=False)
 
-    def hear(self, prompt: str, project: Path | None) -> None:
-        """Follow a prompt's opt-out, or the end of the last turn's."""
-        before, asked = self._state.get("off", ""), opt_out_in(prompt)
+    def follow(self, asked: OptOut | None) -> str:
+        """The opt-out that holds after a prompt that `asked` this. A turn's ends by itself."""
+        before = self._state.get("off", "")
         off = "chat" if before == "chat" else asked or ""
         if asked == "resume":
             off = ""
         if off != before:
             with self._ledger.update(_LOCK_SECONDS) as self._state:
                 self._state["off"] = off
-        if off:
-            with _latest().update(_LOCK_SECONDS) as latest:
-                latest[str(project)] = {"off": off, "at": time.time()}
-        elif str(project) in _latest().read():
-            with _latest().update(_LOCK_SECONDS) as latest:
-                latest.pop(str(project), None)
+        return off
+
+
+def hear_opt_out(chat: Chat | None, prompt: str, project: Path | None) -> bool:
+    """Whether this prompt's turn is opted out. Writes that name no chat will go by this."""
+    asked = opt_out_in(prompt)
+    off = chat.follow(asked) if chat else asked
+    if off in _REASONS:
+        with _latest().update(_LOCK_SECONDS) as latest:
+            latest[str(project)] = {"off": off, "at": time.time()}
+    elif str(project) in _latest().read():
+        with _latest().update(_LOCK_SECONDS) as latest:
+            latest.pop(str(project), None)
+    return off in _REASONS
 
 
 def opt_out_in(prompt: str) -> OptOut | None:

@@ -43,12 +43,12 @@ def ask(
     return answer.get("result")
 
 
-def whereabouts(chosen_vault: str | None, start: str | None = None) -> dict[str, str | None]:
+def whereabouts(chosen_vault: str | None) -> dict[str, Any]:
     """What the listener needs to find the vaults that this process would find."""
     named = chosen_vault or os.environ.get("MEMORYKIT_VAULT")
     return {
         "chosen": os.path.realpath(os.path.expanduser(named)) if named else None,
-        "start": os.path.abspath(start or os.getcwd()),
+        "start": os.getcwd(),
     }
 
 

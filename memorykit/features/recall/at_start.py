@@ -1,0 +1,140 @@
+"""What a chat starts with, and gets again once it has been compacted."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memorykit.errors import MemorykitError
+from memorykit.features.recall import chats, frame
+from memorykit.features.recall.delivery import note_given
+from memorykit.features.recall.for_task import project_root, settings_of
+from memorykit.features.recall.packing import Allowance, Pack
+from memorykit.features.recall.prompts import reads_like_a_standing_rule
+from memorykit.features.recall.ranking import is_allowed, without_repeats
+from memorykit.features.recall.results import Opening, Recalled
+from memorykit.features.recall.whole import read_whole
+from memorykit.features.recall.wording import Size, utf8_size
+from memorykit.features.scopes import Scope, Scopes
+from memorykit.features.search import Hit
+from memorykit.features.workspace import Workspace
+from memorykit.notes import layout
+from memorykit.notes.entries import IMPORTANT
+from memorykit.notes.secrets import mask
+
+#: Never given unasked.
+WITHHELD = ("accounts.md",)
+#: Each gives a paragraph about a vault, or nothing. The first ones open the context.
+WORK_IN_PROGRESS: tuple[Callable[[Workspace], str], ...] = ()
+NOTICES: tuple[Callable[[Workspace], str], ...] = ()
+
+_RULES_HEADING = "Standing rules and preferences:"
+_MOST_RULES = 20
+_RULES_READ = 500
+_GAP = len("\n\n")
+_COMMENT = re.compile(r"[ \t]*<!--.*?-->")
+
+
+def opening(
+    scopes: Scopes, *, session: str | None = None, budget: int | None = None, readonly: bool = False
+) -> Opening:
+    """Work in progress, the standing rules, and each scope's MEMORY.md block."""
+    if chats.opt_out_reason(project_root(scopes), session):
+        return Opening()
+    room = (budget or settings_of(scopes).opening_budget) - len(frame.framed(frame.PREFACE))
+    paragraphs, rules = opening_paragraphs(scopes, room)
+    if session and not readonly:
+        note_given(chats.Chat(session), rules, opened=True)
+    return Opening(frame.framed(frame.PREFACE, *paragraphs) if paragraphs else "", rules)
+
+
+def opening_paragraphs(
+    scopes: Scopes, room: int, size: Size = len, already_loaded: Collection[Path] = ()
+) -> tuple[list[str], list[Recalled]]:
+    """The paragraphs, within `room`, and the rules among them."""
+    own = [scope for scope in scopes.readable if not scope.is_source]
+
+    def cost(*parts: list[str]) -> int:
+        return sum(size(paragraph) + _GAP for part in parts for paragraph in part)
+
+    work = _shared_out(_reports(WORK_IN_PROGRESS, own), room * 2 // 5, size)
+    notices = _shared_out(_reports(NOTICES, own[:1]), room // 10, size)
+    room -= cost(work, notices)
+    blocks = [block for scope in own if (block := _digest(scope, already_loaded))]
+    rules_room = max(room * 3 // 5, room - cost(blocks)) - cost([_RULES_HEADING])
+    allowance = Allowance(_MOST_RULES, rules_room, _MOST_RULES, rules_room)
+    pack = Pack(_standing_rules(own), allowance, rules_room, size)
+    rules = [_RULES_HEADING, *pack.paragraphs] if pack.paragraphs else []
+    blocks = _shared_out(blocks, room - cost(rules), size)
+    return [*work, *rules, *blocks, *notices], pack.memories
+
+
+def _standing_rules(scopes: Iterable[Scope]) -> list[Recalled]:
+    """The profile, and the habits that hold whatever the task: no query would find them."""
+    hits = [
+        (scope, hit)
+        for scope in scopes
+        for hit in scope.workspace.index.passages(limit=_RULES_READ, types=("P", "B")).hits
+        if is_allowed(hit, WITHHELD) and _rank(hit) is not None
+    ]
+    hits.sort(key=lambda pair: _rank(pair[1]) or 0)
+    wholes = without_repeats(read_whole(scope, hit) for scope, hit in hits[: _MOST_RULES * 2])
+    return sorted((whole.memory for whole in wholes), key=lambda memory: memory.inferred)
+
+
+def _rank(hit: Hit) -> int | None:
+    if (hit.importance or 0) >= IMPORTANT:
+        return 0
+    if reads_like_a_standing_rule(hit.text):
+        return 1
+    return 2 if hit.type == "P" else None
+
+
+def _reports(reporters: Iterable[Callable[[Workspace], str]], scopes: list[Scope]) -> list[str]:
+    paragraphs = []
+    for report in reporters:
+        for scope in scopes:
+            with suppress(MemorykitError, OSError):  # `check` reports it; the rest still helps
+                if text := report(scope.workspace).strip():
+                    paragraphs.append(mask(f"({scope.name}) {text}" if scope.prefix else text))
+    return paragraphs
+
+
+def _digest(scope: Scope, already_loaded: Collection[Path]) -> str:
+    """MEMORY.md's block, or all of a MEMORY.md that has none."""
+    if (scope.workspace.root / layout.DIGEST).resolve() in already_loaded:
+        return ""
+    try:
+        note = scope.workspace.draft().note(layout.DIGEST)
+    except MemorykitError:
+        return ""
+    if note is None:
+        return ""
+    block = note.managed_block
+    text = mask("\n".join(note.lines[block.first : block.last - 1] if block else note.written))
+    lines = [_COMMENT.sub("", line) for line in text.split("\n")]
+    shown = [line for line in lines if line.strip() and WITHHELD[0] not in line.lower()]
+    hint = f" (`show` its files as {scope.prefix}memory/…)" if scope.prefix else ""
+    return "\n".join([f"The {scope.name} vault's MEMORY.md{hint}:", *shown]) if shown else ""
+
+
+def _shared_out(paragraphs: list[str], room: int, size: Size) -> list[str]:
+    """Each cut to an equal share of `room`, plus what the shorter ones leave."""
+    cut = {}
+    for done, paragraph in enumerate(sorted(paragraphs, key=utf8_size)):
+        cut[paragraph] = _first_lines(paragraph, room // (len(paragraphs) - done) - _GAP, size)
+        room -= size(cut[paragraph]) + _GAP
+    return [cut[paragraph] for paragraph in paragraphs if cut[paragraph]]
+
+
+def _first_lines(paragraph: str, room: int, size: Size) -> str:
+    if size(paragraph) <= room:
+        return paragraph
+    ending = "(The rest did not fit.)"
+    kept, used = [], size(ending)
+    for line in paragraph.split("\n"):
+        used += size(line) + 1
+        if used > room:
+            break
+        kept.append(line)
+    return "\n".join([*kept, ending]) if kept else ""

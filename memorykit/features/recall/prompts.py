@@ -1,0 +1,98 @@
+"""What kind of prompt this is, judged by its words alone, in English and Chinese."""
+
+import re
+
+from indexer.analysis import terms
+
+#: A long prompt is mostly pasted material, with the request at one end.
+_HEAD, _TAIL = 700, 300
+
+_INJECTED = re.compile(
+    r"<(memorykit-context|hook_context|system-reminder|ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTALL
+)
+_CODE = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_MACHINE_MADE = re.compile(
+    r"""<(?:task-notification|command-(?:name|message)|local-command-|bash-(?:input|std)
+          |environment_context|turn_aborted|subagent_notification|teammate-message|heartbeat)
+      | \#\ AGENTS\.md\ instructions | \[cron: | \[Request\ interrupted | Read\ HEARTBEAT\.md
+      | Stop\ hook\ feedback: | This\ session\ is\ being\ continued\ from
+      | /[\w:-]+$""",
+    re.VERBOSE,
+)
+_MARKERS = re.compile(r"[#＃]memory-on", re.IGNORECASE)
+
+# Greetings, thanks, assent, farewells and fillers: words that address a listener and name no topic.
+_PLEASANTRIES = frozenset(
+    terms("""
+    hi hello hey heya hiya yo howdy greetings morning afternoon evening night day today tomorrow
+    weekend bye goodbye goodnight later soon see talk catch take care cheers thanks thank thx ty
+    appreciate welcome please pls sorry apologies pardon excuse worries problem mind never
+    nevermind yes yeah yep yup nope nah ok okay k sure right alright fine well good great nice
+    cool awesome amazing perfect excellent wonderful lovely brilliant sweet neat wow oh ah oops
+    hmm hm um uh huh ha haha hahaha lol lgtm go ahead continue proceed carry keep going next try
+    stop wait hold moment second sec minute one done ready back still now got get understood
+    noted agree agreed exactly indeed true correct fair enough sounds looks seems makes sense
+    works work job help helpful really pretty lot million bunch totally absolutely definitely
+    maybe guess think know hope feel like love happy glad funny interesting meet everyone friend
+    buddy mate man dude guys thing things everything anything nothing something new way time best
+    """)
+)
+_CHINESE_PLEASANTRIES = re.compile(
+    """[你您]好|大家好|早上|上午|中午|下午|晚上|[早午晚]安|再见|拜拜|回头|明天|今天|最近|周末
+    |愉快|谢谢|多谢|感谢|辛苦|麻烦|客气|对不起|不好意思|抱歉|没关系|没问题|没事|没错|不错|可以
+    |明白|知道|了解|收到|同意|继续|接着|开始|稍等|等等|一下|一会儿?|算了|厉害|完美|漂亮|非常
+    |怎么样|这样|那样|原来|如此|道理|意思|帮忙|高兴|认识|再说|再试|一次|试试|休息|加油
+    |[好行对是嗯哦噢啊呀哈嘿嗨喂哇呵嘛吧吗呢啦了的得太真很挺棒赞]
+    |[请先再还就这那有在不你您我们懂做干见聊早]""",
+    re.VERBOSE,
+)
+
+_STANDING = re.compile(
+    r"""\b(?:always|never(?!\ ?mind)|from\ now\ on|going\ forward|by\ default|every\ time|prefers?
+           |at\ all\ times|call\ me|(?:answer|reply|respond|speak|write)\w*\ (?:\w+\ )?in)\b
+      | 总是|始终|永远|一律|从不|绝不|每次|默认|以后|今后|从现在[起开]
+      | 偏好|叫我|称呼|[文语](?:回答|回复|交流)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_START = r"(?:^|[.!?:;,\n。！？：；，]\s*)"
+_LASTING = re.compile(
+    rf"""\b(?:from\ now\ on|going\ forward|in\ (?:the\ )?future,|as\ a\ rule|keep\ in\ mind
+            |i\ (?:prefer|told\ you|already\ (?:said|told))|i'd\ rather\ you|call\ me
+            |(?:we|you\ (?:should|must))\ (?:always|never)|don't\ ever|no\ longer\ use
+            |that(?:'s|\ is)\ (?:wrong|incorrect|not\ (?:right|correct|true)|outdated))\b
+      | {_START}(?:(?:please|and|also|but)\ )?
+          (?:always|never(?!\ ?mind|\ (?:seen|heard|knew))|remember(?!\ when|\ what|\ how)
+            |next\ time|stop\ (?:using|adding|doing|writing)|correction|whenever\ (?:you|i|we)
+            |no,\ (?:we|use|it's|it\ is|that|the|i\ said)|actually,?\ (?:we|it's|it\ is|our))\b
+      | {_START}请?(?:以后|今后|下次|不对|错了|更正|纠正)
+      | 从现在[起开]|从今[以往天]|记住|一律|永远不要|以后都|每次都要
+      | 别再|不要再|我说过|我更喜欢|我习惯""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_QUESTION = re.compile(r"(?:[?？]|吗)\s*$")
+_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+
+
+def own_words(prompt: str) -> str:
+    """What the person typed, cut to a query's length; nothing if a machine made the prompt."""
+    text = _MARKERS.sub("", _INJECTED.sub("", prompt)).strip()
+    if _MACHINE_MADE.match(text):
+        return ""
+    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
+
+
+def is_small_talk(text: str) -> bool:
+    """Whether it names no topic. Such a prompt closely matches any chatter that a vault holds."""
+    topical = set(terms(_CHINESE_PLEASANTRIES.sub(" ", text))) - _PLEASANTRIES
+    return not any(character.isalnum() for term in topical for character in term)
+
+
+def reads_like_a_lesson(text: str) -> bool:
+    """Whether it states a lasting rule or a correction. Questions and quotations do not."""
+    sentences = _SENTENCE.split(_CODE.sub("", text).replace("’", "'"))
+    return any(_LASTING.search(part) and not _QUESTION.search(part) for part in sentences)
+
+
+def reads_like_a_standing_rule(text: str) -> bool:
+    """Whether a memory is worded to hold whatever the task is."""
+    return bool(_STANDING.search(text))

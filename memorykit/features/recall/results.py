@@ -1,0 +1,68 @@
+"""What a recall returns. Every text in it has its credentials masked."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Recalled:
+    ref: str
+    #: project, global, or a read-only source's name.
+    scope: str
+    type: str | None
+    title: str
+    date: str | None
+    #: Where it was learned: logs, chats, documents. For a plain note, its file.
+    sources: tuple[str, ...]
+    #: The headings and parent bullets that it stands under.
+    context: tuple[str, ...]
+    text: str
+    version: str
+    #: The sum of the parts in `scores`.
+    score: float = 0.0
+    scores: dict[str, float] = field(default_factory=dict)
+    #: The parts of the score that search gave it within its own vault.
+    search_scores: dict[str, float] = field(default_factory=dict)
+    conflicted: bool = False
+    #: A habit that was observed, and that the user never stated.
+    inferred: bool = False
+    #: `text` is only the start; `show` gives the whole.
+    preview: bool = False
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    ref: str
+    scope: str
+    title: str
+    score: float
+    #: limit, budget, global_limit, global_budget; or seen, if the chat has it already.
+    reason: str
+
+
+@dataclass(frozen=True)
+class Budget:
+    memories: int
+    max_memories: int
+    characters: int
+    max_characters: int
+
+
+@dataclass(frozen=True)
+class Context:
+    #: Ready for an agent, and within the budget. Empty when there is nothing to say.
+    text: str = ""
+    memories: list[Recalled] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    #: By scope, and `total` for all of `text`.
+    budgets: dict[str, Budget] = field(default_factory=dict)
+    #: The scopes that were not searched, each with the reason.
+    skipped: dict[str, str] = field(default_factory=dict)
+    #: Why the search went by words alone, or without the reranker.
+    degraded: str | None = None
+
+
+@dataclass(frozen=True)
+class Opening:
+    text: str = ""
+    #: The standing rules in `text`.
+    memories: list[Recalled] = field(default_factory=list)

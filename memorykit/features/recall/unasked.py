@@ -1,0 +1,95 @@
+"""What a chat is given without asking: at its start, and with each prompt."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from memorykit.features.recall import chats, frame, prompts
+from memorykit.features.recall.at_start import WITHHELD, opening_paragraphs
+from memorykit.features.recall.delivery import count_recalls, fingerprint, note_given
+from memorykit.features.recall.for_task import project_root, settings_of, sort_out
+from memorykit.features.recall.packing import Allowance, Pack
+from memorykit.features.recall.ranking import Question, relevant_memories
+from memorykit.features.recall.results import Recalled
+from memorykit.features.recall.wording import utf8_size
+from memorykit.features.scopes import Scopes
+
+REMINDER = (
+    "This prompt may state a lasting rule or a correction. If it does, save it with memorykit's "
+    "`remember` (or `revise` what it corrects), with its scope, conditions and exceptions."
+)
+_RERANKED = 8
+
+
+class Turn:
+    """Gathers one injection of at most `max_bytes`. Nothing counts as given until `deliver`."""
+
+    def __init__(
+        self, scopes: Scopes, session: str | None, max_bytes: int, already_loaded: Collection[Path]
+    ) -> None:
+        self._scopes = scopes
+        self._config = settings_of(scopes)
+        self._chat = chats.Chat(session) if session else None
+        self._already_loaded = already_loaded
+        self._max_bytes = max_bytes
+        self._paragraphs: list[str] = []
+        self._reminder = ""
+        self._rules: list[Recalled] = []
+        self._recalled: list[Recalled] = []
+        self._opened = False
+
+    def start_over(self) -> None:
+        if self._chat:
+            self._chat.start_over()
+
+    def open(self, kept_free: int = 0) -> None:
+        if self._chat and self._chat.opt_out:
+            return
+        room = min(self._config.opening_budget, self._room() - kept_free)
+        paragraphs, self._rules = opening_paragraphs(
+            self._scopes, room, utf8_size, self._already_loaded
+        )
+        self._paragraphs += paragraphs
+        self._opened = True
+
+    def hear(self, prompt: str, *, may_open: bool) -> None:
+        """`may_open`: first give the opening context, unless the chat has had it."""
+        words = prompts.own_words(prompt)
+        if not words and not chats.opt_out_in(prompt):
+            return
+        if chats.hear_opt_out(self._chat, prompt, project_root(self._scopes)):
+            return
+        if self._config.remind and self._may_save() and prompts.reads_like_a_lesson(words):
+            self._reminder = REMINDER
+        if may_open and self._chat and not self._chat.opened:
+            self.open(kept_free=self._max_bytes // 4)
+        if self._config.prompt_limit and not prompts.is_small_talk(words):
+            self._recall(words)
+
+    def deliver(self) -> str:
+        note_given(self._chat, [*self._rules, *self._recalled], opened=self._opened)
+        count_recalls(self._scopes, self._recalled)
+        preface = frame.PREFACE if self._paragraphs else ""
+        return frame.framed(preface, *self._paragraphs, self._reminder)
+
+    def _recall(self, words: str) -> None:
+        config = self._config
+        options = {"wait": False, "rerank": config.prompt_rerank, "candidates": _RERANKED}
+        question = Question(words, options=options, withheld=WITHHELD)
+        relevant, _ = relevant_memories(self._scopes.readable, question, config.prompt_limit)
+        given = frozenset(map(fingerprint, self._rules)).union(
+            self._chat.given if self._chat else ()
+        )
+        new, _ = sort_out(relevant, given, config.preview_over)
+        allowance = Allowance.of(config, config.prompt_limit, None)
+        pack = Pack(new, allowance, min(allowance.characters, self._room()), utf8_size)
+        if pack.memories:
+            self._recalled = pack.memories
+            self._paragraphs += pack.paragraphs
+
+    def _room(self) -> int:
+        so_far = frame.framed(frame.PREFACE, *self._paragraphs, self._reminder)
+        return self._max_bytes - utf8_size(so_far)
+
+    def _may_save(self) -> bool:
+        own = (scope for scope in self._scopes.all if not scope.is_source)
+        return any(scope.workspace.config.controls.mode == "on" for scope in own)

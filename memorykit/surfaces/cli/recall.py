@@ -1,0 +1,87 @@
+"""`context`."""
+
+import os
+from typing import Any
+
+import click
+
+from memorykit.errors import BadInput
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.plain import plain
+from memorykit.surfaces.service import client
+
+_WHY_LEFT_OUT = {
+    "limit": "past the limit of memories",
+    "budget": "too long for the budget",
+    "global_limit": "past the global vault's share of memories",
+    "global_budget": "too long for the global vault's share",
+    "seen": "this chat has it",
+}
+
+
+@command("context", 'context "the webhook times out" --intent debug', "context --opening")
+@click.argument("task", nargs=-1)
+@click.option("--opening", is_flag=True, help="What a chat starts with, instead of a task.")
+@click.option("--intent", metavar="KIND", help="Lift memories for debug, deploy, review…")
+@click.option("--domain", metavar="NAME", help="Only memories of this domain.")
+@click.option("--limit", type=int, metavar="N", help="At most N memories. Default: 5.")
+@click.option("--budget", type=int, metavar="N", help="At most N characters. Default: 4000.")
+@click.option(
+    "--disclosure",
+    type=click.Choice(["full", "auto", "index"]),
+    default="full",
+    help="Previews for long memories (auto) or for all (index); `show` expands them.",
+)
+@click.option("--session", metavar="ID", help="Leave out what this chat has, unless it changed.")
+@click.option("--force", is_flag=True, help="Give the chat even what it has.")
+@click.option("--readonly", is_flag=True, help="Record nothing: no counts, nothing for the chat.")
+@click.option("--explain", is_flag=True, help="Show scores, budgets and what was left out.")
+def context(
+    run: Invocation, task: tuple[str, ...], opening: bool, explain: bool, **options: Any
+) -> None:
+    """Recall what matters for TASK, from this project and your global vault.
+
+    It prints whole memories within a budget, and nothing when nothing is relevant.
+    """
+    if opening == bool(task):
+        raise BadInput("Give either a task or --opening. See `memorykit context --help`.")
+    if opening:
+        wanted = {name: options[name] for name in ("session", "budget", "readonly")}
+        run.emit(_ask(run, "opening", wanted), lambda result: str(result["text"]))
+        return
+    recalled = _ask(run, "context", {"task": " ".join(task), **options})
+    run.emit(recalled, _explained if explain else lambda result: str(result["text"]))
+    if recalled["degraded"]:
+        run.warn(f"Meaning was not fully used: {recalled['degraded']}.")
+    for scope, reason in recalled["skipped"].items():
+        run.warn(f"{scope}: {reason}")
+
+
+def _ask(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
+    """The listener's answer, else our own. Only this process can see its chat's opt-out."""
+    if not os.environ.get("MEMORYKIT_OFF"):
+        where = client.whereabouts(run.chosen_vault)
+        if (answer := client.ask(method, **where, **arguments)) is not None:
+            return answer
+    return plain(getattr(run.memory, method)(**arguments))
+
+
+def _explained(recalled: dict[str, Any]) -> str:
+    def parts(scores: dict[str, float]) -> str:
+        return ", ".join(f"{name} {value:.2f}" for name, value in scores.items() if value)
+
+    lines = [recalled["text"] or "Nothing relevant.", ""]
+    for memory in recalled["memories"]:
+        lines.append(f"{memory['score']:.2f} {wording.address(memory['ref'])}")
+        lines.append(wording.dim(f"     {parts(memory['scores'])}"))
+        lines.append(wording.dim(f"     in its vault: {parts(memory['search_scores'])}"))
+    for left in recalled["left_out"]:
+        reason = _WHY_LEFT_OUT[left["reason"]]
+        lines.append(f"{left['score']:.2f} {wording.address(left['ref'])} left out: {reason}")
+    for scope, used in recalled["budgets"].items():
+        lines.append(
+            f"{scope}: {used['memories']} of {used['max_memories']} memories, "
+            f"{used['characters']:,} of {used['max_characters']:,} characters"
+        )
+    return "\n".join(lines)

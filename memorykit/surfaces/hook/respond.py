@@ -1,0 +1,40 @@
+"""Answer one hook call: in the listener, or in the hook's own process."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from memorykit.features.recall.unasked import Turn
+from memorykit.features.scopes import Scopes
+from memorykit.features.workspace import Workspace
+from memorykit.surfaces.hook.dialects import DIALECTS, Dialect
+
+#: What recording and handing back an answer may take.
+_DELIVERY_SECONDS = 0.05
+
+
+def respond(
+    host: str,
+    event: str,
+    received: str,
+    deadline: float,
+    chosen: str | None,
+    start: str,
+    open: Callable[[Path], Workspace] = Workspace,
+) -> str:
+    """What to print. After `deadline`, by the wall clock, nobody reads it, so nothing is given."""
+    dialect = DIALECTS.get(host.lower(), Dialect())
+    call = dialect.read(event, received)
+    if call is None:
+        return ""
+    scopes = Scopes.find(chosen, Path(start, call.folder or ""), open)
+    opens = call.moment != "prompt" or dialect.opens_on_prompt
+    loaded = {path.resolve() for path in dialect.loaded_files(scopes.folder)} if opens else set()
+    turn = Turn(scopes, call.session, dialect.max_bytes, loaded)
+    if call.moment in ("start", "compacting"):
+        turn.start_over()
+    if call.moment in ("start", "resume"):
+        turn.open()
+    if call.moment == "prompt":
+        turn.hear(call.prompt, may_open=dialect.opens_on_prompt)
+    return dialect.write(call, turn.deliver()) if time.time() < deadline - _DELIVERY_SECONDS else ""

@@ -1,0 +1,138 @@
+"""The listener's process: it answers requests, and does its housekeeping between them."""
+
+import logging
+import os
+import re
+import signal
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import memorykit
+from listener import process
+from listener.server import Server
+from memorykit.config import load_config
+from memorykit.errors import MemorykitError
+from memorykit.features import search
+from memorykit.features.recall import chats
+from memorykit.surfaces.plain import plain
+from memorykit.surfaces.service import client, control
+from memorykit.surfaces.service.requests import REQUESTS
+from memorykit.surfaces.service.served import TICK_SECONDS
+from memorykit.surfaces.service.vaults import Vaults
+
+logger = logging.getLogger(__name__)
+
+
+def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = None) -> None:
+    """Serve until told to stop. Raises AlreadyServed if this user has a listener."""
+    for name in client.CALLERS_VARIABLES:
+        os.environ.pop(name, None)
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger(__package__).setLevel(logging.INFO)
+    daemon = Daemon(background)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: daemon.stop())
+    daemon.run(ready)
+    if daemon.restarts:
+        logger.info("memorykit was upgraded, so the listener restarts.")
+        process.replace_self(control.listener_command("background" if background else "foreground"))
+
+
+class Daemon:
+    def __init__(self, background: bool) -> None:
+        self.restarts = False
+        self._background = background
+        self._started = datetime.now().astimezone().isoformat(timespec="seconds")
+        self._installed = self._last_seen_installed = _installation()
+        self._stopping = threading.Event()
+        self._vaults = Vaults()
+        self._fault: str | None = None
+
+    def run(self, ready: Callable[[dict[str, Any]], None] | None) -> None:
+        with Server(Path(client.folder()), self._answer) as server:
+            server.callback(self._vaults.close)
+            self._keep_house()
+            if ready:
+                ready(self._status())
+            if self._background:  # a hook has just started it, and a prompt is on its way
+                for served in self._vaults.all():
+                    served.load_models_soon()
+            chats.forget_old_chats()
+            while not self._stopping.wait(TICK_SECONDS) and server.reachable:
+                self._keep_house()
+                self._restart_if_upgraded()
+
+    def stop(self) -> None:
+        # From a thread of its own: a signal may arrive while this one is inside the event.
+        threading.Thread(target=self._stopping.set).start()
+
+    def _keep_house(self) -> None:
+        try:
+            self._vaults.follow_registry()
+            process.limit_log(Path(client.log_file()))
+            minutes = load_config().listener.idle_model_minutes
+            if minutes and search.drop_idle_models(minutes * 60):
+                process.release_free_memory()
+            self._fault = None
+        except (MemorykitError, OSError) as error:
+            if self._fault != str(error):
+                logger.warning("%s", error)
+            self._fault = str(error)
+
+    def _restart_if_upgraded(self) -> None:
+        """Only once the new files have stood for a tick, so that the installer has finished."""
+        previous, self._last_seen_installed = self._last_seen_installed, _installation()
+        if previous != self._installed and previous == self._last_seen_installed:
+            self.restarts = previous is not None  # None: it was uninstalled
+            self._stopping.set()
+
+    def _answer(self, message: dict[str, Any]) -> dict[str, Any]:
+        """Without a result, the caller answers alone, and so meets any error itself."""
+        name = message["name"]
+        if name in ("status", "stop", "refresh"):
+            if name == "stop":
+                self.stop()
+            if name == "refresh":
+                self._keep_house()
+            return {"result": self._status()}
+        if message["version"] != memorykit.__version__ or _installation() != self._installed:
+            if self._background and _is_newer(message["version"]):
+                self.stop()  # it was installed elsewhere, and its next hook starts its own
+            return {"error": "the listener is of another version"}
+        try:
+            return {"result": plain(REQUESTS[name](self._vaults, **message["arguments"]))}
+        except (MemorykitError, OSError) as error:
+            return {"error": str(error)}
+
+    def _status(self) -> dict[str, Any]:
+        return {
+            "running": True,
+            "pid": os.getpid(),
+            "version": memorykit.__version__,
+            "started": self._started,
+            "background": self._background,
+            "log": client.log_file() if self._background else None,
+            "models": search.loaded_models(),
+            "vaults": [served.status() for served in self._vaults.all()],
+            "unopened": self._vaults.unopened,
+            "fault": self._fault,
+        }
+
+
+def _installation() -> tuple[int, int] | None:
+    """Changes whenever the package is installed again."""
+    try:
+        status = os.stat(memorykit.__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns
+
+
+def _is_newer(version: str) -> bool:
+    def numbers(text: str) -> list[int]:
+        return [int(number) for number in re.findall(r"\d+", text)]
+
+    return numbers(version) > numbers(memorykit.__version__)

@@ -1,0 +1,56 @@
+"""The notes as they were last seen, so that one which an editor or agent wipes can be restored."""
+
+import zlib
+from collections.abc import Callable
+
+from listener.watch import Changes
+from memorykit.errors import Refused
+from memorykit.store.store import Stamp, Store
+
+#: Compressed. Notes beyond it go unprotected.
+MAX_BYTES = 32_000_000
+
+
+class Originals:
+    def __init__(self, store: Store, changed: Callable[[str, bytes, bytes | None], object]) -> None:
+        """`changed` gets a path, its old bytes, and its new ones or None."""
+        self._store = store
+        self._changed = changed
+        self._copies: dict[str, tuple[Stamp, bytes]] = {}
+        self._bytes = 0
+
+    def follow(self, changes: Changes) -> None:
+        paths = set(changes.paths)
+        if changes.everything:
+            on_disk = self._store.scan().files
+            paths |= self._copies.keys() - on_disk.keys()
+            paths |= {path for path, stamp in on_disk.items() if stamp != self._stamp(path)}
+        stamps = {path: self._store.stamp(path) for path in paths}
+        # Those that exist come first, so that a note which was only renamed is known as such.
+        for path in sorted(paths, key=lambda path: stamps[path] is None):
+            try:
+                new = self._store.read(path) if self._store.counts(path) else self._old(path)
+            except Refused:
+                continue  # unreadable, which is not the same as gone
+            old = self._old(path)
+            if old and old != new and not (new is None and self._has_twin(path)):
+                self._changed(path, old, new)
+            self._keep(path, stamps[path], new)
+
+    def _stamp(self, path: str) -> Stamp | None:
+        return self._copies[path][0] if path in self._copies else None
+
+    def _old(self, path: str) -> bytes | None:
+        return zlib.decompress(self._copies[path][1]) if path in self._copies else None
+
+    def _has_twin(self, path: str) -> bool:
+        own = self._copies[path][1]
+        return any(copy == own and other != path for other, (_, copy) in self._copies.items())
+
+    def _keep(self, path: str, stamp: Stamp | None, data: bytes | None) -> None:
+        if path in self._copies:
+            self._bytes -= len(self._copies.pop(path)[1])
+        if stamp and data is not None:
+            copy = zlib.compress(data if self._bytes < MAX_BYTES else b"", level=1)
+            self._copies[path] = (stamp, copy)
+            self._bytes += len(copy)

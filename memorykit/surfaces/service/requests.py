@@ -1,0 +1,59 @@
+"""What the listener answers about vaults. Each calls what a command would call alone."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from memorykit.errors import BadConfig
+from memorykit.features.scopes import Scopes
+from memorykit.features.workspace import Workspace
+from memorykit.memory import Memory
+from memorykit.surfaces.hook.respond import respond
+from memorykit.surfaces.service.vaults import Vaults
+from memorykit.vault import Vault
+
+
+def _search(vaults: Vaults, vault: str, query: str, options: dict[str, Any]) -> object:
+    return Vault(_workspace(vaults, Path(vault))).search(query, **options)
+
+
+def _context(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -> object:
+    return _memory(vaults, chosen, start).context(**arguments)
+
+
+def _opening(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -> object:
+    return _memory(vaults, chosen, start).opening(**arguments)
+
+
+def _hook(vaults: Vaults, **call: Any) -> object:
+    used = []
+
+    def open_vault(root: Path) -> Workspace:
+        used.append(vaults.get(root))
+        return used[-1].current()
+
+    try:
+        return respond(**call, open=open_vault)
+    finally:  # only now, since loading a model holds up every thread
+        for served in used:
+            served.load_models_soon()
+
+
+REQUESTS: dict[str, Callable[..., object]] = {
+    "search": _search,
+    "context": _context,
+    "opening": _opening,
+    "hook": _hook,
+}
+
+
+def _memory(vaults: Vaults, chosen: str | None, start: str) -> Memory:
+    return Memory(Scopes.find(chosen, Path(start), lambda root: _workspace(vaults, root)))
+
+
+def _workspace(vaults: Vaults, root: Path) -> Workspace:
+    served = vaults.get(root)
+    workspace = served.current()
+    if fault := served.faults.get("config"):
+        raise BadConfig(fault)  # the command then meets it alone, and tells the user
+    return workspace

@@ -1,0 +1,203 @@
+"""One vault in the listener: watched, indexed and, with the user's consent, looked after."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from listener.timers import Job, Timetable
+from listener.watch import Changes, FolderWatch, WatchOptions
+from memorykit.config import Config
+from memorykit.errors import BadConfig, MemorykitError, NotFound
+from memorykit.features.workspace import Workspace
+from memorykit.surfaces.service.jobs import JOBS, TimedJob
+from memorykit.surfaces.service.originals import Originals
+from memorykit.vault import Vault
+
+logger = logging.getLogger(__name__)
+
+#: How soon a quiet vault notices a new config, or that its folder was replaced.
+TICK_SECONDS = 3.0
+#: Up to this many files, a scan costs so little that no request need rely on events.
+_ALWAYS_SCANNED = 300
+
+
+class ServedVault:
+    def __init__(self, root: Path, has_work: Callable[[], None]) -> None:
+        """`has_work` is called when `embed_some` has something to do."""
+        self.workspace = Workspace(root)
+        self.vault = Vault(self.workspace)
+        #: The user has agreed to timed writes. Otherwise nothing in the vault is ever changed.
+        self.looked_after = False
+        self.last_asked = time.monotonic()
+        #: What is going wrong now, by activity.
+        self.faults: dict[str, str] = {}
+        self._has_work = has_work
+        self._index = self.workspace.index
+        self._index.watched = True
+        self._indexing = threading.Lock()
+        self._files: int | None = None
+        self._needs_vectors = self._needs_models = False
+        self._closed = threading.Event()
+        self._watch = FolderWatch(root, self._matters, _watch_options(self.workspace.config))
+        self._originals = Originals(self.workspace.store, self._keep_overwritten)
+        self._timetable = Timetable(map(self._job, JOBS), lambda job, e: self._fail(job.name, e))
+        self._last_runs: dict[str, str] = {}
+        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread.start()
+
+    def look_after(self, consent: bool) -> None:
+        if consent and not self.looked_after:
+            self._watch.mark()  # so that the originals are read
+        self.looked_after = consent
+
+    def current(self) -> Workspace:
+        """The workspace, with an index that holds every change so far."""
+        self.last_asked = time.monotonic()
+        self._refresh_config()
+        with self._indexing:
+            is_small = self._files is None or self._files <= _ALWAYS_SCANNED
+            self._update(Changes(everything=True) if is_small else self._watch.peek())
+        return self.workspace
+
+    def load_models_soon(self) -> None:
+        config = self.workspace.config
+        if config.index.vectors and (config.recall.prompt_rerank or not self._index.model_ready()):
+            self._needs_models = True
+            self._has_work()
+
+    def embed_some(self) -> bool:
+        """Do a second's work for the models, and say whether more waits."""
+        if self._closed.is_set() or not (self._needs_models or self._needs_vectors):
+            return False
+        with self._attempt("embedding"):
+            if self._needs_models:
+                self._needs_models = False
+                self._index.search("warm", rerank=self.workspace.config.recall.prompt_rerank)
+            self._needs_vectors = False  # first, since a save meanwhile sets it again
+            if self._index.embed_backlog(seconds=1.0):
+                self._needs_vectors = True
+        return self._needs_vectors
+
+    def run_due_jobs(self) -> float:
+        """Returns the seconds until the next one."""
+        is_ready = self.looked_after and self._files is not None and not self._closed.is_set()
+        return self._timetable.run_due() if is_ready else TICK_SECONDS
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "vault": str(self.workspace.root),
+            "looked_after": self.looked_after,
+            "files": self._files,
+            "polling": self._watch.polling,
+            "last_runs": dict(self._last_runs),
+            "faults": dict(self.faults),
+        }
+
+    def close(self) -> None:
+        self._closed.set()
+        self._watch.close()
+        self._thread.join(TICK_SECONDS)
+        if not self._thread.is_alive():
+            self.workspace.close()
+
+    def _follow(self) -> None:
+        while not self._closed.is_set():
+            is_due = self._watch.wait(TICK_SECONDS)
+            with self._attempt("indexing", is_tried=is_due):
+                self._refresh_config()
+                if is_due:
+                    self._take_changes()
+            if "indexing" in self.faults:
+                self._watch.mark()
+                self._closed.wait(TICK_SECONDS)
+
+    def _take_changes(self) -> None:
+        with self._indexing:
+            changes = self._watch.take()
+            self._update(changes)
+        self._needs_vectors = True
+        self._has_work()
+        if self.looked_after:
+            with self._attempt("history"):
+                self._originals.follow(changes)
+
+    def _update(self, changes: Changes) -> None:
+        if not self.workspace.root.is_dir():  # an unplugged drive has not lost its notes
+            raise NotFound("Its folder is missing.")
+        if changes:
+            report = self._index.update(
+                paths=None if changes.everything else changes.paths, embed=False
+            )
+            self._files = report.files
+            if report.added or report.changed or report.removed:
+                counts = (report.added, report.changed, report.removed)
+                logger.info("%s: files added %d, changed %d, removed %d", self._name, *counts)
+
+    def _refresh_config(self) -> None:
+        try:
+            if self.workspace.refresh_config():
+                self._watch.options = _watch_options(self.workspace.config)
+                self._watch.mark()
+            self.faults.pop("config", None)
+        except BadConfig as error:
+            self._fail("config", BadConfig(f"{error} The last good settings still apply."))
+
+    def _matters(self, path: str, is_folder: bool) -> bool:
+        if is_folder:
+            return not any(part.startswith(".") for part in path.split("/"))
+        return self.workspace.store.counts(path)
+
+    def _keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> None:
+        if change := self.vault.history.keep_overwritten(path, old, new):
+            message = "%s: most of %s was cut. `memorykit undo %d` brings it back."
+            logger.warning(message, self._name, path, change)
+
+    def _job(self, job: TimedJob) -> Job:
+        def seconds() -> float:
+            return job.seconds(self.workspace.config)
+
+        return Job(job.name, partial(self._run, job), seconds, at_start=True)
+
+    def _run(self, job: TimedJob) -> None:
+        for line in job.run(self.vault):
+            logger.info("%s: %s", self._name, line)
+        self._last_runs[job.name] = self.workspace.now().isoformat(timespec="seconds")
+        self.faults.pop(job.name, None)
+
+    @contextmanager
+    def _attempt(self, activity: str, *, is_tried: bool = True) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # one vault's fault must not end the listener
+            self._fail(activity, error)
+        else:
+            if is_tried:
+                self.faults.pop(activity, None)
+
+    def _fail(self, activity: str, error: Exception) -> None:
+        if self.faults.get(activity) != str(error) and not self._closed.is_set():
+            trace = None if isinstance(error, MemorykitError | OSError) else error
+            logger.warning("%s: %s: %s", self._name, activity, error, exc_info=trace)
+        self.faults[activity] = str(error)
+
+    @property
+    def _name(self) -> str:
+        return self.workspace.root.name
+
+
+def _watch_options(config: Config) -> WatchOptions:
+    # A vault inside a code repository is a small part of it, and each watched folder has a cost.
+    included = {path.partition("/")[0] for path in config.files.include}
+    is_limited = included and not any(set(name) & set("*?[") or name == "." for name in included)
+    return WatchOptions(
+        debounce_seconds=config.listener.debounce_ms / 1000,
+        rescan_seconds=config.listener.rescan_seconds,
+        poll_seconds=config.listener.poll_seconds,
+        poll=config.listener.poll,
+        only=tuple(sorted(included)) if is_limited else None,
+    )
