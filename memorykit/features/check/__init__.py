@@ -1,0 +1,1 @@
+"""Find the flaws of a vault, and mend those that are certain."""

@@ -1,0 +1,28 @@
+"""`check --fix`: the mends that need no judgement."""
+
+from memorykit.features.check.conflicts import resolve_conflicts
+from memorykit.features.check.copies import original_of
+from memorykit.features.distill.digest import update_digest
+from memorykit.features.distill.mending import mend_references
+from memorykit.features.distill.summaries import summary_edits
+from memorykit.features.language import vault_language
+from memorykit.features.workspace import Workspace
+from memorykit.notes import layout
+from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.store.draft import Draft
+
+
+def mend(draft: Draft, workspace: Workspace) -> None:
+    for copy in draft.notes(filter(layout.is_conflict_copy, draft.paths())):
+        original = original_of(draft, copy.path)
+        if original and original.data == copy.data:
+            draft.write(copy.path, None)
+    resolve_conflicts(draft, workspace.root)
+    mend_references(draft, draft.notes())
+    # Unlike a distillation, this adds no summary or block where there was none.
+    language = vault_language(draft, workspace.config)
+    for note in draft.notes(TYPE_OF_FILE):
+        if note.summary and not draft.obstacle(note):
+            draft.edit(note.path, summary_edits(note, language))
+    if any(note.managed_block for note in draft.notes([layout.DIGEST])):
+        update_digest(draft, language, workspace.config.link_style)

@@ -1,0 +1,126 @@
+"""Keep every reference on its target while headings and files change their names and places.
+
+Each reference is resolved as the vault was and as it is. So this also catches those that point
+elsewhere, and that the change would have made ambiguous or led astray.
+"""
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from memorykit.features.relinking import Place, edit_lines
+from memorykit.notes.headings import Heading
+from memorykit.notes.links import Links, Target
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import Reference, retargeted, write_link
+from memorykit.store.draft import Draft
+
+
+@dataclass
+class Followed:
+    #: How many references were rewritten.
+    references: int = 0
+    #: Old ref → new ref, for `workspace.usage.follow`.
+    refs: dict[str, str] = field(default_factory=dict)
+    #: Files whose references had to stay as they are.
+    skipped: list[Problem] = field(default_factory=list)
+
+
+class Follower:
+    """Make one before the change, tell it what went where, then call `follow`."""
+
+    def __init__(self, draft: Draft, changing: Iterable[str]) -> None:
+        self._draft = draft
+        self._notes = {note.path: note for note in draft.notes(changing)}
+        self._before = Links(draft.paths(), self._as_it_was)
+        self._files: dict[str, str] = {}
+        self._headings: dict[tuple[str, Heading], tuple[str, Heading]] = {}
+        self._arrivals: list[tuple[str, range, str]] = []
+
+    def file_went(self, old: str, new: str) -> None:
+        self._files[old] = new
+
+    def headings_went(
+        self, old_path: str, old: Iterable[Heading], new_path: str, new: Iterable[Heading]
+    ) -> None:
+        for was, now in zip(old, new, strict=True):
+            self._headings[old_path, was] = (new_path, now)
+
+    def lines_came(self, path: str, lines: range, origin: str) -> None:
+        """The references on these lines of `path` were written for the file `origin`."""
+        self._arrivals.append((path, lines, origin))
+
+    def follow(self) -> Followed:
+        followed = Followed()
+        for (old_path, old), (path, new) in self._headings.items():
+            if (old_path, old.anchor) != (path, new.anchor):
+                followed.refs[f"{old_path}#{old.anchor}"] = f"{path}#{new.anchor}"
+        # All are decided before any is rewritten, since a rewrite can change a heading's line.
+        rewrites = [(note, *self._rewritten(note)) for note in self._draft.notes()]
+        for note, lines, number in rewrites:
+            if lines and (obstacle := self._draft.obstacle(note)):
+                followed.skipped.append(obstacle)
+            elif lines:
+                self._draft.edit(note.path, edit_lines(note, lines))
+                followed.references += number
+        return followed
+
+    def _as_it_was(self, path: str) -> Note | None:
+        return self._notes.get(path) or next(self._draft.notes([path]), None)
+
+    def _rewritten(self, note: Note) -> tuple[dict[int, str], int]:
+        lines: dict[int, str] = {}
+        number = 0
+        for reference in reversed(note.references):
+            line = lines.get(reference.line, note.lines[reference.line - 1])
+            link = self._new_link(note.path, reference, line)
+            if link and (new := retargeted(line, reference, link)) != line:
+                lines[reference.line] = new
+                number += 1
+        return lines, number
+
+    def _new_link(self, path: str, reference: Reference, line: str) -> str | None:
+        came = (
+            old for new, lines, old in self._arrivals if new == path and reference.line in lines
+        )
+        origin = next(came, path)
+        was = self._before.resolve(origin, reference)
+        if was.path is None:
+            return None
+        target, heading = self._files.get(was.path, was.path), was.heading
+        if heading:
+            target, heading = self._headings.get((was.path, heading), (target, heading))
+        if self._still_fits(origin, path, reference, was, Target(target, heading)):
+            return None
+        # The words of a link in a sentence are the owner's; after an arrow they are ours.
+        label = "" if line.startswith(("→", "->"), reference.start) else reference.label
+        place = Place.of(target, heading) if heading else Place(target)
+        link = write_link(path, target, place.title, reference.style, place.type, label)
+        return link if heading else _with_anchor(link, reference.anchor)
+
+    def _still_fits(
+        self, origin: str, path: str, reference: Reference, was: Target, wanted: Target
+    ) -> bool:
+        """Finding a file by its name alone is enough for a wiki link, and for no other reader."""
+        now = self._draft.links.resolve(path, reference)
+        if (now.path, now.heading) != (wanted.path, wanted.heading):
+            return False
+        if was.heading and now.heading and was.heading.title != now.heading.title:
+            return False
+        if reference.style == "wiki" or not reference.path:
+            return True
+        same_folder = posixpath.dirname(origin) == posixpath.dirname(path)
+        return was.path == now.path and (same_folder or reference.style == "arrow")
+
+
+def _with_anchor(link: str, anchor: str) -> str:
+    """For an anchor that names no heading, such as a block's: it stays as it was written."""
+    if not anchor:
+        return link
+    if link.startswith("[["):
+        name, bar, label = link[2:-2].partition("|")
+        return f"[[{name}#{anchor}{bar}{label}]]"
+    if link.endswith(")"):
+        return f"{link[:-1]}#{anchor.replace(' ', '%20')})"
+    return f"{link}#{anchor}"

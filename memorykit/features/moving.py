@@ -1,0 +1,215 @@
+"""Give a heading a new title, or an entry or a file a new place. References follow."""
+
+import posixpath
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from memorykit.errors import BadInput, Conflict, Refused
+from memorykit.features.addresses import locate
+from memorykit.features.distill.category import Category, removal
+from memorykit.features.distill.upkeep import refresh_generated
+from memorykit.features.following import Followed, Follower
+from memorykit.features.language import vault_language
+from memorykit.features.relinking import edit_lines
+from memorykit.features.workspace import Workspace
+from memorykit.notes import layout
+from memorykit.notes.entries import Entry
+from memorykit.notes.headings import HASHES, Heading, fold_anchor
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, type_named
+from memorykit.store.draft import Draft
+from memorykit.store.plan import Purpose
+
+MAX_TITLE = 200
+
+
+@dataclass(frozen=True)
+class Moved:
+    vault: str
+    old: str
+    ref: str
+    #: How many references were rewritten.
+    references: int
+    changed: list[str]
+    #: Files whose references had to stay as they are.
+    skipped: list[Problem]
+    dry_run: bool
+    diff: str
+
+
+class _Done(NamedTuple):
+    old: str
+    ref: str
+    followed: Followed
+
+
+def rename(workspace: Workspace, ref: str, title: str, *, dry_run: bool = False) -> Moved:
+    title = " ".join(title.split())
+    if not fold_anchor(title) or len(title) > MAX_TITLE:
+        raise BadInput(f"A title needs a letter or a digit, and at most {MAX_TITLE} characters.")
+    return _write(workspace, "rename", lambda draft: _retitle(draft, ref, title), dry_run)
+
+
+def move(workspace: Workspace, ref: str, destination: str, *, dry_run: bool = False) -> Moved:
+    """An entry goes to a type or a file; a file goes to a path or a folder."""
+    destination = destination.strip().replace("\\", "/").removeprefix("./")
+
+    def build(draft: Draft) -> _Done:
+        found = locate(draft, ref)
+        if found.entry:
+            path = _entry_destination(workspace, draft, destination)
+            language = vault_language(draft, workspace.config)
+            entry, followed = move_entry(draft, found.entry, path, language)
+            return _Done(found.ref, entry.ref, followed)
+        if found.ref != found.note.path:
+            raise Refused(f"{found.ref} is neither an entry nor a file, so move it by hand.")
+        return _move_file(draft, found.note, _file_destination(workspace, found.ref, destination))
+
+    return _write(workspace, "move", build, dry_run)
+
+
+def move_entry(
+    draft: Draft, entry: Entry, path: str, language: str, type: str | None = None
+) -> tuple[Entry, Followed]:
+    """Move an entry, as it stands in the draft, to the file `path`. Gives it as it is there.
+
+    Its type becomes `type`, else that of the category file, else it stays. A title that is
+    taken gets a number. The caller refreshes the summaries, and lets usage follow `.refs`.
+    """
+    if path == entry.path:
+        raise Refused(f"{entry.ref} is in {path} already.")
+    type = type or TYPE_OF_FILE.get(path) or entry.type or "K"
+    source = _writable(draft, draft.require(entry.path))
+    follower = Follower(draft, [source.path, path])
+    if draft.read(path) is None and posixpath.basename(path) != TYPES[type].path.split("/")[-1]:
+        draft.write(path, f"# {Note(path, b'').title}\n".encode())
+    category = Category(draft, type, language, path)
+    target = _writable(draft, category.note)
+    slot = category.new_entry(entry.title)
+    leaving = entry.with_title(slot.title, type)
+    category.put(replace(slot, heading_line=leaving.heading_line, body=leaving.body))
+    category.save()
+    draft.edit(source.path, [removal(source, entry)])
+
+    now = draft.require(path)
+    arrived = next((one for one in now.entries if one.title == slot.title), None)
+    moved, stayed = _split_headings(source, entry)
+    came, were_there = _split_headings(now, arrived) if arrived else ([], [])
+    if arrived is None or (len(came), len(were_there)) != (len(moved), len(target.headings)):
+        raise Refused(f"{entry.ref} would not read the same in {path}. Is a code fence open?")
+    follower.headings_went(source.path, moved, path, came)
+    follower.headings_went(source.path, stayed, source.path, draft.require(source.path).headings)
+    follower.headings_went(path, target.headings, path, were_there)
+    follower.lines_came(path, range(arrived.line, arrived.end_line + 1), source.path)
+    followed = follower.follow()
+    return draft.require(path).section(arrived.heading), followed
+
+
+def _write(
+    workspace: Workspace, action: str, change: Callable[[Draft], _Done], dry_run: bool
+) -> Moved:
+    modes: dict[str, int] = {}
+
+    def build(draft: Draft) -> _Done:
+        done = change(draft)
+        if done.old in draft.listing().files:  # a private file stays private
+            modes[done.ref] = stat.S_IMODE((workspace.root / done.old).stat().st_mode)
+        generated = draft.notes([layout.DIGEST, *TYPE_OF_FILE])
+        if any(note.summary or note.markers for note in generated):
+            refresh_generated(draft, workspace.config)
+        return done
+
+    (old, ref, followed), plan, _ = workspace.write(action, build, Purpose.UPKEEP, dry_run=dry_run)
+    if not dry_run:
+        workspace.usage.follow(followed.refs)
+        for path, mode in modes.items():
+            (workspace.root / path).chmod(mode)
+    diff = plan.diff() if dry_run else ""
+    vault = str(workspace.root)
+    return Moved(vault, old, ref, followed.references, plan.paths, followed.skipped, dry_run, diff)
+
+
+def _retitle(draft: Draft, ref: str, title: str) -> _Done:
+    note, heading = _heading_named(draft, ref)
+    _writable(draft, note)
+    others = (one for one in note.headings if one != heading)
+    if taken := next((one for one in others if fold_anchor(one.title) == fold_anchor(title)), None):
+        raise Conflict(f"{note.path}:{taken.line} has that title already. Choose another.")
+    follower = Follower(draft, [note.path])
+    line = note.lines[heading.line - 1]
+    start = hashes.end() if (hashes := HASHES.match(line)) else 0
+    start += tag.end if (tag := read_tag(line[start:])) else 0
+    renamed = line[:start] + line[start:].replace(heading.title, title, 1)
+    draft.edit(note.path, edit_lines(note, {heading.line: renamed}))
+    headings = draft.require(note.path).headings
+    new = next((one for one in headings if one.line == heading.line), None)
+    if not new or (new.title, new.type, len(headings)) != (title, heading.type, len(note.headings)):
+        raise BadInput(f"{title!r} would not be read back as that title. Leave out tags and links.")
+    follower.headings_went(note.path, note.headings, note.path, headings)
+    return _Done(f"{note.path}#{heading.anchor}", f"{note.path}#{new.anchor}", follower.follow())
+
+
+def _heading_named(draft: Draft, ref: str) -> tuple[Note, Heading]:
+    found = locate(draft, ref)
+    if found.ref == found.note.path:
+        raise BadInput(f"{ref} is a file. `memorykit move` gives a file a new name.")
+    # `locate` takes a heading inside an entry for that entry.
+    named = found.note.anchors.find(ref.partition("#")[2]).heading
+    if heading := named or next((h for h in found.note.headings if h.line == found.line), None):
+        return found.note, heading
+    raise BadInput(f"{ref} is not a heading. Give a ref such as memory/skills.md#webhook-relay.")
+
+
+def _move_file(draft: Draft, note: Note, path: str) -> _Done:
+    if draft.read(path) is not None:
+        raise Conflict(f"{path} exists already. Choose another name.")
+    follower = Follower(draft, [note.path])
+    draft.write(path, _writable(draft, note).data)
+    draft.write(note.path, None)
+    follower.file_went(note.path, path)
+    follower.headings_went(note.path, note.headings, path, note.headings)
+    follower.lines_came(path, range(1, len(note.lines) + 1), note.path)
+    return _Done(note.path, path, follower.follow())
+
+
+def _entry_destination(workspace: Workspace, draft: Draft, destination: str) -> str:
+    if letter := type_named(destination.strip("[]【】")):
+        return TYPES[letter].path
+    if not destination.endswith(".md"):
+        raise BadInput(f"{destination!r} is neither a type (P, E, K, B, S) nor a .md file.")
+    known = [*draft.links.paths.find("", destination), destination]
+    in_memory = layout.MEMORY + destination
+    is_ours = in_memory in TYPE_OF_FILE or in_memory.startswith(layout.COLD)
+    path = in_memory if is_ours else known[0] if len(known) == 2 else destination
+    if layout.log_date(path, workspace.config.files.log_folders):
+        raise Refused(f"{path} is a daily log, which holds no entries. Choose another file.")
+    return _counted(workspace, path)
+
+
+def _file_destination(workspace: Workspace, source: str, destination: str) -> str:
+    if (workspace.root / source).is_symlink():
+        raise Refused(f"{source} is a link, and would become a copy. Move it by hand.")
+    if destination.endswith("/") or (workspace.root / destination).is_dir():
+        destination = posixpath.normpath(posixpath.join(destination, posixpath.basename(source)))
+    return _counted(workspace, destination)
+
+
+def _counted(workspace: Workspace, path: str) -> str:
+    if path.startswith("/") or ".." in path.split("/") or not workspace.store.counts(path):
+        raise BadInput(f"{path!r} would be no note of this vault. Give a path such as memory/a.md.")
+    return path
+
+
+def _writable(draft: Draft, note: Note) -> Note:
+    if obstacle := draft.obstacle(note):
+        raise Refused(str(obstacle))
+    return note
+
+
+def _split_headings(note: Note, entry: Entry) -> tuple[list[Heading], list[Heading]]:
+    """Those of the entry, and the others."""
+    inside = [one for one in note.headings if entry.line <= one.line <= entry.end_line]
+    return inside, [one for one in note.headings if one not in inside]

@@ -1,0 +1,50 @@
+"""`rename` and `move`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+
+if TYPE_CHECKING:
+    from memorykit.features.moving import Moved
+
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
+
+
+@command("rename", 'rename skills.md#webhook-relay "Relay webhooks through Tokyo"')
+@click.argument("ref")
+@click.argument("title", nargs=-1, required=True)
+@_dry_run
+def rename(run: Invocation, ref: str, title: tuple[str, ...], dry_run: bool) -> None:
+    """Retitle a heading, and update references to it."""
+    _report(run, run.vault.rename(ref, " ".join(title), dry_run=dry_run))
+
+
+@command("move", "move knowledge.md#webhook-relay S", "move tea.md drinks/tea.md")
+@click.argument("ref")
+@click.argument("destination")
+@_dry_run
+def move(run: Invocation, ref: str, destination: str, dry_run: bool) -> None:
+    """Move an entry or a file, and update references to it.
+
+    An entry's DESTINATION is a type or a file. A file's is a path or a folder, counted from the
+    vault's root.
+    """
+    _report(run, run.vault.move(ref, destination, dry_run=dry_run))
+
+
+def _report(run: Invocation, moved: "Moved") -> None:
+    for problem in moved.skipped:
+        run.warn(f"Its references were not updated: {problem}")
+    run.emit(moved, _render)
+
+
+def _render(moved: "Moved") -> str:
+    change = f"{moved.old} → {wording.address(moved.ref)}"
+    references = wording.count(moved.references, "reference")
+    if moved.dry_run:
+        diff = moved.diff and wording.coloured_diff(moved.diff)
+        return wording.lines([diff, f"{change} would update {references}. Nothing was changed."])
+    return f"{change}\nUpdated {references} in {moved.vault}."
