@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memorykit.features.recall.intents import Intent
-from memorykit.features.recall.whole import Whole, read_whole
+from memorykit.features.recall.whole import Whole, for_agent, read_whole
 from memorykit.features.scopes import Scope, Scopes
 from memorykit.features.search import RELEVANT, Found, Hit
 from memorykit.notes.entries import CURRENT
-from memorykit.notes.secrets import mask
 
 #: Hits read beyond those that could be given, to name some of what is left out.
 _SPARE = 8
@@ -32,7 +31,7 @@ def search(scopes: Scopes, query: str, **options: Any) -> Found:
     for scope in scopes.readable:
         found = scope.workspace.index.search(query, **options)
         reasons.append(found.degraded)
-        ranked += [(match, _for_agent(scope, hit)) for match, hit in _comparable(found.hits)]
+        ranked += [(match, for_agent(scope, hit)) for match, hit in _comparable(found.hits)]
     ranked.sort(key=lambda pair: -pair[0])
     limit = options.get("limit") or scopes.all[0].workspace.config.search.top_k
     return Found([hit for _, hit in ranked[:limit]], _joined(reasons))
@@ -99,17 +98,6 @@ def _scored(whole: Whole, match: float, intent: Intent | None) -> Whole:
     if intent:
         scores["intent"] = intent.lift(whole.memory.text, whole.memory.type)
     return whole._replace(memory=replace(whole.memory, score=sum(scores.values()), scores=scores))
-
-
-def _for_agent(scope: Scope, hit: Hit) -> Hit:
-    return replace(
-        hit,
-        ref=scope.prefix + mask(hit.ref),
-        title=mask(hit.title),
-        text=mask(hit.text),
-        context=tuple(map(mask, hit.context)),
-        sources=tuple(map(mask, hit.sources)),
-    )
 
 
 def _joined(reasons: Iterable[str | None]) -> str | None:

@@ -1,5 +1,7 @@
 """From a hit, which may be one piece of a memory, to the whole memory."""
 
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memorykit.errors import MemorykitError
@@ -11,7 +13,10 @@ from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPES
+from memorykit.notes.text import version_of
 
+#: A bullet and all under it, up to this length, is one rule. A longer one is an outline.
+_RULE_CHARACTERS = 800
 _CATEGORY_TITLES = {title for kind in TYPES.values() for title in kind.title.values()}
 
 
@@ -29,26 +34,40 @@ class Whole(NamedTuple):
 
 def read_whole(scope: Scope, hit: Hit) -> Whole:
     note = None if hit.kind == "entry" else _note(scope, hit.path)
-    around = _block_around(note, hit) if note else None
-    text, lines = around or (hit.text, range(hit.line, hit.end_line + 1))
+    whole = for_agent(scope, _widened(note, hit) if note else hit)
+    said_by_the_ref = {*_CATEGORY_TITLES, PurePosixPath(hit.path).stem}
     memory = Recalled(
-        ref=scope.prefix + mask(hit.ref),
+        ref=whole.ref,
         scope=scope.name,
-        type=hit.type,
-        title=mask(hit.title),
-        date=hit.date,
-        sources=tuple(map(mask, hit.sources)) or (hit.path,),
-        # A category's title only repeats the type.
-        context=tuple(mask(part) for part in hit.context if part not in _CATEGORY_TITLES),
-        text=mask(text),
-        version=hit.version,
-        search_scores=hit.scores,
-        conflicted=hit.status == "conflicted",
-        inferred=hit.soft,
+        type=whole.type,
+        title=whole.title,
+        date=whole.date,
+        sources=whole.sources or (whole.path,),
+        context=tuple(part for part in whole.context if part not in said_by_the_ref),
+        text=whole.text,
+        version=whole.version,
+        search_scores=whole.scores,
+        conflicted=whole.status == "conflicted",
+        inferred=whole.soft,
     )
     # A piece may start in the middle of a credential, where masking cannot see it.
-    matched = hit.text if hit.text in memory.text else memory.text
-    return Whole(memory, matched, hit.path, lines)
+    matched = hit.text if hit.text in whole.text else whole.text
+    return Whole(memory, matched, whole.path, range(whole.line, whole.end_line + 1))
+
+
+def for_agent(scope: Scope, hit: Hit) -> Hit:
+    """With a ref that names its scope, and credentials masked."""
+    title = mask(hit.title)
+    # An anchor spells out its title.
+    ref = hit.ref if title == hit.title else f"{hit.path}:{hit.line}"
+    return replace(
+        hit,
+        ref=scope.prefix + ref,
+        title=title,
+        text=mask(hit.text),
+        context=tuple(map(mask, hit.context)),
+        sources=tuple(map(mask, hit.sources)),
+    )
 
 
 def _note(scope: Scope, path: str) -> Note | None:
@@ -58,21 +77,38 @@ def _note(scope: Scope, path: str) -> Note | None:
         return None
 
 
-def _block_around(note: Note, hit: Hit) -> tuple[str, range] | None:
-    """A bullet with all that is nested under it, or a long block with all its pieces."""
+def _widened(note: Note, hit: Hit) -> Hit:
+    """A bullet with its parent and its exceptions, or a long block with all its pieces."""
+    around = [
+        (first, last, without_mark("\n".join(content)).rstrip())
+        for first, last, content in _around(note, hit)
+    ]
+    if not around:
+        return hit
+    short = (block for block in around if len(block[2]) <= _RULE_CHARACTERS)
+    first, last, text = next(short, around[-1])
+    # If the hit is not in it, the file has changed since it was indexed.
+    if text == hit.text or " ".join(hit.text.split()) not in " ".join(text.split()):
+        return hit
+    return replace(
+        hit,
+        ref=f"{hit.path}:{first}",
+        line=first,
+        end_line=last,
+        text=text,
+        version=version_of(text),
+        context=tuple(part for part in hit.context if part not in text),
+    )
+
+
+def _around(note: Note, hit: Hit) -> list[tuple[int, int, list[str]]]:
+    """The blocks of the hit's kind that hold it, outermost first: their lines and content."""
     if hit.kind == "item":
         items = (item for item in note.items if item.line <= hit.line <= item.end_line)
-        found = [(item.line, item.end_line, item.content) for item in items if item.type]
-    else:
-        found = [
-            (block.first, block.last, bullet_content(own) if hit.kind == "bullet" else own)
-            for block in walk(note.blocks)
-            if block.kind == hit.kind and block.first <= hit.line <= block.last
-            if (own := note.written[block.first - 1 : block.last])
-        ]
-    if not found:
-        return None
-    first, last, content = found[-1]
-    text = without_mark("\n".join(content)).rstrip()
-    # If the hit is not in it, the file has changed since it was indexed.
-    return (text, range(first, last + 1)) if hit.text.strip() in text else None
+        return [(item.line, item.end_line, list(item.content)) for item in items if item.type]
+    return [
+        (block.first, block.last, list(bullet_content(own) if hit.kind == "bullet" else own))
+        for block in walk(note.blocks)
+        if block.kind == hit.kind and block.first <= hit.line <= block.last
+        if (own := note.written[block.first - 1 : block.last])
+    ]

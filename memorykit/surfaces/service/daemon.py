@@ -25,6 +25,8 @@ from memorykit.surfaces.service.vaults import Vaults
 
 logger = logging.getLogger(__name__)
 
+_SETTLING_SECONDS = 1.0
+
 
 def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = None) -> None:
     """Serve until told to stop. Raises AlreadyServed if this user has a listener."""
@@ -61,7 +63,7 @@ class Daemon:
                 for served in self._vaults.all():
                     served.load_models_soon()
             chats.forget_old_chats()
-            while not self._stopping.wait(TICK_SECONDS) and server.reachable:
+            while not self._stopping.wait(self._pause()) and server.reachable:
                 self._keep_house()
                 self._restart_if_upgraded()
 
@@ -82,8 +84,11 @@ class Daemon:
                 logger.warning("%s", error)
             self._fault = str(error)
 
+    def _pause(self) -> float:
+        return TICK_SECONDS if _installation() == self._installed else _SETTLING_SECONDS
+
     def _restart_if_upgraded(self) -> None:
-        """Only once the new files have stood for a tick, so that the installer has finished."""
+        """Only once the new files have stood a while, so that the installer has finished."""
         previous, self._last_seen_installed = self._last_seen_installed, _installation()
         if previous != self._installed and previous == self._last_seen_installed:
             self.restarts = previous is not None  # None: it was uninstalled

@@ -1,0 +1,174 @@
+"""When the prompt hook speaks, and what it costs.
+
+python -m benchmarks.hook [speaking] [speed] [saving]
+"""
+
+import json
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psutil
+
+from benchmarks import common
+from benchmarks.hook_prompts import OFF_TOPIC, SMALL_TALK
+from memorykit import Vault
+from memorykit.features.workspace import Workspace
+from memorykit.home import folders, registry
+from memorykit.surfaces.hook.respond import respond
+from memorykit.surfaces.service import client, control
+
+ROUNDS = 60
+
+
+def event(prompt: str, session: str | None = None) -> str:
+    fields = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "session_id": session}
+    return json.dumps(fields)
+
+
+def speaks(vault: Path, groups: dict[str, list[str]]) -> dict[str, list[bool]]:
+    """For each prompt, whether the hook injects anything, by the code that the listener runs."""
+    workspaces: dict[Path, Workspace] = {}
+
+    def open_vault(root: Path) -> Workspace:
+        if root not in workspaces:
+            workspaces[root] = Workspace(root)
+            workspaces[root].index.update()
+            workspaces[root].index.warm()
+        return workspaces[root]
+
+    def ask(prompt: str) -> bool:
+        deadline = time.time() + 3600
+        return bool(respond("claude", "", event(prompt), deadline, str(vault), "/", open_vault))
+
+    return {name: list(map(ask, prompts)) for name, prompts in groups.items()}
+
+
+def speaking() -> None:
+    rows = []
+    for vectors in (True, False):
+        for name, cases in (("LoCoMo", common.locomo()), ("mixed", [common.mixed()])):
+            results: dict[str, list[bool]] = {}
+            with common.scratch_home():
+                common.configure(f"[index]\nvectors = {json.dumps(vectors)}\n")
+                for case in cases:
+                    groups = {"small talk": SMALL_TALK, "off-topic": OFF_TOPIC}
+                    for question in case.questions:
+                        kind = "other-language " if question["kind"] == "cross" else ""
+                        groups.setdefault(f"{kind}questions", []).append(question["q"])
+                    for group, spoke in speaks(case.vault, groups).items():
+                        results.setdefault(group, []).extend(spoke)
+            mode = "hybrid" if vectors else "words alone"
+            rows += [
+                (mode, name, group, len(spoke), sum(spoke) / len(spoke))
+                for group, spoke in results.items()
+            ]
+    common.print_table(("Search", "Vault", "Prompts", "Count", "Share answered"), rows)
+
+
+@contextmanager
+def listening(passages: int, *, embed_first: bool = True) -> Iterator[tuple[Path, list[str]]]:
+    """A generated vault that a real listener serves, and questions about it."""
+    with common.scratch_home() as folder:
+        root = folder / "vault"
+        questions = common.generate_vault(root, passages)
+        with Vault.open(root) as vault:
+            vault.index() if embed_first else vault.search("any", mode="words")
+        registry.register(root)
+        control.start()
+        try:
+            while not is_ready(client.ask("status")):
+                time.sleep(0.5)
+            yield root, questions
+        finally:
+            control.stop()
+
+
+def is_ready(status: dict | None) -> bool:
+    served = status["vaults"] if status else []
+    return bool(served and status["models"]) and all(one["last_runs"] for one in served)
+
+
+def speed() -> None:
+    command = [str(Path(sys.executable).with_name("memorykit")), "hook", "--host", "claude"]
+    answered = []
+    with listening(10_000) as (root, questions):
+
+        def hook(turn: int) -> None:
+            received = event(questions[turn], f"chat {turn // 10}").encode()
+            done = subprocess.run([*command, "--vault", root], input=received, capture_output=True)
+            answered.append(bool(done.stdout))
+
+        def bare(_: int) -> None:
+            subprocess.run([sys.executable, "-c", "pass"], input=b"", capture_output=True)
+
+        taken = common.interleaved({"python -c pass": bare, "hook": hook}, ROUNDS)
+        rows = [
+            (name, f"{seconds * 1000:.0f}", f"{seconds / taken['python -c pass']:.1f}")
+            for name, seconds in taken.items()
+        ]
+        common.print_table(("Whole process", "Median ms", "Ratio"), rows)
+        print(f"The hook injected memories on {sum(answered)} of {ROUNDS} prompts.\n")
+        idle()
+
+
+def idle(seconds: float = 30) -> None:
+    listener = psutil.Process(client.ask("status")["pid"])
+    time.sleep(2)
+    before = sum(listener.cpu_times()[:2])
+    time.sleep(seconds)
+    share = (sum(listener.cpu_times()[:2]) - before) / seconds
+    with_model = listener.memory_info().rss
+    common.configure("[listener]\nidle_model_minutes = 0.01\n")
+    while client.ask("refresh")["models"]:
+        time.sleep(0.5)
+    row = (f"{share:.2%}", with_model // 10**6, listener.memory_info().rss // 10**6)
+    common.print_table(("Idle: share of one core", "MB with the model", "MB once dropped"), [row])
+
+
+def saving() -> None:
+    """From the end of an editor's save until a search, asked again and again, returns it."""
+    with listening(100_000, embed_first=False) as (root, _):
+        logs = sorted((root / "memory").iterdir())
+        taken: dict[str, list[float]] = {"a search returns it": [], "indexed unasked": []}
+        for turn in range(ROUNDS):
+            word, log = f"zebra{turn}x", logs[turn]
+            way = list(taken)[turn % 2]
+            log.with_suffix(".tmp").write_bytes(log.read_bytes() + f"- A {word} came\n".encode())
+            os.replace(log.with_suffix(".tmp"), log)
+            started = time.perf_counter()
+            while not (is_indexed(root, word) if turn % 2 else is_found(root, word)):
+                time.sleep(0.005)
+            taken[way].append(time.perf_counter() - started)
+            time.sleep(0.3)
+        rows = [
+            (way, f"{statistics.median(times) * 1000:.0f}", f"{max(times) * 1000:.0f}")
+            for way, times in taken.items()
+        ]
+        common.print_table(("After a save, until", "Median ms", "Worst ms"), rows)
+
+
+def is_found(root: Path, word: str) -> bool:
+    found = client.ask("search", vault=str(root), query=word, options={"mode": "words"})
+    return bool(found["hits"])
+
+
+def is_indexed(root: Path, word: str) -> bool:
+    """By the index's file, since a request would not wait for the debounce."""
+    with closing(sqlite3.connect(folders.index_dir(root) / "index.sqlite")) as database:
+        newest = "SELECT searched FROM passages ORDER BY generation DESC LIMIT 200"
+        return any(word in text for (text,) in database.execute(newest))
+
+
+PARTS = {"speaking": speaking, "speed": speed, "saving": saving}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()
+        print()
