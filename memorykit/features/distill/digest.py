@@ -15,10 +15,11 @@ from memorykit.notes import layout
 from memorykit.notes.generated import END, START, foreign_lines, seal
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import write_reference
+from memorykit.notes.references import without_references, write_reference
 from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES
 from memorykit.notes.text import Edit
+from memorykit.notes.threads import OPEN, STATUSES, Thread, open_threads
 from memorykit.store.draft import Draft
 
 
@@ -125,7 +126,9 @@ class _Block:
             row = f"[{letter}] {kind.name[language]} | {len(typed)} | {last_update(typed) or '—'}"
             self._table.append(f"| {row} |")
         self._files = [self._file_line(note) for note in listed]
-        self._threads: list[str] = []
+        threads = open_threads(draft.notes(draft.paths(layout.THREADS)))
+        self._thread_count = len(threads)
+        self._threads = [self._thread_line(one, language) for one in threads[:_LISTED_THREADS]]
         important = [e for e in most_important(entries)[:_LISTED_ENTRIES] if is_quotable(e.title)]
         self._entries = [
             f"- [{entry.type}] {entry.title} {self._link(Place.of(entry.path, entry.heading))}"
@@ -135,7 +138,7 @@ class _Block:
 
     def lines(self, room: Size) -> list[str]:
         """As much as fits: entries go first, then summaries, then threads."""
-        threads, files = min(len(self._threads), _LISTED_THREADS), len(self._files)
+        threads, files = len(self._threads), len(self._files)
         choices = [(threads, files, entries) for entries in range(len(self._entries), -1, -1)]
         choices += [(threads, fewer, 0) for fewer in range(files - 1, -1, -1)]
         choices += [(fewer, 0, 0) for fewer in range(threads - 1, -1, -1)]
@@ -144,7 +147,7 @@ class _Block:
         return next((block for block in blocks if Size.of(block).fits(room)), pointer)
 
     def _content(self, threads: int, files: int, entries: int) -> list[str]:
-        unlisted = len(self._threads) - threads
+        unlisted = self._thread_count - threads
         more = [self._words["more"].format(unlisted)] if unlisted else []
         lines = ["", *self._table]
         for name, listed in (
@@ -158,12 +161,22 @@ class _Block:
     def _file_line(self, note: Note) -> str:
         # This block goes to every chat, and accounts never do.
         words = "" if note.path == layout.ACCOUNTS else mask(summary_words(note))
-        short = words.encode()[:_SUMMARY_BYTES].decode(errors="ignore")
-        summary = f": {short}{'' if short == words else '…'}" if short else ""
+        summary = f": {_shortened(words)}" if words else ""
         return f"- {self._link(Place(note.path))}{summary}".replace("<!--", "")
+
+    def _thread_line(self, thread: Thread, language: str) -> str:
+        """Nothing that a step changes, so that a step need not rewrite this file."""
+        title = _shortened(mask(without_references(thread.title)))
+        status = "" if thread.status == OPEN else f" ({STATUSES.word(thread.status, language)})"
+        return f"- {title}{status} {self._link(Place(thread.path))}".replace("<!--", "")
 
     def _link(self, place: Place) -> str:
         return write_reference(layout.DIGEST, place.path, place.title, self._style, place.type)
+
+
+def _shortened(words: str) -> str:
+    short = words.encode()[:_SUMMARY_BYTES].decode(errors="ignore")
+    return short if short == words else f"{short}…"
 
 
 def _sealed(content: list[str]) -> list[str]:

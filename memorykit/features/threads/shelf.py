@@ -1,0 +1,41 @@
+"""Read a whole folder of small notes again and again, at the cost of listing it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from memorykit.errors import MemorykitError
+from memorykit.features.workspace import Workspace
+from memorykit.notes.note import Note
+from memorykit.store.store import Stamp
+
+T = TypeVar("T")
+
+#: A file can change again within its clock's tick, and keep its stamp.
+_TICK_NS = 2_000_000_000
+
+
+class Shelf(Generic[T]):
+    def __init__(
+        self, folder: str, holds: Callable[[str], bool], read: Callable[[Note], T]
+    ) -> None:
+        self._folder, self._holds, self._read = folder, holds, read
+        self._known = WeakKeyDictionary[Workspace, dict[str, tuple[Stamp, T]]]()
+
+    def all(self, workspace: Workspace) -> list[T]:
+        """In order of path. `check` names the files that cannot be read."""
+        settled = time.time_ns() - _TICK_NS
+        known, found = self._known.get(workspace, {}), {}
+        for path, stamp in workspace.store.scan(self._folder).files.items():
+            if (before := known.get(path)) and before[0] == stamp:
+                found[path] = before
+            elif self._holds(path):
+                with suppress(MemorykitError):
+                    if (data := workspace.store.read(path)) is not None:
+                        found[path] = stamp, self._read(Note(path, data))
+        self._known[workspace] = {
+            path: pair for path, pair in found.items() if pair[0].mtime_ns < settled
+        }
+        return [value for _, value in found.values()]

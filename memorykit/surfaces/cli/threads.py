@@ -1,0 +1,128 @@
+"""`thread` and its subcommands."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from memorykit.errors import Refused
+from memorykit.home import locate
+from memorykit.surfaces.cli.command import Invocation, command, group
+from memorykit.surfaces.cli.notes import given_text
+
+if TYPE_CHECKING:
+    from memorykit.features.threads.threads import Recorded
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+thread = group(
+    "thread",
+    "Follow a long task from chat to chat.",
+    'thread create "Move billing" --goal "No card data on our servers"',
+    'thread advance move-billing "Exported the plans" --by claude',
+    "thread status",
+)
+_by = click.option("--by", metavar="NAME", help="Who does this.")
+
+
+def _link_options(function: F) -> F:
+    related = click.option("--related", metavar="ID", multiple=True, help="A related thread.")
+    depends_on = click.option(
+        "--depends-on", metavar="ID", multiple=True, help="A thread that must be finished first."
+    )
+    parent = click.option("--parent", metavar="ID", help="The thread that this is a part of.")
+    return parent(depends_on(related(function)))
+
+
+@command("create", 'thread create "Move billing" --goal "No card data here"', parent=thread)
+@click.argument("title", nargs=-1, required=True)
+@click.option("--goal", help="What is true once it is finished.")
+@_link_options
+def create(run: Invocation, title: tuple[str, ...], goal: str | None, **links: Any) -> None:
+    """Start a thread. Its id is made from TITLE."""
+    require_project_vault(run)
+    _emit(run, run.vault.threads.create(" ".join(title), goal, **links))
+
+
+@command(
+    "advance",
+    'thread advance move-billing "Exported the plans" --by claude',
+    'thread advance move-billing "Webhooks time out" --fix "Relay them through Tokyo"',
+    parent=thread,
+)
+@click.argument("id")
+@click.argument("text", nargs=-1, required=True)
+@_by
+@click.option("--done/--todo", default=True, help="Whether the step is done. Default: it is.")
+@click.option("--fix", help="TEXT is a pitfall and this its fix: remember both as a skill.")
+def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> None:
+    """Add a step to a thread.
+
+    A step that is done ticks off an earlier one of the same wording. With - as TEXT, the text is
+    read from standard input.
+    """
+    _emit(run, run.vault.threads.advance(id, given_text(text), **step))
+
+
+@command("status", "thread status", "thread status move-billing", parent=thread)
+@click.argument("id", required=False)
+@click.option("--all", "archived", is_flag=True, help="List archived threads too.")
+def status(run: Invocation, id: str | None, archived: bool) -> None:
+    """List the open threads, or show one in full."""
+    from memorykit.features.threads import wording
+
+    if id is None:
+        run.emit(run.vault.threads.status(archived=archived), wording.overview)
+    else:
+        run.emit(run.vault.threads.status(id), wording.in_full)
+
+
+@command("interrupt", 'thread interrupt move-billing "Waiting for the bank"', parent=thread)
+@click.argument("id")
+@click.argument("why", nargs=-1, required=True)
+@_by
+def interrupt(run: Invocation, id: str, why: tuple[str, ...], by: str | None) -> None:
+    """Pause a thread, and say why."""
+    _emit(run, run.vault.threads.interrupt(id, given_text(why), by=by))
+
+
+@command("resume", "thread resume move-billing", parent=thread)
+@click.argument("id")
+@_by
+def resume(run: Invocation, id: str, by: str | None) -> None:
+    """Reopen an interrupted or archived thread."""
+    _emit(run, run.vault.threads.resume(id, by=by))
+
+
+@command("archive", 'thread archive move-billing "Live since Monday"', parent=thread)
+@click.argument("id")
+@click.argument("outcome", nargs=-1)
+@_by
+def archive(run: Invocation, id: str, outcome: tuple[str, ...], by: str | None) -> None:
+    """Close a thread. Its file stays, and is still searched."""
+    _emit(run, run.vault.threads.archive(id, given_text(outcome), by=by))
+
+
+@command("link", "thread link send-invoices --depends-on export-plans", parent=thread)
+@click.argument("id")
+@_link_options
+@click.option("--remove", is_flag=True, help="Take these links away instead.")
+def link(run: Invocation, id: str, **links: Any) -> None:
+    """Link a thread to others."""
+    _emit(run, run.vault.threads.link(id, **links))
+
+
+def require_project_vault(run: Invocation) -> None:
+    """A project's task never falls through to the global vault."""
+    if not locate.find_project_vault(run.chosen_vault) and locate.find_repository(Path.cwd()):
+        raise Refused(
+            "This project has no vault. Run `memorykit install HOST` or `memorykit init` here, "
+            "or give --global for a task that belongs to no project."
+        )
+
+
+def _emit(run: Invocation, recorded: "Recorded") -> None:
+    from memorykit.features.threads.wording import receipt
+
+    run.emit(recorded, receipt)
