@@ -1,0 +1,107 @@
+"""Read a checkpoint back, wherever it is now, and say what has changed since."""
+
+from dataclasses import dataclass
+
+from memorykit.errors import NotFound
+from memorykit.features.checkpoints import folder, quarantine, repository
+from memorykit.features.checkpoints.record import (
+    Checkpoint,
+    Handoff,
+    by_task,
+    by_time,
+    masked,
+    path_of,
+)
+from memorykit.features.threads import files
+from memorykit.features.workspace import Workspace
+from memorykit.notes.threads import thread_id
+from memorykit.store.draft import Draft
+
+LIVE, QUARANTINED, PURGED = "live", "quarantined", "purged"
+
+
+@dataclass(frozen=True)
+class Resumed:
+    cursor: str
+    #: live, quarantined or purged.
+    state: str
+    #: None once it is purged: then this is its tombstone.
+    checkpoint: Checkpoint | None
+    #: The cursor of its task's newest checkpoint, if that is another.
+    newer: str | None
+    #: How the repository has moved since, if it has.
+    moved: str | None
+    #: Once it is retired: the summary that covers it, and when it is due or was purged.
+    summary: str | None = None
+    due: str | None = None
+    purged: str | None = None
+    #: After a take-over.
+    receipt: Handoff | None = None
+
+
+@dataclass(frozen=True)
+class Listed:
+    cursor: str
+    task: str
+    saved: str
+    owner: str
+    next_step: str
+    state: str
+    pinned: bool = False
+    due: str | None = None
+    summary: str | None = None
+
+
+def resume(workspace: Workspace, wanted: str, *, exact: bool = False) -> Resumed:
+    """`wanted` is a cursor; or, unless `exact`, a task, which means its newest checkpoint."""
+    draft, tasks = workspace.draft(), by_task(folder.live(workspace))
+
+    def newer_than(task: str) -> str | None:
+        own = tasks.get(task.casefold())
+        return own[-1].cursor if own and own[-1].cursor != wanted else None
+
+    if found := folder.live_one(draft, wanted):
+        moved = repository.movement(found)
+        return Resumed(wanted, LIVE, masked(found), newer_than(found.task), moved)
+    approval = quarantine.read_approval(draft, wanted)
+    summary, due = (approval.summary, approval.due) if approval else (None, None)
+    if found := quarantine.original(draft, wanted):
+        newer, moved = newer_than(found.task), repository.movement(found)
+        return Resumed(wanted, QUARANTINED, masked(found), newer, moved, summary, due)
+    if approval:
+        purged = approval.purged or None
+        return Resumed(wanted, PURGED, None, newer_than(approval.task), None, summary, None, purged)
+    if not exact and (own := tasks.get(task_name(draft, wanted).casefold())):
+        return resume(workspace, own[-1].cursor, exact=True)
+    raise no_such_checkpoint(wanted)
+
+
+def listing(workspace: Workspace, task: str | None, retired: bool) -> list[Listed]:
+    """Newest first, and the live ones before the others."""
+    draft = workspace.draft()
+    found = [
+        Listed(one.cursor, one.task, one.saved, one.owner, masked(one.next_step), LIVE, one.pinned)
+        for one in reversed(by_time(folder.live(workspace)))
+    ]
+    cursors = quarantine.retired(workspace) if retired else []
+    approvals = filter(None, (quarantine.read_approval(draft, cursor) for cursor in cursors))
+    for one in sorted(approvals, key=lambda one: one.saved, reverse=True):
+        if draft.read(path_of(one.cursor)) is None:
+            kept = quarantine.original(draft, one.cursor)
+            owner, step = (kept.owner, masked(kept.next_step)) if kept else ("", "")
+            state, due = (QUARANTINED, one.due) if kept else (PURGED, None)
+            found.append(
+                Listed(one.cursor, one.task, one.saved, owner, step, state, False, due, one.summary)
+            )
+    wanted = task and task_name(draft, task).casefold()
+    return [one for one in found if not wanted or one.task.casefold() == wanted]
+
+
+def task_name(draft: Draft, task: str) -> str:
+    """A thread's id if `task` names one. A task needs no thread."""
+    thread = files.find(draft, task)
+    return thread_id(thread.path) if thread else task
+
+
+def no_such_checkpoint(cursor: str) -> NotFound:
+    return NotFound(f"There is no checkpoint {cursor!r}. `memorykit checkpoint list` shows them.")
