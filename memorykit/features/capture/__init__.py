@@ -1,0 +1,1 @@
+"""Lasting statements from chat transcripts, kept as candidates for review."""

@@ -1,0 +1,1 @@
+"""The optional LLM: one OpenAI-compatible endpoint, inside one budget."""

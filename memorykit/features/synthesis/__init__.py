@@ -1,0 +1,1 @@
+"""Answers that draw on several notes: `reflect`, pages, and condensed drafts."""

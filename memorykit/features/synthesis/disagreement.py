@@ -1,0 +1,71 @@
+"""Quotations that say nearly the same thing, with a negation, a number or a value changed."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+
+from indexer.analysis import terms
+from memorykit.features.synthesis.evidence import BETWEEN_PARTS
+from memorykit.features.synthesis.prose import sentences
+from memorykit.features.synthesis.results import Disagreement, Quotation
+from memorykit.notes.tags import read_tag
+from memorykit.notes.wording import is_negated, numbers
+
+_SHARED = 0.7
+_FILLER = re.compile(
+    r"\d+(?:\.\d+)*|\b(?:never|longer|cannot|without|anymore)\b|不再|[不没别无非勿未]|禁止|现在|目前",
+    re.I,
+)
+_HAS_VALUE = re.compile(
+    r"(.+?)(?:\s(?:is|are|lives in|runs on|is hosted on)\s|使用|位于|住在|是)(.+)", re.IGNORECASE
+)
+_SPEAKER = re.compile(r"^[^\s:：]{1,20}[:：]\s*")
+
+
+def disagreements(quotations: Sequence[Quotation], question: str) -> Iterator[Disagreement]:
+    asked = set(terms(question))
+    for one, other in combinations(quotations, 2):
+        # "Released 1.2" in March and "released 1.3" in April are both true.
+        if "E" in (one.type, other.type) and one.date != other.date:
+            continue
+        if one.path == other.path and one.context != other.context:
+            continue  # "Staging" and "Production"
+        pairs = product(_statements(one, asked), _statements(other, asked))
+        if reason := next(filter(None, (_difference(*pair, asked) for pair in pairs)), None):
+            yield Disagreement(one.number, other.number, reason)
+
+
+def _statements(quotation: Quotation, asked: set[str]) -> list[str]:
+    tag = read_tag(quotation.text)
+    parts = sentences((tag.rest if tag else quotation.text).replace(BETWEEN_PARTS, "\n"))
+    return [part for part in parts if asked & _topic(part) and not part.endswith(("?", "？"))]
+
+
+def _difference(one: str, other: str, asked: set[str]) -> str | None:
+    first, second = _topic(one), _topic(other)
+    shared = len(first & second)
+    if shared >= 2 and shared / len(first | second) >= _SHARED:
+        if is_negated(one) != is_negated(other):
+            return "negation"
+        figures, others = set(numbers(one)), set(numbers(other))
+        if figures - others and others - figures:
+            return "number"
+    return "value" if _gives_another_value(one, other, asked) else None
+
+
+def _gives_another_value(one: str, other: str, asked: set[str]) -> bool:
+    """ "The database is Postgres" and "the database is MySQL", asked about the database."""
+    first, second = (_HAS_VALUE.fullmatch(_SPEAKER.sub("", text)) for text in (one, other))
+    if not first or not second or is_negated(one) or is_negated(other):
+        return False
+    subject, values = _topic(first[1]), [set(terms(found[2])) for found in (first, second)]
+    return (
+        bool(subject & asked)
+        and subject == _topic(second[1])
+        and all(0 < len(value) <= 3 for value in values)
+        and not (values[0] <= values[1] or values[1] <= values[0])
+    )
+
+
+def _topic(text: str) -> set[str]:
+    return set(terms(_FILLER.sub("", text)))

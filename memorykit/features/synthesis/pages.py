@@ -1,0 +1,162 @@
+"""Standing questions, each kept as a Markdown file with its answer and sources."""
+
+import builtins
+import posixpath
+import re
+from dataclasses import replace
+
+from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
+from memorykit.features.synthesis import page_text
+from memorykit.features.synthesis.evidence import checked_question, gather, require_readable
+from memorykit.features.synthesis.page_text import read_page
+from memorykit.features.synthesis.prose import one_line
+from memorykit.features.synthesis.reflect import reflect_on
+from memorykit.features.synthesis.results import Page
+from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
+from memorykit.features.workspace import Workspace
+from memorykit.notes.layout import PAGES, is_conflict_copy
+from memorykit.notes.note import Note
+from memorykit.notes.secrets import mask
+from memorykit.notes.wording import fold
+from memorykit.store.draft import Draft
+from memorykit.store.guard import check_mode, refuse_credentials
+from memorykit.store.plan import Purpose
+
+_LONGEST_NAME = 60
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
+
+
+class Pages:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def create(self, question: str, title: str | None = None) -> Page:
+        question = checked_question(question)
+        title = one_line(title or "") or question
+        refuse_credentials(f"{title}\n{question}")
+        path = self._free_path(question, title)
+        block, notice = self._answer(path, question)
+
+        def build(draft: Draft) -> None:
+            if draft.read(path) is not None:
+                raise Conflict(f"{path} was made just now by someone else. Refresh that page.")
+            draft.write(path, page_text.new_page(title, question, block))
+
+        self._workspace.write("page create", build)
+        return replace(self.show(path), notice=notice)
+
+    def show(self, name: str) -> Page:
+        """By name, path, title or question. Whether it is stale is found out now."""
+        return self._describe(self._find(name))
+
+    def refresh(self, name: str) -> Page:
+        """Answer the question again. The owner's own text stays."""
+        note = self._find(name)
+        block, notice = self._answer(note.path, read_page(note).question)
+
+        def build(draft: Draft) -> None:
+            current = draft.require(note.path)
+            if obstacle := draft.obstacle(current):
+                raise Refused(str(obstacle))
+            draft.edit(note.path, [read_page(current).replacing_answer(block)])
+
+        self._workspace.write("page refresh", build)
+        return replace(self.show(note.path), notice=notice)
+
+    def refresh_stale(self) -> builtins.list[Page]:
+        return [self.refresh(page.path) for page in self.list() if page.stale and page.question]
+
+    def list(self) -> builtins.list[Page]:
+        """A page that cannot be read is stale, with no question, and its reason says why."""
+        pages = []
+        for note in self._notes():
+            try:
+                pages.append(self._describe(note))
+            except Refused as flaw:
+                name, title = _name_of(note.path), mask(note.title)
+                pages.append(Page(name, note.path, title, "", "", "", True, (str(flaw),), (), ""))
+        return pages
+
+    def _answer(self, path: str, question: str) -> tuple[builtins.list[str], str | None]:
+        """Outside the vault's lock, since an LLM takes its time."""
+        workspace = self._workspace
+        check_mode(Purpose.RECORD, workspace.config, workspace.root)
+        evidence = gather(workspace, question)
+        reflection = reflect_on(workspace, evidence)
+        considered = [question_mark(question), *(hit.version for hit in evidence.considered)]
+        style = workspace.config.link_style
+        block = page_text.answer_block(path, reflection, considered, workspace.now(), style)
+        return block, reflection.notice
+
+    def _describe(self, note: Note) -> Page:
+        page = read_page(note)
+        reasons = tuple(reasons_to_refresh(self._workspace, page))
+        return Page(
+            name=_name_of(note.path),
+            path=note.path,
+            title=mask(note.title),
+            question=mask(page.question),
+            refreshed=page.refreshed,
+            method=page.method,
+            stale=bool(reasons),
+            reasons=reasons,
+            sources=page.sources,
+            text=mask(page.readable),
+        )
+
+    def _notes(self) -> builtins.list[Note]:
+        require_readable(self._workspace)
+        draft = self._workspace.draft()
+        paths = (path for path in draft.paths(PAGES) if not is_conflict_copy(path))
+        return [note for note in draft.notes(paths) if page_text.is_page(note)]
+
+    def _find(self, name: str) -> Note:
+        if not name.strip():
+            raise BadInput("The page's name is empty. `memorykit page list` shows the names.")
+        notes = self._notes()
+        found = [note for note in notes if name in (note.path, _name_of(note.path))] or [
+            note for note in notes if fold(name) in (fold(note.title), fold(_question_of(note)))
+        ]
+        if not found:
+            hint = did_you_mean(name, (_name_of(note.path) for note in notes))
+            raise NotFound(f"There is no page {name!r}.{hint or ' See `memorykit page list`.'}")
+        return found[0]
+
+    def _free_path(self, question: str, title: str) -> str:
+        for note in self._notes():
+            if fold(_question_of(note)) == fold(question):
+                name = _name_of(note.path)
+                raise Conflict(f"The page {name} asks this already. Show or refresh that one.")
+        stem = re.sub(r"[\W_]+", "-", title.casefold())[:_LONGEST_NAME].strip("-")
+        if not stem or _RESERVED_ON_WINDOWS.fullmatch(stem):
+            stem = f"page-{stem}".rstrip("-")
+        draft, path, number = self._workspace.draft(), f"{PAGES}{stem}.md", 1
+        while draft.read(path) is not None:
+            number += 1
+            path = f"{PAGES}{stem}-{number}.md"
+        return path
+
+
+def mark_stale_pages(workspace: Workspace) -> str | None:
+    """For the heartbeat: warn in the file itself, for those who read it with no tool."""
+    stale = [page for page in Pages(workspace).list() if page.stale and page.question]
+
+    def build(draft: Draft) -> None:
+        for page in stale:
+            if (note := draft.note(page.path)) and not draft.obstacle(note):
+                draft.edit(page.path, read_page(note).marking_stale(page.name))
+
+    marked = workspace.write("mark stale pages", build, Purpose.UPKEEP).plan.paths if stale else []
+    names = ", ".join(map(_name_of, marked))
+    return f"Stale pages: {names}. Run `memorykit page refresh`." if marked else None
+
+
+def _name_of(path: str) -> str:
+    return posixpath.splitext(path.removeprefix(PAGES))[0]
+
+
+def _question_of(note: Note) -> str:
+    try:
+        return read_page(note).question
+    except Refused:
+        return ""

@@ -1,0 +1,61 @@
+"""`reflect` and `page`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from memorykit.errors import NotFound
+from memorykit.features.recall.chats import require_not_opted_out
+from memorykit.features.synthesis.results import Page
+from memorykit.memory import Memory
+from memorykit.surfaces.tools.definition import Reply, tool
+from memorykit.surfaces.tools.reading import Scope
+from memorykit.vault import Vault
+
+_GLOBAL_REFS = "To show one of these refs, put global: in front of it."
+
+
+@tool(read_only=True)
+def reflect(memory: Memory, question: str, scope: Scope | None = None) -> Reply:
+    """Answer a question from several memories, with citations. Says if there is no answer or the
+    sources disagree.
+    """
+    answer = _vault_to_read(memory, scope).reflect(question)
+    hint = _GLOBAL_REFS if scope == "global" and answer.quotations else None
+    return Reply(answer, "\n\n".join(filter(None, (answer.text, answer.notice, hint))))
+
+
+@tool()
+def page(
+    memory: Memory,
+    action: Literal["list", "show", "create", "refresh"],
+    name: Annotated[str, Field(description="for create: the question")] = "",
+    scope: Scope | None = None,
+) -> Reply:
+    """Standing questions, kept with their cited answers. A page goes stale when its sources
+    change; refresh it then.
+    """
+    if action == "list":
+        pages = _vault_to_read(memory, scope).pages.list()
+        listed = (f"{_heading(one)}\n{one.question}" for one in pages)
+        return Reply(pages, "\n\n".join(listed) or "There are no pages.")
+    if action == "show":
+        shown = _vault_to_read(memory, scope).pages.show(name)
+    else:
+        vault = memory.vault(scope or "project")
+        require_not_opted_out(_vault_to_read(memory, None).root)
+        shown = vault.pages.create(name) if action == "create" else vault.pages.refresh(name)
+    return Reply(shown, "\n\n".join(filter(None, (_heading(shown), shown.text, shown.notice))))
+
+
+def _vault_to_read(memory: Memory, scope: Scope | None) -> Vault:
+    try:
+        return memory.vault(scope or "project")
+    except NotFound:
+        if scope:
+            raise
+        return memory.vault("global")
+
+
+def _heading(shown: Page) -> str:
+    return f"{shown.name} · stale: {'; '.join(shown.reasons)}" if shown.stale else shown.name
