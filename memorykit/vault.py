@@ -108,6 +108,7 @@ class Vault:
         since: date | str | None = None,
         until: date | str | None = None,
         history: bool = False,
+        progress: Progress | None = None,
     ) -> Found:
         """Passages ranked by words and by meaning. `mode` is hybrid, words or vectors."""
         return self._workspace.index.search(
@@ -122,6 +123,7 @@ class Vault:
             since=since,
             until=until,
             history=history,
+            progress=progress,
         )
 
     def show(self, ref: str) -> Shown:

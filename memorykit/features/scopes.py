@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorykit.errors import BadConfig, BadInput, NotFound, Refused
+from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.workspace import Workspace
 from memorykit.home import folders, locate
 
@@ -36,6 +36,8 @@ class Scopes:
     sources: tuple[Scope, ...]
     #: The folder that the agent works in.
     folder: Path
+    #: Sources in the config that are not there now, as on a drive that is unplugged.
+    missing: tuple[str, ...] = ()
 
     @classmethod
     def find(
@@ -50,14 +52,15 @@ class Scopes:
         project = Scope(PROJECT, open(root)) if root and root != folders.global_vault() else None
         everywhere = Scope(GLOBAL, open(folders.global_vault()), f"{GLOBAL}:" if project else "")
         sources: list[Scope] = []
+        missing = []
         for listed in everywhere.workspace.config.recall.sources:
             source = Path(listed).expanduser().resolve()
             if not source.is_dir():
-                raise BadConfig(f"recall.sources names {listed}, which is no folder. Mend it.")
-            if source not in (root, folders.global_vault()):
+                missing.append(listed)
+            elif source not in (root, folders.global_vault()):
                 name = _free_name(source.name, [PROJECT, GLOBAL, *(one.name for one in sources)])
                 sources.append(Scope(name, open(source), f"{name}:"))
-        return cls(project, everywhere, tuple(sources), folder)
+        return cls(project, everywhere, tuple(sources), folder, tuple(missing))
 
     @property
     def all(self) -> list[Scope]:

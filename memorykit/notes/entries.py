@@ -17,6 +17,7 @@ from memorykit.notes.labels import (
     read_status,
 )
 from memorykit.notes.references import anchor_for, without_references
+from memorykit.notes.secrets import find_credentials
 from memorykit.notes.text import Edit, version_of
 from memorykit.notes.wording import first_clause, fold
 
@@ -53,9 +54,10 @@ class Entry:
     def line(self) -> int:
         return self.heading.line
 
-    @property
+    @cached_property
     def ref(self) -> str:
-        anchor = self.heading.anchor
+        """An anchor would spell out a credential in the title, where masking cannot see it."""
+        anchor = "" if find_credentials(self.title) else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memorykit.notes.text import version_of
 
-_MARK = re.compile(r" ?<!--\s*filed\b\s*(\w*)\s*-->")
+_MARK = re.compile(r" ?<!--\s*+filed\b\s*+(\w*+)\s*+-->")
 
 
 def without_mark(line: str) -> str:

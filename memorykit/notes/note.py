@@ -17,7 +17,7 @@ from memorykit.notes.headings import Anchors, Heading, read_headings
 from memorykit.notes.items import Item, read_items
 from memorykit.notes.labels import read_importance
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import Reference, may_refer, read_references
+from memorykit.notes.references import Reference, may_refer, read_references, references_in
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.notes.text import Edit, Text, version_of
 from memorykit.notes.wording import TITLE_COLUMNS, columns
@@ -141,6 +141,12 @@ class Note:
             if number not in code
             for reference in read_references(self.written[number - 1], number)
         )
+
+    @cached_property
+    def anchored(self) -> tuple[Reference, ...]:
+        """What looks like a reference to a heading, even in code. It needs no parsing."""
+        lines = [line if "#" in line else "" for line in self.lines]
+        return tuple(reference for reference in references_in(lines) if reference.anchor)
 
     @cached_property
     def conflict_line(self) -> int | None:

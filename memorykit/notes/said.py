@@ -16,8 +16,8 @@ from memorykit.notes.tags import TYPES
 from memorykit.notes.wording import CODE_SPAN, fold
 
 _SOLUTION_IN_A_LINE = re.compile(
-    r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s*(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
-    r"|[;,.；，。\s]\s*(?:\*\*)?(?:(?:解决方案|解决办法|解决方法)(?:\*\*)?[是为:：][:：]?"
+    r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
+    r"|[;,.；，。\s]\s{0,3}(?:\*\*)?(?:(?:解决方案|解决办法|解决方法)(?:\*\*)?[是为:：][:：]?"
     r"|(?:方案|解决)(?:\*\*)?[:：])(?:\*\*)?\s*",
     re.IGNORECASE,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_EDGE = r"(?<![A-Za-z0-9_-])"
+_EDGE = r"(?<![A-Za-z0-9_])"
 #: Kinds that have a shape of their own. Where there is a group, only that is the secret.
 _SHAPES = {
     "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]+: .*)*"
@@ -16,10 +16,10 @@ _SHAPES = {
     "Slack webhook": r"hooks\.slack\.com/services/([A-Za-z0-9/]{30,})",
     "Stripe key": _EDGE + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
     "Google API key": _EDGE + r"AIza[\w-]{35}",
-    "API key": _EDGE + r"sk-(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}",
+    "API key": _EDGE + r"sk-(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{20,}",
     "access token": _EDGE
     + r"(?:(?:hf|npm)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|LTAI[A-Za-z0-9]{16,})",
-    "JSON web token": _EDGE + r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}",
+    "JSON web token": _EDGE + r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16,}",
     "bearer token": r"(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[0-9=])[\w.~+/-]{20,}=*)",
     "password in a URL": r"://[^\s:/@]{0,100}:([^\s/@]{3,200})@[\w.-]",
 }

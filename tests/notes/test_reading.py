@@ -19,7 +19,8 @@ def note(text, path="memory/2026-03-04.md"):
 @pytest.mark.parametrize(
     "line",
     [
-        "- [S] x", "* [s] x", "1. [S] x", "- [S]x", "- [S]: x", "- 【S】x", "- ［Ｓ］x", "- **[S]** x",
+        "- [S] x", "* [s] x", "1. [S] x", "- [S]x", "- [S]: x",
+        "- 【S】x", "- ［Ｓ］x", "- **[S]** x",
         "- \\[S\\] x", "- 09:15 [S] x", "- [Skill] x", "- [技能] x", "## [S] x", "\ufeff- [S] x",
     ],
 )  # fmt: skip

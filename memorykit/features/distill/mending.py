@@ -23,7 +23,7 @@ def mend_references(draft: Draft, notes: Iterable[Note], into: str = "") -> int:
     mender = _Mender(draft, into)
     # These are records of what was, and are kept as they came.
     editable = [note for note in notes if not note.path.startswith((CHECKPOINTS, IMPORTS))]
-    broken = [note for note in editable if any(mender.broken(note, r) for r in note.references)]
+    broken = [note for note in editable if any(mender.broken(note, r) for r in note.anchored)]
     for note in broken:
         mender.learn_from_marks(note)
     return relink(draft, broken, mender.new_place)

@@ -4,11 +4,16 @@ import subprocess
 from pathlib import Path
 
 from memorykit.features.distill.report import DistillReport
+from memorykit.features.distill.trimming import is_skeleton
 from memorykit.features.workspace import Workspace
 from memorykit.home import locate
 from memorykit.notes import layout
+from memorykit.notes.blocks import BULLET
+from memorykit.notes.headings import HASHES
+from memorykit.notes.items import Item
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
+from memorykit.notes.tags import read_tag
 from memorykit.store.draft import Draft
 
 _GIT_IS_MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
@@ -32,9 +37,23 @@ def logs_to_read(
     return [path for _, path in sorted(dated)]
 
 
-def may_have_items(log: Note) -> bool:
-    """Much cheaper than parsing, and most logs of a vault that was just adopted have no tag."""
-    return any("[" in line or "【" in line or "［" in line for line in log.text.lines)
+def is_settled(log: Note) -> bool:
+    """Whether all of a log's items are surely filed and trimmed, judged without parsing it.
+
+    That is true of nearly every log, and keeps a heartbeat cheap however old the vault is.
+    """
+    if log.text.doubt:
+        return False
+    lines = [line for line in log.lines if line.strip()]
+    for line, following in zip(lines, [*lines[1:], "- "], strict=False):
+        opening = BULLET.match(line) or HASHES.match(line)
+        if read_tag(line[opening.end() :] if opening else line.lstrip()) is None:
+            continue
+        item = Item(1, (line,), is_section=False)
+        stands_alone = line.startswith("- ") and following.startswith(("- ", "## ", "### "))
+        if not (stands_alone and item.filed and is_skeleton(item)):
+            return False
+    return True
 
 
 def hold_busy_files(workspace: Workspace, draft: Draft) -> None:

@@ -8,29 +8,38 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.items import Item
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
-from memorykit.notes.references import read_references
+from memorykit.notes.references import read_references, split_trailing
 from memorykit.notes.said import Said, read_said
+from memorykit.notes.text import Edit
 from memorykit.notes.wording import first_clause, fold
 from memorykit.store.draft import Draft
 
 KEPT_WHOLE_DAYS = 3
 
 
-def trim(draft: Draft, logs: Iterable[Note], today: date, trim_from: date | bool) -> int:
+def trimmable(
+    draft: Draft, logs: Iterable[Note], today: date, trim_from: date | bool
+) -> dict[str, list[Edit]]:
+    """By log: an edit for each item that may be trimmed."""
     if trim_from is False:
-        return 0
+        return {}
     earliest = date.min if trim_from is True else trim_from
-    trimmed = 0
+    found = {}
     for log in logs:
         day = log.log_date
         if day is None or day < earliest or (today - day).days <= KEPT_WHOLE_DAYS:
             continue
-        skeletons = ((item, _skeleton(draft, log, item)) for item in log.items if item.filed)
-        edits = [item.marked([skeleton]) for item, skeleton in skeletons if skeleton]
+        whole = (item for item in log.items if item.filed and not is_skeleton(item))
+        edits = [item.marked([line]) for item in whole if (line := _skeleton(draft, log, item))]
         if edits and not draft.obstacle(log):
-            draft.edit(log.path, edits)
-            trimmed += len(edits)
-    return trimmed
+            found[log.path] = edits
+    return found
+
+
+def is_skeleton(item: Item) -> bool:
+    lead = split_trailing(item.tag.rest)[0] if item.tag else ""
+    clause = first_clause(lead)
+    return len(item.lines) == 1 and (clause == lead or fold(clause) == fold(lead))
 
 
 def _skeleton(draft: Draft, log: Note, item: Item) -> str | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from memorykit.errors import Refused
 from memorykit.home import folders, locate
 from memorykit.surfaces.plain import to_json
 
@@ -37,6 +38,16 @@ class Invocation(ExitStack):
         from memorykit.vault import Vault
 
         return self.enter_context(Vault.open(self.root))
+
+    @property
+    def vault_to_write(self) -> "Vault":
+        """Like `vault`, but a project's memory never falls through to the global one."""
+        if not locate.find_project_vault(self.chosen_vault) and locate.find_repository(Path.cwd()):
+            raise Refused(
+                "This project has no vault. Run `memorykit install HOST` or `memorykit init` "
+                "here, or put --global before the command for what holds in any project."
+            )
+        return self.vault
 
     @functools.cached_property
     def memory(self) -> "Memory":

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.errors import Refused
-from memorykit.home import folders, locate
+from memorykit.home import folders
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
 
@@ -58,12 +57,7 @@ def add(run: Invocation, type: str, text: tuple[str, ...]) -> None:
     TYPE is P (profile), E (event), K (knowledge), B (behavior) or S (skill). With - as TEXT, the
     text is read from standard input.
     """
-    if not locate.find_project_vault(run.chosen_vault) and locate.find_repository(Path.cwd()):
-        raise Refused(
-            "This project has no vault. Run `memorykit install HOST` or `memorykit init` here, "
-            "or `memorykit --global add` for what holds in any project."
-        )
-    added = run.vault.add(type, given_text(text))
+    added = run.vault_to_write.add(type, given_text(text))
     run.emit(added, lambda _: f"Added {wording.address(added.ref)} in {added.vault}")
 
 
