@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks import common
-from benchmarks.hook_prompts import OFF_TOPIC, SMALL_TALK
+from benchmarks.hook_prompts import FRESH_SMALL_TALK, OFF_TOPIC, SMALL_TALK
 from memorykit import Vault
 from memorykit.features.workspace import Workspace
 from memorykit.home import folders, registry
@@ -25,6 +25,11 @@ from memorykit.surfaces.hook.respond import respond
 from memorykit.surfaces.service import client, control
 
 ROUNDS = 60
+UNANSWERABLE = {
+    "small talk": SMALL_TALK,
+    "fresh small talk": FRESH_SMALL_TALK,
+    "off-topic": OFF_TOPIC,
+}
 
 
 def event(prompt: str, session: str | None = None) -> str:
@@ -58,7 +63,7 @@ def speaking() -> None:
             with common.scratch_home():
                 common.configure(f"[index]\nvectors = {json.dumps(vectors)}\n")
                 for case in cases:
-                    groups = {"small talk": SMALL_TALK, "off-topic": OFF_TOPIC}
+                    groups = dict(UNANSWERABLE)
                     for question in case.questions:
                         kind = "other-language " if question["kind"] == "cross" else ""
                         groups.setdefault(f"{kind}questions", []).append(question["q"])

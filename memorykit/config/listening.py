@@ -8,6 +8,9 @@ from memorykit.config.settings import setting
 @dataclass(frozen=True)
 class ListenerConfig:
     heartbeat_minutes: float = setting(30.0, "Time between heartbeats; 0: none.", minimum=0)
+    purge_seconds: float = setting(
+        300.0, "Time between purges of approved checkpoints that are due; 0: none.", minimum=0
+    )
     debounce_ms: int = setting(
         50, "A saved file is indexed once it has been quiet this long.", minimum=0, maximum=60_000
     )

@@ -59,3 +59,18 @@ def test_a_rule_from_the_opening_is_not_recalled_again(opening, recall, write):
     opening(session="a")
     assert recall("answer in Chinese", session="b").memories
     assert not recall("answer in Chinese", session="a").memories
+
+
+def test_open_threads_and_the_checkpoint_come_first(opening, vault, cli, write):
+    write("memory/behaviors.md", RULES)
+    vault.threads.create("Move the relay")
+    assert cli("checkpoint", "save", "relay", "Ask Osaka", "--goal", "Move it").code == 0
+    text = opening().text
+    assert text.index("Move the relay") < text.index("Ask Osaka") < text.index("Always answer")
+
+
+def test_a_review_that_is_due_is_mentioned_once(opening, recall, write):
+    write("memory/knowledge.md", "".join(f"### [K] Relay number {n}\n\n" for n in range(6)))
+    assert opening().text.count("Review is due") == 1
+    assert recall("relay number").text.count("Review is due") == 1
+    assert recall("bake a lemon cake").text == ""

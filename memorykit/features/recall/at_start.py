@@ -3,20 +3,24 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from memorykit.errors import MemorykitError
+from memorykit.features.checkpoints.opening import opening_checkpoint
 from memorykit.features.recall import chats, frame
 from memorykit.features.recall.delivery import note_given
-from memorykit.features.recall.for_task import project_root, settings_of
+from memorykit.features.recall.for_task import project_root, review_due, settings_of
 from memorykit.features.recall.packing import Allowance, Pack
 from memorykit.features.recall.prompts import reads_like_a_standing_rule
 from memorykit.features.recall.ranking import is_allowed, without_repeats
 from memorykit.features.recall.results import Opening, Recalled
 from memorykit.features.recall.whole import read_whole
-from memorykit.features.recall.wording import Size, utf8_size
+from memorykit.features.recall.wording import Size, worded
 from memorykit.features.scopes import Scope, Scopes
 from memorykit.features.search import Hit
+from memorykit.features.threads.wording import opening_threads
 from memorykit.features.workspace import Workspace
 from memorykit.notes import layout
 from memorykit.notes.entries import IMPORTANT
@@ -24,14 +28,13 @@ from memorykit.notes.secrets import mask
 
 #: Never given unasked.
 WITHHELD = ("accounts.md",)
-#: Each gives a paragraph about a vault, or nothing. The first ones open the context.
-WORK_IN_PROGRESS: tuple[Callable[[Workspace], str], ...] = ()
-NOTICES: tuple[Callable[[Workspace], str], ...] = ()
 
 _RULES_HEADING = "Standing rules and preferences:"
 _MOST_RULES = 20
 _RULES_READ = 500
 _GAP = len("\n\n")
+#: Lines about the accounts, and rows that count no entry.
+_NOT_SHOWN = re.compile(r"accounts\.md|^\| \[.\][^|]*\| 0 \|", re.IGNORECASE)
 _COMMENT = re.compile(r"[ \t]*<!--.*?-->")
 
 
@@ -42,28 +45,43 @@ def opening(
     if chats.opt_out_reason(project_root(scopes), session):
         return Opening()
     room = (budget or settings_of(scopes).opening_budget) - len(frame.framed(frame.PREFACE))
-    paragraphs, rules = opening_paragraphs(scopes, room)
+    paragraphs, rules = opening_paragraphs(scopes, session, room, readonly=readonly)
     if session and not readonly:
         note_given(chats.Chat(session), rules, opened=True)
     return Opening(frame.framed(frame.PREFACE, *paragraphs) if paragraphs else "", rules)
 
 
 def opening_paragraphs(
-    scopes: Scopes, room: int, size: Size = len, already_loaded: Collection[Path] = ()
+    scopes: Scopes,
+    session: str | None,
+    room: int,
+    *,
+    size: Size = len,
+    already_loaded: Collection[Path] = (),
+    readonly: bool = False,
 ) -> tuple[list[str], list[Recalled]]:
-    """The paragraphs, within `room`, and the rules among them."""
-    own = [scope for scope in scopes.readable if not scope.is_source]
+    """The paragraphs, within `room`, and the rules among them.
 
-    def cost(*parts: list[str]) -> int:
+    Work in progress may take half, and rules three fifths of the rest; more if there is room.
+    """
+
+    def cost(*parts: Iterable[str]) -> int:
         return sum(size(paragraph) + _GAP for part in parts for paragraph in part)
 
-    work = _shared_out(_reports(WORK_IN_PROGRESS, own), room * 2 // 5, size)
-    notices = _shared_out(_reports(NOTICES, own[:1]), room // 10, size)
-    room -= cost(work, notices)
+    own = [scope for scope in scopes.readable if not scope.is_source]
+    standing = _standing_rules(own)
     blocks = [block for scope in own if (block := _digest(scope, already_loaded))]
+    notice = review_due(scopes, readonly)
+    notices = [notice] if notice and cost([notice]) <= room // 4 else []
+    room -= cost(notices)
+
+    work_room = max(room // 2, room - cost(blocks, [_RULES_HEADING], map(worded, standing)))
+    work = _shared_out(_work_in_progress(own, scopes.folder, session), work_room, size)
+    room -= cost(work)
+
     rules_room = max(room * 3 // 5, room - cost(blocks)) - cost([_RULES_HEADING])
     allowance = Allowance(_MOST_RULES, rules_room, _MOST_RULES, rules_room)
-    pack = Pack(_standing_rules(own), allowance, rules_room, size)
+    pack = Pack(standing, allowance, rules_room, size)
     rules = [_RULES_HEADING, *pack.paragraphs] if pack.paragraphs else []
     blocks = _shared_out(blocks, room - cost(rules), size)
     return [*work, *rules, *blocks, *notices], pack.memories
@@ -90,13 +108,14 @@ def _rank(hit: Hit) -> int | None:
     return 2 if hit.type == "P" else None
 
 
-def _reports(reporters: Iterable[Callable[[Workspace], str]], scopes: list[Scope]) -> list[str]:
+def _work_in_progress(scopes: list[Scope], folder: Path, session: str | None) -> list[str]:
+    checkpoint = partial(opening_checkpoint, folder=folder, session=session)
+    reports: tuple[Callable[[Workspace], str], ...] = (opening_threads, checkpoint)
     paragraphs = []
-    for report in reporters:
-        for scope in scopes:
-            with suppress(MemorykitError, OSError):  # `check` reports it; the rest still helps
-                if text := report(scope.workspace).strip():
-                    paragraphs.append(mask(f"({scope.name}) {text}" if scope.prefix else text))
+    for report, scope in product(reports, scopes):
+        with suppress(MemorykitError, OSError):  # `check` reports it; the rest still helps
+            if text := mask(report(scope.workspace).strip()):
+                paragraphs.append(f"In the {scope.name} vault: {text}" if scope.prefix else text)
     return paragraphs
 
 
@@ -113,7 +132,7 @@ def _digest(scope: Scope, already_loaded: Collection[Path]) -> str:
     block = note.managed_block
     text = mask("\n".join(note.lines[block.first : block.last - 1] if block else note.written))
     lines = [_COMMENT.sub("", line) for line in text.split("\n")]
-    shown = [line for line in lines if line.strip() and WITHHELD[0] not in line.lower()]
+    shown = [line for line in lines if line.strip() and not _NOT_SHOWN.search(line)]
     hint = f" (`show` its files as {scope.prefix}memory/…)" if scope.prefix else ""
     return "\n".join([f"The {scope.name} vault's MEMORY.md{hint}:", *shown]) if shown else ""
 
@@ -121,7 +140,7 @@ def _digest(scope: Scope, already_loaded: Collection[Path]) -> str:
 def _shared_out(paragraphs: list[str], room: int, size: Size) -> list[str]:
     """Each cut to an equal share of `room`, plus what the shorter ones leave."""
     cut = {}
-    for done, paragraph in enumerate(sorted(paragraphs, key=utf8_size)):
+    for done, paragraph in enumerate(sorted(paragraphs, key=size)):
         cut[paragraph] = _first_lines(paragraph, room // (len(paragraphs) - done) - _GAP, size)
         room -= size(cut[paragraph]) + _GAP
     return [cut[paragraph] for paragraph in paragraphs if cut[paragraph]]

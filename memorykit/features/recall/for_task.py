@@ -12,6 +12,7 @@ from memorykit.features.recall.ranking import Question, relevant_memories
 from memorykit.features.recall.results import Budget, Context, Recalled
 from memorykit.features.recall.whole import Whole
 from memorykit.features.recall.wording import as_preview
+from memorykit.features.review.waiting import review_notice
 from memorykit.features.scopes import Scopes
 
 DISCLOSURES = ("full", "auto", "index")
@@ -44,8 +45,10 @@ def context(
     wanted = allowance.memories + min(len(given), _MOST_SKIPPED)
     relevant, degraded = relevant_memories(scopes.readable, question, wanted)
     new, seen = sort_out(relevant, given, preview_length(disclosure, config))
-    pack = Pack(new, allowance, allowance.characters - len(frame.framed(frame.PREFACE)))
-    text = frame.framed(frame.PREFACE, *pack.paragraphs) if pack.paragraphs else ""
+    notice = review_due(scopes, readonly)
+    last_line = notice if len(notice) <= allowance.characters // 10 else ""
+    pack = Pack(new, allowance, allowance.characters - len(frame.framed(frame.PREFACE, last_line)))
+    text = frame.framed(frame.PREFACE, *pack.paragraphs, last_line) if pack.paragraphs else ""
     if not readonly:
         note_given(chat, pack.memories)
         count_recalls(scopes, pack.memories)
@@ -58,6 +61,7 @@ def context(
         {"total": total} | {scope.name: pack.budget_of(scope.name) for scope in scopes.readable},
         {scope.name: disabled for scope in scopes.all if scope.is_disabled},
         degraded,
+        notice or None,
     )
 
 
@@ -67,6 +71,12 @@ def settings_of(scopes: Scopes) -> RecallConfig:
 
 def project_root(scopes: Scopes) -> Path | None:
     return scopes.project.workspace.root if scopes.project else None
+
+
+def review_due(scopes: Scopes, readonly: bool) -> str:
+    """One line, for the first vault whose review is due; or nothing."""
+    own = (scope for scope in scopes.readable if not scope.is_source)
+    return next(filter(None, (review_notice(scope.workspace, readonly) for scope in own)), "")
 
 
 def preview_length(disclosure: str, config: RecallConfig) -> float:

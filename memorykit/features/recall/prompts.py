@@ -35,6 +35,11 @@ _PLEASANTRIES = frozenset(
     works work job help helpful really pretty lot million bunch totally absolutely definitely
     maybe guess think know hope feel like love happy glad funny interesting meet everyone friend
     buddy mate man dude guys thing things everything anything nothing something new way time best
+    quick fast bad long point fault mistake leave alone brb afk np idk omg gotcha bless kind
+    awful terrible tired busy bored fun enjoy rest sleep pleasure problem big deal whatever anyway
+    actually honestly probably perhaps else enough far almost close clear say tell ask mean want
+    need wish would might must well-done beautiful fantastic superb impressive genius congrats
+    congratulations luck lucky course definitely certainly obviously come came stuff bit little
     """)
 )
 _CHINESE_PLEASANTRIES = re.compile(
@@ -42,8 +47,10 @@ _CHINESE_PLEASANTRIES = re.compile(
     |愉快|谢谢|多谢|感谢|辛苦|麻烦|客气|对不起|不好意思|抱歉|没关系|没问题|没事|没错|不错|可以
     |明白|知道|了解|收到|同意|继续|接着|开始|稍等|等等|一下|一会儿?|算了|厉害|完美|漂亮|非常
     |怎么样|这样|那样|原来|如此|道理|意思|帮忙|高兴|认识|再说|再试|一次|试试|休息|加油
+    |回来|起来|一遍|吃饭|睡觉|下班|开心|无聊|真的|当然|确实|应该|也许|随便|就是|先不|不用|不要
+    |多指教|打扰|恭喜|周到|靠谱|太强|牛[逼啊]?|帮个?忙|这么办|搞定|到此为止|差不多|还行|有空
     |[好行对是嗯哦噢啊呀哈嘿嗨喂哇呵嘛吧吗呢啦了的得太真很挺棒赞]
-    |[请先再还就这那有在不你您我们懂做干见聊早]""",
+    |[请先再还就这那有在不你您我们懂做干见聊早谁能看累来去说都也吃想个]""",
     re.VERBOSE,
 )
 

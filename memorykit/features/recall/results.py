@@ -59,6 +59,8 @@ class Context:
     skipped: dict[str, str] = field(default_factory=dict)
     #: Why the search went by words alone, or without the reranker.
     degraded: str | None = None
+    #: That a review is due.
+    notice: str | None = None
 
 
 @dataclass(frozen=True)

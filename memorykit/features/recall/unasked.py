@@ -28,6 +28,7 @@ class Turn:
     ) -> None:
         self._scopes = scopes
         self._config = settings_of(scopes)
+        self._session = session
         self._chat = chats.Chat(session) if session else None
         self._already_loaded = already_loaded
         self._max_bytes = max_bytes
@@ -46,7 +47,7 @@ class Turn:
             return
         room = min(self._config.opening_budget, self._room() - kept_free)
         paragraphs, self._rules = opening_paragraphs(
-            self._scopes, room, utf8_size, self._already_loaded
+            self._scopes, self._session, room, size=utf8_size, already_loaded=self._already_loaded
         )
         self._paragraphs += paragraphs
         self._opened = True

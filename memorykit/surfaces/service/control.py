@@ -21,7 +21,8 @@ def listener_command(*arguments: str) -> list[str]:
 
 
 def may_start_unasked() -> bool:
-    return not os.environ.get(client.NO_AUTOSTART) and load_config().listener.autostart
+    is_allowed = not os.environ.get(client.NO_AUTOSTART) and load_config().listener.autostart
+    return is_allowed and not _is_running()
 
 
 def start_in_background() -> None:

@@ -1,23 +1,31 @@
 """What the listener does on a timer, in the vaults that the user has had it look after."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from memorykit.config import Config
-from memorykit.vault import Vault
+from memorykit.errors import MemorykitError
+from memorykit.features.checkpoints.purging import purge_due
+from memorykit.features.heartbeat import heartbeat
+from memorykit.features.workspace import Workspace
 
 
 class TimedJob(NamedTuple):
     name: str
     #: The pause between runs, or 0 for none. The first run is when the vault is opened.
     seconds: Callable[[Config], float]
-    #: Returns lines for the log.
-    run: Callable[[Vault], Iterable[str]]
+    #: May return a line for the log.
+    run: Callable[[Workspace], str | None]
 
 
-def _heartbeat(vault: Vault) -> list[str]:
-    beat = vault.heartbeat(timed=True)
-    return [*beat.notices, *beat.errors]
+def _heartbeat(workspace: Workspace) -> str:
+    beat = heartbeat(workspace, timed=True)
+    if beat.errors:
+        raise MemorykitError(" ".join(beat.errors))
+    return " ".join(beat.notices)
 
 
-JOBS = (TimedJob("heartbeat", lambda config: config.listener.heartbeat_minutes * 60, _heartbeat),)
+JOBS = (
+    TimedJob("heartbeat", lambda config: config.listener.heartbeat_minutes * 60, _heartbeat),
+    TimedJob("purge", lambda config: config.listener.purge_seconds, purge_due),
+)

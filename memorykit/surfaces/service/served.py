@@ -13,10 +13,10 @@ from listener.timers import Job, Timetable
 from listener.watch import Changes, FolderWatch, WatchOptions
 from memorykit.config import Config
 from memorykit.errors import BadConfig, MemorykitError, NotFound
+from memorykit.features.history import History
 from memorykit.features.workspace import Workspace
 from memorykit.surfaces.service.jobs import JOBS, TimedJob
 from memorykit.surfaces.service.originals import Originals
-from memorykit.vault import Vault
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,6 @@ class ServedVault:
     def __init__(self, root: Path, has_work: Callable[[], None]) -> None:
         """`has_work` is called when `embed_some` has something to do."""
         self.workspace = Workspace(root)
-        self.vault = Vault(self.workspace)
         #: The user has agreed to timed writes. Otherwise nothing in the vault is ever changed.
         self.looked_after = False
         self.last_asked = time.monotonic()
@@ -153,7 +152,7 @@ class ServedVault:
         return self.workspace.store.counts(path)
 
     def _keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> None:
-        if change := self.vault.history.keep_overwritten(path, old, new):
+        if change := History(self.workspace).keep_overwritten(path, old, new):
             message = "%s: most of %s was cut. `memorykit undo %d` brings it back."
             logger.warning(message, self._name, path, change)
 
@@ -164,7 +163,9 @@ class ServedVault:
         return Job(job.name, partial(self._run, job), seconds, at_start=True)
 
     def _run(self, job: TimedJob) -> None:
-        for line in job.run(self.vault):
+        if self.workspace.config.controls.mode not in ("on", "paused"):
+            return
+        if line := job.run(self.workspace):
             logger.info("%s: %s", self._name, line)
         self._last_runs[job.name] = self.workspace.now().isoformat(timespec="seconds")
         self.faults.pop(job.name, None)
