@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from memorykit.features.scopes import PROJECT, Scopes
+from memorykit.errors import BadInput
+from memorykit.features.scopes import PROJECT, Scope, Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.vault import Vault
 
 if TYPE_CHECKING:
+    from memorykit.features.forget.run import Forgetting
     from memorykit.features.recall.results import Context, Opening
+    from memorykit.features.review.results import Batch
     from memorykit.features.search import Found
     from memorykit.features.showing import Shown
     from memorykit.features.writing.receipts import Receipt
@@ -108,17 +113,26 @@ class Memory:
         domain: str | None = None,
         importance: float | None = None,
         expires: date | str | None = None,
+        inferred: bool = False,
+        evidence: str | None = None,
+        task: str | None = None,
+        again: bool = False,
         session: str | None = None,
         request_id: str | None = None,
     ) -> Receipt:
-        """File an entry at once, or point out the one that says the same."""
+        """File an entry at once, or point out the one that says the same.
+
+        An `inferred` habit is a candidate until two tasks (by default, sessions) gave `evidence`.
+        Wording that was forgotten is refused, unless it is wanted `again`.
+        """
         from memorykit.features.writing import given, permission, remembering
 
         chosen = self._scopes.named(scope)
         words = f"{title or ''}\n{text}"
         permission.require_writable(self._scopes, chosen, words, session, is_new=True)
         fields = given.facts(domain, importance, expires)
-        memo = remembering.Memo(type, text, source or "remember", title, fields)
+        memo = remembering.Memo(type, text, source or "remember", title, fields, again=again)
+        memo = replace(memo, inferred=inferred, evidence=evidence, task=task or session)
         return remembering.remember(chosen.workspace, memo, request_id).prefixed(chosen.prefix)
 
     def revise(
@@ -147,3 +161,63 @@ class Memory:
         revision = revising.Revision(text, title, problem, solution, fields, source)
         receipt = revising.revise(scope.workspace, within, revision, version, request_id)
         return receipt.prefixed(scope.prefix)
+
+    def set_status(
+        self,
+        ref: str,
+        status: str,
+        *,
+        reason: str | None = None,
+        replacement: str | None = None,
+        version: str | None = None,
+    ) -> Receipt:
+        scope, within = self._scopes.route(ref, writing=True)
+        replacement = self._beside(scope, replacement)
+        entries = Vault(scope.workspace).entries
+        return entries.set_status(
+            within, status, reason=reason, replacement=replacement, version=version
+        ).prefixed(scope.prefix)
+
+    def mark_important(
+        self, ref: str, important: bool = True, *, version: str | None = None
+    ) -> Receipt:
+        scope, within = self._scopes.route(ref, writing=True)
+        entries = Vault(scope.workspace).entries
+        return entries.mark_important(within, important, version=version).prefixed(scope.prefix)
+
+    def review_batch(self, scope: str = PROJECT, skip: Collection[str] = ()) -> Batch:
+        chosen, _ = self._scopes.route(f"{self._scopes.named(scope).name}:")
+        passed = {ref.removeprefix(chosen.prefix) for ref in skip}
+        return Vault(chosen.workspace).review.batch(passed).prefixed(chosen.prefix)
+
+    def decide(self, ref: str, decision: str, *, version: str, **details: str | None) -> Receipt:
+        """A review's decision; see `Review.decide`."""
+        from memorykit.features.writing import permission
+
+        scope, within = self._scopes.route(ref, writing=True)
+        if text := details.get("text"):
+            permission.require_writable(self._scopes, scope, text, None, is_new=False)
+        details["other"] = self._beside(scope, details.get("other"))
+        review = Vault(scope.workspace).review
+        return review.decide(within, decision, version=version, **details).prefixed(scope.prefix)
+
+    def preview_decision(
+        self, ref: str, decision: str, *, version: str, **details: str | None
+    ) -> str:
+        scope, within = self._scopes.route(ref, writing=True)
+        details["other"] = self._beside(scope, details.get("other"))
+        return Vault(scope.workspace).review.preview(within, decision, version=version, **details)
+
+    def forget(self, ref: str, *, confirm: str | None = None) -> Forgetting:
+        """Preview all that would go. With the preview's token as `confirm`, erase it."""
+        scope, within = self._scopes.route(ref, writing=True)
+        return Vault(scope.workspace).forget(within, confirm=confirm).prefixed(scope.prefix)
+
+    def _beside(self, scope: Scope, ref: str | None) -> str | None:
+        """A second ref, within the vault of the first: no reference leads out of a vault."""
+        if not ref:
+            return None
+        named, within = self._scopes.route(ref)
+        if within != ref and named != scope:
+            raise BadInput(f"{ref} is in another vault. Name an entry of the {scope.name} one.")
+        return within

@@ -6,11 +6,14 @@ from datetime import date
 from typing import NamedTuple
 
 from memorykit.errors import MemorykitError, Refused
+from memorykit.features.curate import statuses
+from memorykit.features.curate.holdings import cold_path
 from memorykit.features.distill import merging
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.holding import write_context
 from memorykit.features.distill.lookalikes import lookalikes
 from memorykit.features.distill.report import DistillReport, FiledItem
+from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.relinking import Place
 from memorykit.notes.items import Item
 from memorykit.notes.links import ambiguity
@@ -26,6 +29,7 @@ from memorykit.notes.references import (
 )
 from memorykit.notes.said import Said, read_said
 from memorykit.notes.secrets import find_credentials
+from memorykit.notes.tags import TYPES
 from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
@@ -43,6 +47,7 @@ class Sorter:
         self._draft, self._report = draft, report
         self._language, self._style = language, link_style
         self._categories: dict[str, Category] = {}
+        self._tombstones = Tombstones(draft)
 
     def sort(self, logs: Iterable[Note]) -> None:
         done = {log.path: self._sort_log(log) for log in logs}
@@ -66,28 +71,50 @@ class Sorter:
             said = read_said(item, log.path)
             try:
                 if said.wording and item.type and log.log_date:
-                    category = self._category(item.type)
-                    action, entry = self._file(category, log, log.log_date, item, said)
-                    done.append(_Sorted(item, said, category, action, entry.line))
+                    done.append(self._sort_item(item.type, log, log.log_date, item, said))
             except MemorykitError as reason:
                 self._report.skip(Problem(log.path, item.line, f"Not filed: {reason}"))
         return done
 
-    def _category(self, type: str) -> Category:
-        if type not in self._categories:
-            category = Category(self._draft, type, self._language)
+    def _sort_item(self, type: str, log: Note, day: date, item: Item, said: Said) -> _Sorted:
+        category = self._category(type, TYPES[type].path)
+        filing = self._filing(category, log, day, item, said)
+        if cold := self._cold_holder(category, filing):
+            category, filing = cold, self._filing(cold, log, day, item, said)
+        action, entry = self._file(category, filing)
+        is_new_mention = action != "filed" and not filing.was_filed and "status" not in said.facts
+        if is_new_mention and statuses.is_set_aside(entry, day):
+            category.put(statuses.as_restated(entry, day, self._language))
+        return _Sorted(item, said, category, action, entry.line)
+
+    def _category(self, type: str, path: str) -> Category:
+        if path not in self._categories:
+            category = Category(self._draft, type, self._language, path)
             if obstacle := self._draft.obstacle(category.note):
                 raise Refused(str(obstacle))
-            self._categories[type] = category
-        return self._categories[type]
+            self._categories[path] = category
+        return self._categories[path]
 
-    def _file(
+    def _cold_holder(self, category: Category, filing: merging.Filing) -> Category | None:
+        """The cold file, if the entry that the item names or restates has moved there."""
+        note = self._draft.note(cold_path(category.type))
+        if note is None or self._draft.obstacle(note):
+            return None
+        anchor = filing.said.destination.anchor if filing.said.destination else ""
+        for holder in (category, self._category(category.type, note.path)):
+            if holder.named(anchor)[1] if anchor else merging.restated_entry(holder, filing):
+                return None if holder is category else holder
+        return None
+
+    def _filing(
         self, category: Category, log: Note, day: date, item: Item, said: Said
-    ) -> merging.Merged:
+    ) -> merging.Filing:
         context = write_context(item.headings, item.parents)
         if credentials := find_credentials("\n".join([context, *item.lines])):
             raise Refused(f"it holds a credential ({credentials[0].kind}). Take the value out.")
-        filing = merging.Filing(
+        if self._tombstones.holds_said(said):
+            raise Refused("it was forgotten. Delete it, or use `memorykit remember --again`.")
+        return merging.Filing(
             said,
             day,
             write_reference(category.path, log.path, style=self._style),
@@ -95,7 +122,9 @@ class Sorter:
             tuple(self._rewritten(category.path, log.path, item, one) for one in said.related),
             was_filed=read_mark(item.lines[0]) is not None,
         )
-        anchor = said.destination.anchor if said.destination else ""
+
+    def _file(self, category: Category, filing: merging.Filing) -> merging.Merged:
+        anchor = filing.said.destination.anchor if filing.said.destination else ""
         named, exact = category.named(anchor) if anchor else ([], False)
         if len(named) > 1:
             raise Refused(ambiguity(category.path, anchor, (entry.heading for entry in named)))
@@ -127,8 +156,10 @@ class Sorter:
         path, title, type = Place.of(category.path, entry.heading)
         if (old := _destination_in(lines, done.said)) is None:
             lines[0] += " " + write_reference(log, path, title, self._style, type)
-        elif self._draft.require(path).anchors.find(old.anchor).heading is None or (
-            [named.line for named in category.named(old.anchor)[0]] != [entry.line]
+        elif (
+            path != TYPES[category.type].path
+            or self._draft.require(path).anchors.find(old.anchor).heading is None
+            or [named.line for named in category.named(old.anchor)[0]] != [entry.line]
         ):
             link = write_link(log, path, title, old.style, type, old.label)
             lines[old.line - 1] = retargeted(lines[old.line - 1], old, link)

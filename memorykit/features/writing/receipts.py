@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memorykit.errors import Conflict
 from memorykit.features.addresses import locate_entry
 from memorykit.features.distill.upkeep import refresh_generated
+from memorykit.features.review.waiting import review_notice
 from memorykit.features.scopes import GLOBAL, PROJECT
 from memorykit.features.workspace import Workspace
 from memorykit.home.ledger import Ledger
@@ -79,7 +80,7 @@ def write_entry(
             _record(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
         workspace.usage.follow({outcome.was: receipt.ref})
-    return receipt
+    return replace(receipt, notice=review_notice(workspace) or None)
 
 
 def read_back(workspace: Workspace, outcome: Outcome, change: int | None) -> Receipt:

@@ -6,13 +6,18 @@ from datetime import date
 
 from memorykit.config import Config
 from memorykit.errors import Refused
+from memorykit.features.curate import statuses
+from memorykit.features.curate.evidence import with_evidence
+from memorykit.features.curate.holdings import cold_path
 from memorykit.features.distill import merging
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.lookalikes import lookalikes
+from memorykit.features.forget.tombstones import Forgotten, Tombstones
 from memorykit.features.language import vault_language
 from memorykit.features.workspace import Workspace
 from memorykit.features.writing import given
 from memorykit.features.writing.receipts import Outcome, Receipt, Request, write_entry
+from memorykit.notes.entries import Entry
 from memorykit.notes.tags import require_type
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode, refuse_credentials
@@ -31,6 +36,12 @@ class Memo:
     fields: Mapping[str, str] = field(default_factory=dict)
     #: References, each written with its arrow, as they would stand in the category file.
     related: tuple[str, ...] = ()
+    #: Nobody said it: it stays a candidate until two tasks have given evidence.
+    inferred: bool = False
+    evidence: str | None = None
+    task: str | None = None
+    #: File it even though it was forgotten.
+    again: bool = False
 
 
 def remember(workspace: Workspace, memo: Memo, request_id: str | None = None) -> Receipt:
@@ -46,9 +57,17 @@ def remember(workspace: Workspace, memo: Memo, request_id: str | None = None) ->
 
 
 def file_memo(draft: Draft, config: Config, day: date, memo: Memo) -> Outcome:
-    """An equivalent entry gains the source and the date, and nothing else."""
+    """An equivalent entry gains the source, the date and the evidence, and no other field."""
     type = require_type(memo.type)
     item, said = given.as_item(type, memo.text)
+    tombstones = Tombstones(draft)
+    if memo.again:
+        tombstones.lift(said)
+    elif tombstones.holds_said(said) or tombstones.holds(memo.title or ""):
+        raise Forgotten(
+            "Nothing was written: this wording was forgotten on request. If the user wants it "
+            "back, they can run `memorykit remember --again`."
+        )
     category = Category(draft, type, vault_language(draft, config, memo.text))
     if obstacle := draft.obstacle(category.note):
         raise Refused(str(obstacle))
@@ -56,14 +75,34 @@ def file_memo(draft: Draft, config: Config, day: date, memo: Memo) -> Outcome:
     written = (item.lines[one.line - 1][one.start : one.end] for one in references)
     related = (*memo.related, *(f"→ {one.removeprefix('->').lstrip('→ ')}" for one in written))
     filing = merging.Filing(said, day, given.one_line(memo.source), related=related)
-    equivalent = merging.restated_entry(category, filing)
+    holder, equivalent = category, merging.restated_entry(category, filing)
+    if not equivalent and (cold := draft.note(cold_path(type))) and not draft.obstacle(cold):
+        holder = Category(draft, type, category.language, cold.path)
+        equivalent = merging.restated_entry(holder, filing)
     domain = memo.fields.get("domain") or said.facts.get("domain")
     if equivalent and (equivalent.domain == domain or not equivalent.domain):
         unchanged = replace(filing, said=replace(said, facts={}))
-        outcome = Outcome("equivalent", merging.restate(category, equivalent, unchanged).entry.ref)
+        category, entry = holder, merging.restate(holder, equivalent, unchanged).entry
+        entry = _said_again(entry, memo, day, category.language)
+        outcome = Outcome("equivalent", entry.ref)
     else:
         new = replace(filing, said=replace(said, facts={**said.facts, **memo.fields}))
         entry = merging.create(category, new, memo.title and given.checked_title(memo.title)).entry
         outcome = Outcome("created", entry.ref, tuple(old.ref for old, _ in lookalikes(category)))
+        if memo.inferred:
+            entry = statuses.as_inferred(entry, "candidate", category.language)
+    if memo.evidence is not None:
+        entry = with_evidence(entry, memo.evidence, memo.task, day, category.language)
+    category.put(entry)
     category.save()
     return outcome
+
+
+def _said_again(entry: Entry, memo: Memo, day: date, language: str) -> Entry:
+    """To state a habit ends the doubt about it. Anything set aside goes back to review."""
+    if memo.inferred or "status" in memo.fields:
+        return entry
+    if statuses.is_set_aside(entry, day):
+        return statuses.as_restated(entry, day, language)
+    is_inferred = entry.soft and entry.status != "conflicted"
+    return statuses.with_status(entry, "active", language) if is_inferred else entry

@@ -8,6 +8,7 @@ from memorykit.config import Config
 from memorykit.errors import BadInput, Conflict, Refused
 from memorykit.features.adding import checked_text
 from memorykit.features.addresses import locate_entry
+from memorykit.features.curate.statuses import UNDECIDED
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.replacing import renew_title, replace_field
 from memorykit.features.language import vault_language
@@ -83,7 +84,8 @@ def _reworded(category: Category, entry: Entry, revision: Revision, day: date) -
         if said.labelled and wording.get("note") == Statement((entry.title,)):
             del wording["note"]
         for name, value in said.facts.items():
-            entry = entry.with_value(name, value, language)
+            if name != "status" or entry.status not in UNDECIDED:
+                entry = entry.with_value(name, value, language)
         for one in filter(None, (said.destination, *said.related)):
             entry = entry.with_listed(
                 "related", write_reference("", one.path, one.anchor), language

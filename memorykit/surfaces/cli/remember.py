@@ -22,6 +22,13 @@ _ENTRY_OPTIONS = (
     click.option("--session", metavar="ID", help="The chat that writes, which may have opted out."),
     click.option("--request-id", metavar="ID", help="A retry with the same id does nothing twice."),
 )
+_ACTIONS = {
+    "equivalent": "Already remembered as",
+    "merged": "Merged into",
+    "supported": "Evidence added to",
+    **{mark: f"Marked {mark}:" for mark in ("important", "ordinary", "active", "stale")},
+    **{mark: f"Marked as {mark}:" for mark in ("candidate", "hypothesis", "conflicted")},
+}
 
 
 def _entry_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -42,6 +49,10 @@ def _entry_options(function: Callable[..., None]) -> Callable[..., None]:
     type=click.Choice(["project", "global"]),
     help="global is for what holds in any project. Default: project.",
 )
+@click.option("--inferred", is_flag=True, help="Not stated: a candidate, until two tasks agree.")
+@click.option("--evidence", help="What the user did or said that shows it.")
+@click.option("--task", metavar="ID", help="The task that gave the evidence. Default: --session.")
+@click.option("--again", is_flag=True, help="File it even though it was forgotten.")
 @_entry_options
 def remember(
     run: Invocation, type: str, text: tuple[str, ...], scope: str | None, **options: Any
@@ -72,7 +83,7 @@ def revise(run: Invocation, ref: str, text: tuple[str, ...], **options: Any) -> 
 
 
 def render_receipt(receipt: "Receipt") -> str:
-    action = {"equivalent": "Already remembered as"}.get(receipt.action, receipt.action.title())
+    action = _ACTIONS.get(receipt.action, receipt.action.title())
     facts = [f"{receipt.scope} vault {receipt.vault}", receipt.status, f"version {receipt.version}"]
     return wording.lines(
         [

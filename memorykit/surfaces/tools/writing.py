@@ -23,6 +23,9 @@ def remember(
     domain: str | None = None,
     importance: Importance = None,
     expires: str | None = None,
+    inferred: Annotated[bool, Field(description="a habit that the user did not state")] = False,
+    evidence: Annotated[str | None, Field(description="what they did; never a recall")] = None,
+    task: Annotated[str | None, Field(description="id of the task that gave evidence")] = None,
     session: str | None = None,
     request_id: RequestId = None,
 ) -> object:
@@ -39,6 +42,9 @@ def remember(
         domain=domain,
         importance=importance,
         expires=expires,
+        inferred=inferred,
+        evidence=evidence,
+        task=task,
         session=session,
         request_id=request_id,
     )

@@ -1,0 +1,1 @@
+"""Keep memory true and small: statuses, evidence, heat and quotas."""

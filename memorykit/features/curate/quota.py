@@ -1,0 +1,139 @@
+"""Keep a vault within its quotas. Entries move to the cold folder; no memory is deleted."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from memorykit.features.curate.heat import Heat, by_heat
+from memorykit.features.curate.holdings import cold_path
+from memorykit.features.curate.sizes import Quota, quotas
+from memorykit.features.curate.statuses import UNDECIDED
+from memorykit.features.distill.category import Category, removal
+from memorykit.features.distill.upkeep import refresh_generated
+from memorykit.features.following import Follower
+from memorykit.features.history import History
+from memorykit.features.language import vault_language
+from memorykit.features.workspace import Workspace
+from memorykit.notes.blocks import open_fence
+from memorykit.notes.entries import IMPORTANT, Entry
+from memorykit.notes.layout import COLD
+from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.store.draft import Draft
+from memorykit.store.plan import Purpose
+
+#: Well under the limit, so that the next few entries do not set it off again.
+TARGET = 0.85
+
+
+def enforce_quota(workspace: Workspace) -> str | None:
+    """The heartbeat's step. Gives what it did, or a warning."""
+    done: list[str | None] = []
+    if _is_over(_quota(workspace, "entries")):
+        done.append(_move_coldest(workspace, "entries"))
+    if _is_over(_quota(workspace, "disk")):
+        # What can be made again goes first, and the move itself adds to history.
+        done += [_shed(workspace), _move_coldest(workspace, "disk"), _shed(workspace)]
+    for quota in quotas(workspace, workspace.draft()):
+        if _is_over(quota):
+            done.append(f"The {quota.name} quota is still at {quota.share:.0%}: raise it.")
+        elif not any(done):
+            done.append(quota.warning)
+    return " ".join(filter(None, done)) or None
+
+
+def _quota(workspace: Workspace, name: str) -> Quota | None:
+    return next((one for one in quotas(workspace, workspace.draft()) if one.name == name), None)
+
+
+def _is_over(quota: Quota | None) -> bool:
+    return quota is not None and quota.used > quota.limit
+
+
+def _excess(workspace: Workspace, name: str) -> int:
+    quota = _quota(workspace, name)
+    return max(quota.used - math.floor(TARGET * quota.limit), 0) if quota else 0
+
+
+def _shed(workspace: Workspace) -> str | None:
+    if not (before := _excess(workspace, "disk")):
+        return None
+    workspace.index.scrub()
+    compacted = max(before - (left := _excess(workspace, "disk")), 0)
+    freed = compacted + (History(workspace).shed(left) if left else 0)
+    return f"Shed {freed / 1000:,.0f} KB of index space and old history." if freed else None
+
+
+def _move_coldest(workspace: Workspace, name: str) -> str | None:
+    def build(draft: Draft) -> tuple[int, dict[str, str]]:
+        leaving = _enough(_movable(workspace, draft), name, _excess(workspace, name))
+        if not leaving:
+            return 0, {}
+        refs = move_to_cold(draft, leaving, vault_language(draft, workspace.config))
+        refresh_generated(draft, workspace.config)
+        return len(leaving), refs
+
+    moved, refs = workspace.write("move to cold", build, Purpose.UPKEEP).result
+    workspace.usage.follow(refs)
+    entries = "entry" if moved == 1 else "entries"
+    return f"Moved the coldest {moved} {entries} to {COLD}, still searched." if moved else None
+
+
+def _movable(workspace: Workspace, draft: Draft) -> list[tuple[Entry, Heat]]:
+    """Coldest first. Only category files give up entries, so threads and security.md never do."""
+    entries = []
+    for note in draft.notes(TYPE_OF_FILE):
+        cold = draft.note(cold_path(TYPE_OF_FILE[note.path]))
+        if not draft.obstacle(note) and not (cold and draft.obstacle(cold)):
+            # The last entry would take an open fence along, and swallow those after it.
+            closed = note.entries[:-1] if open_fence(note.blocks, note.written) else note.entries
+            entries += [e for e in closed if e.importance < IMPORTANT and e.status not in UNDECIDED]
+    return by_heat(entries, workspace.usage, workspace.today())[::-1]
+
+
+def _enough(movable: Sequence[tuple[Entry, Heat]], name: str, excess: int) -> list[Entry]:
+    def size(entry: Entry) -> int:
+        return 1 if name == "entries" else len("\n".join(entry.lines).encode()) + 1
+
+    if name == "disk" and sum(size(entry) for entry, _ in movable) < excess:
+        # The index or the logs fill it. To empty the category files would gain nothing.
+        return [entry for entry, heat in movable if heat.tier == "cold"]
+    leaving = []
+    for entry, _ in movable:
+        if excess > 0:
+            leaving.append(entry)
+            excess -= size(entry)
+    return leaving
+
+
+def move_to_cold(draft: Draft, entries: Sequence[Entry], language: str) -> dict[str, str]:
+    """All at once, since following references reads every note. Gives old ref → new ref."""
+    by_file = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: entry.line):
+        by_file[entry.path].append(entry)
+    targets = [cold_path(TYPE_OF_FILE[path]) for path in by_file]
+    follower = Follower(draft, [*by_file, *targets])
+    for leaving in by_file.values():
+        _move(draft, follower, leaving, language)
+    return follower.follow().refs
+
+
+def _move(draft: Draft, follower: Follower, entries: Sequence[Entry], language: str) -> None:
+    source = draft.require(entries[0].path)
+    type = TYPE_OF_FILE[source.path]
+    cold = Category(draft, type, language, cold_path(type))
+    lines: list[str] = []
+    for entry in entries:
+        title = cold.put(cold.new_entry(entry.title)).title
+        # Outside its category file, only a tag makes a section an entry.
+        lines += ["", *entry.with_title(title, entry.type or type).lines]
+    draft.write(cold.path, cold.note.edited([cold.note.appending(lines[1:])]))
+    draft.edit(source.path, [removal(source, entry) for entry in entries])
+
+    now, before = draft.require(cold.path), len(cold.note.headings)
+    gone = {number for entry in entries for number in range(entry.line, entry.end_line + 1)}
+    moved = [heading for heading in source.headings if heading.line in gone]
+    stayed = [heading for heading in source.headings if heading.line not in gone]
+    follower.headings_went(source.path, moved, now.path, now.headings[before:])
+    follower.headings_went(source.path, stayed, source.path, draft.require(source.path).headings)
+    follower.headings_went(now.path, cold.note.headings, now.path, now.headings[:before])
+    follower.lines_came(now.path, range(len(cold.note.lines) + 1, len(now.lines) + 1), source.path)

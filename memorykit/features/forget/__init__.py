@@ -1,0 +1,1 @@
+"""Erase a memory from every file that memorykit manages, and keep it from coming back."""

@@ -1,0 +1,1 @@
+"""The queue of entries that want a judgment, and the decisions that settle them."""

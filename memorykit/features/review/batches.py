@@ -1,0 +1,82 @@
+"""As many related entries, with their evidence, as can be judged at one go."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from memorykit.features.review.results import Evidence, Pair, Queued
+from memorykit.notes.entries import Entry
+from memorykit.notes.references import references_in, without_references
+from memorykit.notes.said import read_said
+from memorykit.notes.secrets import mask
+from memorykit.store.draft import Draft
+
+MAX_ENTRIES, MAX_CHARACTERS, MAX_EVIDENCE = 8, 12_000, 3
+_EVIDENCE_CHARACTERS = 400
+
+
+def groups(refs: Iterable[str], pairs: Sequence[Pair]) -> Iterator[list[str]]:
+    """Each ref with those that it is paired with, in the order given. None comes twice."""
+    partners: dict[str, list[str]] = {}
+    for pair in pairs:
+        partners.setdefault(pair.first, []).append(pair.second)
+        partners.setdefault(pair.second, []).append(pair.first)
+    taken: set[str] = set()
+    for ref in refs:
+        group = [] if ref in taken else [ref]
+        for member in group:
+            group += [other for other in partners.get(member, ()) if other not in {*group, *taken}]
+        taken.update(group)
+        if group:
+            yield group
+
+
+def fill(candidates: Iterable[list[Queued]]) -> list[Queued]:
+    """Whole groups while they fit. Only the first may be cut, or it could never be reviewed."""
+    batch: list[Queued] = []
+    for group in candidates:
+        if not batch:
+            for item in group:
+                batch += [item] if _fits([*batch, item]) else [] if batch else [_cut(item)]
+        elif _fits([*batch, *group]):
+            batch += group
+        else:
+            break
+    return batch
+
+
+def with_evidence(draft: Draft, item: Queued, entry: Entry) -> Queued:
+    """What it replaced last, then what was given as evidence, then its log lines, newest first."""
+    history = [Evidence("History", one.text) for one in entry.body.statements("history")]
+    given = [Evidence("Evidence", one.text) for one in entry.body.statements("evidence")]
+    every = [*history[:1], *given[::-1], *_log_lines(draft, entry), *history[1:]]
+    shown = (replace(one, text=_shortened(mask(one.text))) for one in every[:MAX_EVIDENCE])
+    return replace(item, evidence=tuple(shown), evidence_left_out=len(every[MAX_EVIDENCE:]))
+
+
+def _log_lines(draft: Draft, entry: Entry) -> Iterator[Evidence]:
+    sources = references_in(entry.body.value("source").split("\n"))
+    paths = {path for one in sources for path in draft.links.paths.find(entry.path, one.path)}
+    for log in draft.notes(sorted(paths, reverse=True)):
+        for item in reversed(log.items):
+            filed_to = read_said(item, log.path).filed_to if item.filed else None
+            target = draft.links.resolve(log.path, filed_to) if filed_to else None
+            if target and (target.path, target.line) == (entry.path, entry.line):
+                text = "\n".join(map(without_references, item.content))
+                yield Evidence(f"{log.path}:{item.line}", text)
+
+
+def _size(item: Queued) -> int:
+    return len(item.text) + sum(len(one.text) for one in item.evidence)
+
+
+def _fits(items: Sequence[Queued]) -> bool:
+    return len(items) <= MAX_ENTRIES and sum(map(_size, items)) <= MAX_CHARACTERS
+
+
+def _cut(item: Queued) -> Queued:
+    excess = _size(item) - MAX_CHARACTERS
+    return replace(item, text=item.text[:-excess], text_left_out=excess)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _EVIDENCE_CHARACTERS else f"{text[: _EVIDENCE_CHARACTERS - 1]}…"

@@ -1,0 +1,198 @@
+"""What each decision of a review does to the notes."""
+
+from dataclasses import dataclass, fields
+
+from memorykit.config import Config
+from memorykit.errors import BadInput, Refused, did_you_mean
+from memorykit.features.addresses import locate_entry
+from memorykit.features.curate import statuses
+from memorykit.features.curate.holdings import CAPTURED, put, require_changeable
+from memorykit.features.language import vault_language
+from memorykit.features.moving import move_entry
+from memorykit.features.review.merging import merge_into
+from memorykit.features.review.reviewed import mark_reviewed
+from memorykit.features.workspace import Workspace
+from memorykit.features.writing import given
+from memorykit.features.writing.receipts import Outcome
+from memorykit.features.writing.revising import Revision, apply_revision
+from memorykit.notes.entries import Entry
+from memorykit.notes.labels import WORDING
+from memorykit.notes.references import references_in
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES, require_type
+from memorykit.store.draft import Draft
+
+#: Decision → how its receipt names it, what it needs, and what else it may be given.
+_RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
+    "accept": ("accepted", (), ()),
+    "reject": ("rejected", (), ()),
+    "keep": ("kept", (), ()),
+    "shorten": ("shortened", ("text",), ()),
+    "retag": ("retagged", ("type",), ()),
+    "merge": ("merged", ("other",), ("other_version", "text")),
+    "correct": ("corrected", ("text",), ()),
+    "supersede": ("superseded", ("other",), ("other_version",)),
+    "archive": ("archived", (), ("reason", "other", "other_version")),
+}
+DECISIONS = tuple(_RULES)
+_NEEDS = {"text": "the new text", "type": "the new type", "other": "the other entry's ref"}
+#: How the Source of a draft begins that an LLM condensed from the entries in its Related.
+_CONDENSED = "condensed by"
+
+
+@dataclass(frozen=True)
+class Details:
+    text: str | None = None
+    type: str | None = None
+    other: str | None = None
+    other_version: str | None = None
+    reason: str | None = None
+
+
+def check_decision(decision: str, details: Details) -> None:
+    if decision not in _RULES:
+        hint = did_you_mean(decision, DECISIONS) or f" Use one of {', '.join(DECISIONS)}."
+        raise BadInput(f"There is no decision {decision!r}.{hint}")
+    _, needed, allowed = _RULES[decision]
+    for name in (field.name for field in fields(details)):
+        if name in needed and not getattr(details, name):
+            raise BadInput(f"To {decision} an entry, give {_NEEDS[name]}.")
+        if name not in (*needed, *allowed) and getattr(details, name):
+            raise BadInput(f"{decision} takes no {name}. Leave it out.")
+
+
+class Decider:
+    """Each decision takes the entry as it is in the draft, and gives the one that results."""
+
+    def __init__(self, workspace: Workspace, draft: Draft, details: Details) -> None:
+        self._draft, self._details = draft, details
+        self._config: Config = workspace.config
+        self._today = workspace.today()
+        self._language = vault_language(draft, workspace.config)
+
+    def decide(self, decision: str, old: Entry) -> Outcome:
+        new = locate_entry(self._draft, getattr(self, f"_{decision}")(old).ref)
+        mark_reviewed(self._draft, [new])
+        return Outcome(_RULES[decision][0], new.ref, was=old.ref)
+
+    def _accept(self, entry: Entry) -> Entry:
+        self._require_undecided(entry, "accepted")
+        originals = self._condensed_from(entry)
+        accepted = self._with_status(entry, "active")
+        if entry.path.startswith(CAPTURED):
+            # Its evidence is raw chat, which stays out of git.
+            accepted = self._saved(accepted, accepted.with_value("evidence", "", self._language))
+            path = TYPES[entry.type or "K"].path
+            accepted = move_entry(self._draft, accepted, path, self._language)[0]
+        for ref in originals:
+            replacement = locate_entry(self._draft, accepted.ref)
+            self._with_status(locate_entry(self._draft, ref), "superseded", None, replacement)
+        return accepted
+
+    def _reject(self, entry: Entry) -> Entry:
+        self._require_undecided(entry, "rejected")
+        return self._with_status(entry, "archived", "asked")
+
+    def _keep(self, entry: Entry) -> Entry:
+        if entry.status == "candidate":
+            raise Refused(f"{entry.ref} is a candidate. Accept it or reject it.")
+        return self._saved(entry, self._settled(entry))
+
+    def _shorten(self, entry: Entry) -> Entry:
+        shorter = self._reworded(entry, whole=True)
+        if _length(shorter) >= _length(entry):
+            raise BadInput("The new text is no shorter. Shorten it, or decide to correct it.")
+        # It holds since when it did; a newer date would rank it above its own correction.
+        dated = shorter.with_value("date", entry.body.value("date"), self._language)
+        return self._saved(shorter, dated)
+
+    def _correct(self, entry: Entry) -> Entry:
+        corrected = self._reworded(entry, whole=False)
+        return self._saved(corrected, self._settled(corrected))
+
+    def _retag(self, entry: Entry) -> Entry:
+        type = require_type(self._details.type or "")
+        if type == entry.type:
+            raise BadInput(f"{entry.ref} has the type {type} already. Name another.")
+        if entry.path in TYPE_OF_FILE and entry.path != TYPES[type].path:
+            return move_entry(self._draft, entry, TYPES[type].path, self._language)[0]
+        return self._saved(entry, entry.with_title(entry.title, type))
+
+    def _merge(self, entry: Entry) -> Entry:
+        other = locate_entry(self._draft, self._details.other or "", self._details.other_version)
+        if other.ref == entry.ref:
+            raise BadInput("An entry cannot be merged into itself. Name another one.")
+        if statuses.is_set_aside(other, self._today) or (
+            other.status == "candidate" and entry.status != "candidate"
+        ):
+            status = other.status_on(self._today)
+            raise Refused(f"{other.ref} is {status}, and would hide this. Merge the other way.")
+        for path in (entry.path, other.path):
+            require_changeable(self._draft, path)
+        merged = merge_into(self._draft, entry, other, self._today, self._language)
+        return self._reworded(merged, whole=True) if self._details.text else merged
+
+    def _supersede(self, entry: Entry) -> Entry:
+        return self._with_status(entry, "superseded", None, self._other())
+
+    def _archive(self, entry: Entry) -> Entry:
+        return self._with_status(entry, "archived", self._details.reason, self._other())
+
+    def _other(self) -> Entry | None:
+        ref, version = self._details.other, self._details.other_version
+        return locate_entry(self._draft, ref, version) if ref else None
+
+    def _with_status(
+        self, entry: Entry, status: str, reason: str | None = None, by: Entry | None = None
+    ) -> Entry:
+        changed = statuses.transition(
+            entry,
+            status,
+            reason=reason,
+            replacement=by,
+            today=self._today,
+            language=self._language,
+            link_style=self._config.link_style,
+        )
+        return self._saved(entry, changed)
+
+    def _settled(self, entry: Entry) -> Entry:
+        """A conflict ends. An entry that was set aside stays so."""
+        if entry.status == "conflicted":
+            return statuses.with_status(entry, "active", self._language)
+        return statuses.as_restated(entry, None, self._language)
+
+    def _reworded(self, entry: Entry, *, whole: bool) -> Entry:
+        """A text replaces all the wording; unless it labels fields, and `whole` is not asked."""
+        text = self._details.text or ""
+        said = given.as_item(entry.type or "K", text)[1]
+        rest = entry
+        for name in WORDING if whole or not said.labelled else ():
+            if name not in said.wording:
+                for old in entry.body.statements(name):
+                    rest = rest.with_history(name, old, self._today, self._language)
+                rest = rest.with_statements(name, [], self._language)
+        rest = self._saved(entry, rest)
+        revised = apply_revision(self._draft, self._config, self._today, rest, Revision(text))
+        return locate_entry(self._draft, revised.ref)
+
+    def _saved(self, old: Entry, new: Entry) -> Entry:
+        put(self._draft, old, new)
+        return locate_entry(self._draft, f"{old.path}:{old.line}")
+
+    def _require_undecided(self, entry: Entry, done: str) -> None:
+        if entry.status not in ("candidate", "hypothesis") and not statuses.is_restated(entry):
+            raise Refused(
+                f"{entry.ref} is {entry.status_on(self._today)}, and only a candidate is {done}. "
+                "Keep it or archive it."
+            )
+
+    def _condensed_from(self, entry: Entry) -> list[str]:
+        if not entry.body.value("source").startswith(_CONDENSED):
+            return []
+        related = references_in(entry.body.value("related").split("\n"))
+        targets = (self._draft.links.resolve(entry.path, one) for one in related)
+        return [f"{one.path}#{one.heading.anchor}" for one in targets if one.heading]
+
+
+def _length(entry: Entry) -> int:
+    return sum(len(statement.text) for statement in entry.wording) or len(entry.title)

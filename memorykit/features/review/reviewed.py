@@ -1,0 +1,25 @@
+"""Which entries have been reviewed, as they then stood.
+
+The list is in the vault, so that `undo` takes back even a decision that changed no note, and so
+that a second machine does not ask again.
+"""
+
+from collections.abc import Iterable
+
+from memorykit.features.hash_lists import HashList
+from memorykit.notes.entries import Entry
+from memorykit.notes.references import without_references
+from memorykit.notes.text import version_of
+from memorykit.store.draft import Draft
+
+REVIEWED = HashList("reviewed", "Hashes of the entries that have been reviewed.")
+
+
+def fingerprint(entry: Entry) -> str:
+    """Of what it says. A new source, date, link target or place is no change to review."""
+    said = " ".join(without_references(line) for line in entry.text.split("\n"))
+    return version_of(f"{entry.type} {entry.status} {entry.soft} {' '.join(said.split())}")
+
+
+def mark_reviewed(draft: Draft, entries: Iterable[Entry]) -> None:
+    REVIEWED.add(draft, map(fingerprint, entries))

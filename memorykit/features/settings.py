@@ -1,0 +1,167 @@
+"""Read and change settings, in the user's config file or the vault's."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memorykit.config import Config
+from memorykit.config.reading import accept, read_values
+from memorykit.config.schema import SETTINGS
+from memorykit.errors import BadConfig, BadInput, NotFound, Refused
+from memorykit.features.workspace import Workspace, local_time
+from memorykit.home import folders
+from memorykit.store import lock
+from memorykit.store.guard import CONFIG_PATH, refuse_credentials
+from memorykit.store.plan import FileChange, Plan, Purpose
+from memorykit.store.store import Store
+
+USER, VAULT, DEFAULT = "user", "vault", "default"
+_LISTS_OF_FOLDERS = ("recall.sources", "files.linked_folders", "files.log_folders")
+_NAMES_OR_FOLDERS = ("index.model", "index.reranker")
+
+
+@dataclass(frozen=True)
+class Value:
+    key: str
+    value: Any
+    default: Any
+    #: Where the value in force comes from: default, user or vault; and that file.
+    source: str
+    path: str | None
+    help: str
+    choices: tuple[str, ...]
+    #: An agent may change it.
+    harmless: bool
+    #: Only the user's file may set it.
+    user_only: bool
+
+
+class ConfigFiles:
+    """Needs no open vault, so it can also mend the setting that keeps a vault from opening."""
+
+    def __init__(self, root: Path, store: Store | None = None) -> None:
+        if not root.is_dir() and root != folders.global_vault():
+            raise NotFound(f"The vault {root} is no folder. Check the path.")
+        self._root = root
+        self._store = store or Store(root, Config, local_time)
+        self._paths = {USER: folders.config_file(), VAULT: folders.vault_config_file(root)}
+
+    def list(self, *, harmless_only: bool = False) -> Sequence[Value]:
+        files = {name: read_values(at, in_vault=name == VAULT) for name, at in self._paths.items()}
+        keys = (key for key, known in SETTINGS.items() if known.harmless or not harmless_only)
+        return [self._value(key, files) for key in keys]
+
+    def get(self, key: str, *, harmless_only: bool = False) -> Value:
+        _require_allowed(key, harmless_only)
+        return next(value for value in self.list() if value.key == key)
+
+    def set(
+        self, key: str, value: object, *, file: str | None = None, harmless_only: bool = False
+    ) -> Value:
+        """Set it in the vault's file, or the user's if only that may hold it. Text is converted."""
+        from memorykit.config.writing import as_typed
+
+        _require_allowed(key, harmless_only)
+        file = _known_file(file) or (USER if SETTINGS[key].user_only else VAULT)
+        refuse_credentials(str(value))
+        if not str(value).replace("\t", " ").isprintable():
+            raise BadConfig(f"{key} cannot hold {value!r}. Use printable text on one line.")
+        typed = as_typed(key, value) if isinstance(value, str) else value
+        accepted = accept(key, typed, in_vault=file == VAULT)
+        self._require_folders(key, accepted)
+        self._write(file, key, accepted)
+        return self.get(key)
+
+    def unset(self, key: str, *, file: str | None = None) -> Value | None:
+        """Take a key out of the file that `set` would use. None if it was a misspelt one."""
+        user_only = key in SETTINGS and SETTINGS[key].user_only
+        files = [file] if file and _known_file(file) else [VAULT, USER] if user_only else [VAULT]
+        removed = [self._write(name, key, None) for name in files if self._paths[name].is_file()]
+        return None if any(removed) and key not in SETTINGS else self.get(key)
+
+    def _value(self, key: str, files: dict[str, dict[str, Any]]) -> Value:
+        known = SETTINGS[key]
+        source = next((name for name in (VAULT, USER) if key in files[name]), DEFAULT)
+        return Value(
+            key=key,
+            value=known.default if source == DEFAULT else files[source][key],
+            default=known.default,
+            source=source,
+            path=None if source == DEFAULT else str(self._paths[source]),
+            help=known.help,
+            choices=known.choices,
+            harmless=known.harmless,
+            user_only=known.user_only,
+        )
+
+    def _require_folders(self, key: str, value: Any) -> None:
+        named = value if key in _LISTS_OF_FOLDERS else ()
+        if key in _NAMES_OR_FOLDERS and (os.path.isabs(value) or value.startswith(("~", "."))):
+            named = (value,)
+        for name in named:
+            path = Path(os.path.expanduser(name))
+            if key != "files.log_folders" and not path.is_absolute():
+                raise BadConfig(f"{key} needs an absolute path, not {name!r}.")
+            if not os.path.isdir(self._root / path):
+                raise BadConfig(f"{key} names {name}, which is no folder. Check it, or make it.")
+
+    def _write(self, file: str, key: str, value: object) -> bool:
+        if file == USER:
+            return self._write_user_file(key, value)
+        self._root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with self._store.lock():
+            before = self._store.read(CONFIG_PATH)
+            change = FileChange(CONFIG_PATH, before, self._changed(VAULT, before, key, value))
+            return bool(self._store.apply(Plan(f"config {key}", (change,), Purpose.UPKEEP)))
+
+    def _write_user_file(self, key: str, value: object) -> bool:
+        from memorykit.store.disk import write_new
+
+        path = self._paths[USER].resolve()  # it is often a link into someone's dotfiles
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with lock.hold(folders.data_dir() / "config", lock.LOCK_SECONDS):
+            before = path.read_bytes() if path.exists() else None
+            after = self._changed(USER, before, key, value)
+            if after != before:
+                partial = path.with_name(f"{path.name}.new")
+                partial.unlink(missing_ok=True)
+                write_new(str(partial), after, like=None if before is None else str(path))
+                os.replace(partial, path)
+        return after != before
+
+    def _changed(self, file: str, before: bytes | None, key: str, value: object) -> bytes:
+        from memorykit.config.writing import with_settings
+
+        try:
+            return with_settings(before, {key: value})
+        except (ValueError, TypeError) as error:
+            path = self._paths[file]
+            raise BadConfig(f"{path} cannot be read: {error}. Mend it, or move it away.") from error
+
+
+class Settings(ConfigFiles):
+    """An open vault's settings. A change is in force at once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.root, workspace.store)
+        self._workspace = workspace
+
+    def _write(self, file: str, key: str, value: object) -> bool:
+        changed = super()._write(file, key, value)
+        self._workspace.refresh_config()
+        return changed
+
+
+def _require_allowed(key: str, harmless_only: bool) -> None:
+    if key not in SETTINGS:
+        accept(key, None, in_vault=False)  # raises, with the nearest keys
+    if harmless_only and not SETTINGS[key].harmless:
+        raise Refused(f"{key} is the user's to decide. They can use `memorykit config`.")
+
+
+def _known_file(file: str | None) -> str | None:
+    if file not in (None, USER, VAULT):
+        raise BadInput(f"There is no config file {file!r}. Use {USER} or {VAULT}.")
+    return file

@@ -1,0 +1,83 @@
+"""`forget`."""
+
+import shlex
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+
+if TYPE_CHECKING:
+    from memorykit.features.forget.run import Forgetting, Removal
+
+_COPIES = {
+    "history": ("change in undo history", "changes in undo history"),
+    "journal": ("journal entry", "journal entries"),
+}
+
+
+@command(
+    "forget", "forget profile.md#home-address", "forget memory/2026-03-04.md:7 --confirm TOKEN"
+)
+@click.argument("ref")
+@click.option("--confirm", metavar="TOKEN", help="Erase what the preview with this token showed.")
+def forget(run: Invocation, ref: str, confirm: str | None) -> None:
+    """Erase a memory from every file that memorykit manages.
+
+    Without --confirm it shows what would go, and changes nothing. REF is an entry, a line, a
+    section or a file. There is no undo; to retire a memory and keep it, archive it.
+    """
+    result = run.memory.forget(ref, confirm=confirm)
+    run.emit(result, _render_done if result.applied else _render_preview)
+    if result.applied or run.as_json:
+        return
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        chosen = ["--vault", run.chosen_vault] if run.chosen_vault else []
+        words = ["memorykit", *chosen, "forget", result.ref, "--confirm", result.token]
+        run.emit(words, lambda _: f"\nNothing has changed yet. To erase it:\n  {shlex.join(words)}")
+    elif click.confirm(f"\nErase it for good (token {result.token})?", default=False):
+        run.emit(run.memory.forget(ref, confirm=result.token), _render_done)
+
+
+def _render_preview(preview: "Forgetting") -> str:
+    return wording.lines(
+        [
+            f"Forgetting {wording.address(preview.ref)} in {preview.vault} would erase:",
+            *(line for removal in preview.removals for line in _removal(removal)),
+            f"Also: {_elsewhere(preview)}.",
+            *_what_stays(preview),
+        ]
+    )
+
+
+def _render_done(done: "Forgetting") -> str:
+    files = wording.count(len({removal.path for removal in done.removals}), "file")
+    erased = f"Forgotten in {done.vault}: erased from {files}, {_elsewhere(done)}."
+    return wording.lines([erased, *_what_stays(done)])
+
+
+def _removal(removal: "Removal") -> list[str]:
+    return [
+        f"{wording.address(f'{removal.path}:{removal.line}')} {wording.dim(removal.kind)}",
+        *(click.style(f"  - {line}", fg="red") for line in removal.lines),
+        *(click.style(f"  + {line}", fg="green") for line in removal.left),
+    ]
+
+
+def _elsewhere(result: "Forgetting") -> str:
+    kinds = Counter(copy.kind for copy in result.copies)
+    copies = [wording.count(n, *_COPIES.get(kind, (kind,))) for kind, n in kinds.items()]
+    index = f"{wording.count(result.vectors, 'passage')} in the index, with any vectors"
+    return ", ".join([*copies, index])
+
+
+def _what_stays(result: "Forgetting") -> list[str]:
+    similar = [f"  {wording.address(ref)}" for ref in result.similar]
+    return [
+        *(["These read alike, and stay:", *similar] if similar else []),
+        "It cannot reach:",
+        *(f"  {place}" for place in result.unreachable),
+    ]

@@ -1,0 +1,106 @@
+"""The review at a terminal: one entry at a time, and each change as a diff before it is made."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memorykit.errors import Conflict, MemorykitError
+from memorykit.surfaces.cli import review_wording, wording
+from memorykit.surfaces.cli.command import printable
+
+if TYPE_CHECKING:
+    from memorykit.features.review.results import Batch, Queued
+    from memorykit.features.review.review import Review
+
+_FOR_A_CANDIDATE = {"a": "accept", "r": "reject"}
+_FOR_THE_REST = {"k": "keep"}
+_FOR_ALL = {
+    "c": "correct",
+    "s": "shorten",
+    "t": "retag",
+    "m": "merge",
+    "u": "supersede",
+    "h": "archive",
+    "n": "next",
+    "q": "quit",
+}
+
+
+def walk(review: "Review") -> None:
+    skipped: set[str] = set()
+    decided = 0
+    # Asked for anew each time, since a decision can change the other entries of its batch.
+    while (batch := review.batch(skipped)).items:
+        item = batch.items[0]
+        if not decided and not skipped:
+            _say(review_wording.shortfall(batch.degraded))
+        _say(f"\n{wording.dim(f'── {batch.due.waiting - len(skipped):,} to go ──')}")
+        _say(review_wording.render_item(item, batch))
+        outcome = _judge(review, item, batch)
+        if outcome == "quit":
+            break
+        decided += outcome == "decided"
+        skipped.update([item.ref] if outcome == "next" else ())
+    left = review.status().waiting
+    summary = f"{decided:,} decided, {left:,} still waiting."
+    _say(f"\n{summary}" if decided or left else review_wording.NOTHING)
+
+
+def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
+    """Gives decided, next or quit; or changed, if the entry must be read again."""
+    keys = _FOR_A_CANDIDATE if item.status == "candidate" else _FOR_THE_REST
+    keys = keys | ({"a": "accept"} if "restated" in item.reasons else {}) | _FOR_ALL
+    menu = "  ".join(name.replace(key, f"[{key}]", 1) for key, name in keys.items())
+    while True:
+        choices = click.Choice([*keys, *keys.values()], case_sensitive=False)
+        answer = click.prompt(f"{menu}\n", type=choices, show_choices=False, prompt_suffix="> ")
+        decision = keys.get(answer, answer)
+        if decision in ("next", "quit"):
+            return str(decision)
+        try:
+            if _decide(review, item, decision, _details(decision, item, batch)):
+                return "decided"
+        except MemorykitError as error:
+            _say(click.style(str(error), fg="yellow"))
+            if isinstance(error, Conflict):
+                return "changed"
+
+
+def _decide(review: "Review", item: "Queued", decision: str, details: dict[str, Any]) -> bool:
+    if diff := review.preview(item.ref, decision, version=item.version, **details):
+        _say(wording.coloured_diff(diff))
+        if not click.confirm("Apply?", default=True):
+            return False
+    receipt = review.decide(item.ref, decision, version=item.version, **details)
+    undo = f" `memorykit undo {receipt.change}` takes it back." if receipt.change else ""
+    _say(f"{receipt.action.title()}.{wording.dim(undo)}")
+    return True
+
+
+def _details(decision: str, item: "Queued", batch: "Batch") -> dict[str, Any]:
+    if decision in ("correct", "shorten"):
+        text = click.prompt("New text (empty opens your editor)", default="", show_default=False)
+        return {"text": text or _edited(item.text)}
+    if decision == "retag":
+        return {"type": click.prompt("New type (P, E, K, B or S)")}
+    details: dict[str, Any] = {}
+    if decision == "archive":
+        details["reason"] = click.prompt("Why", type=click.Choice(["asked", "wrong", "expired"]))
+    if decision in ("merge", "supersede") or details.get("reason") == "expired":
+        versions = {one.ref: one.version for one, _ in review_wording.partners(item, batch)}
+        question = "Merge into" if decision == "merge" else "Replaced by"
+        other = click.prompt(question, default=next(iter(versions), None))
+        details |= {"other": other, "other_version": versions.get(other)}
+    return details
+
+
+def _edited(text: str) -> str | None:
+    try:
+        return click.edit(text, extension=".md")
+    except click.ClickException as error:
+        raise MemorykitError(f"{error.message}. Set EDITOR, or type the text here.") from error
+
+
+def _say(text: str) -> None:
+    if text:
+        click.echo(printable(text))
