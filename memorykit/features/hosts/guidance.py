@@ -9,6 +9,8 @@ from memorykit.notes.text import Edit, Text, split_lines
 DATA = Path(__file__).with_name("data")
 START = "<!-- memorykit-guidance:start -->"
 END = "<!-- memorykit-guidance:end -->"
+#: For files whose comments start with `#`.
+HASH_MARKERS = ("# memorykit:start", "# memorykit:end")
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
@@ -46,6 +48,12 @@ def without_block(data: bytes, markers: tuple[str, str] = (START, END)) -> bytes
         first -= 1
     removed = text.edited([Edit(first, last)])
     return _without_final_line_end(removed) if is_last and not _ends_its_line(text) else removed
+
+
+def block_lines(data: bytes, markers: tuple[str, str] = (START, END)) -> list[str]:
+    text = Text.decode(data)
+    span = _find(text, markers)
+    return text.span(span[0] + 1, span[1] - 1) if span else []
 
 
 def _find(text: Text, markers: tuple[str, str]) -> tuple[int, int] | None:

@@ -1,0 +1,42 @@
+"""One line of a diagnosis."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from memorykit.errors import MemorykitError
+
+
+class Status(Enum):
+    OK = "ok"
+    #: It works, but less well than it could.
+    WARNING = "warning"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    status: Status
+    message: str
+    fix: str | None = None
+
+
+def guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
+    """A check that fails is a finding, and the others go on."""
+    try:
+        yield from findings
+    except MemorykitError as error:
+        # Each of our messages ends with the way forward.
+        *cause, last = re.split(r"(?<=\.) (?=[A-Z`])", str(error))
+        fix = last if cause else "Mend that, and run `memorykit doctor` again."
+        yield Finding(subject, Status.FAULT, " ".join(cause) or last, fix)
+    except OSError as error:
+        message = f"{error.filename or subject}: {error.strerror or error}."
+        yield Finding(subject, Status.FAULT, message, "Check its permissions, and the disk.")
+
+
+def run(*arguments: object) -> str:
+    return f"Run `{shlex.join(['memorykit', *map(str, arguments)])}`."

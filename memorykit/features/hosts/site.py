@@ -1,0 +1,130 @@
+"""Where one install stands: the folders that its host's row names, on this machine."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorykit.errors import BadInput, Refused
+from memorykit.features.hosts import git, record
+from memorykit.features.hosts.formats.json_text import JsonText
+from memorykit.features.hosts.launch import CARRIED
+from memorykit.features.hosts.pieces import Host, Spot, Step
+from memorykit.features.hosts.record import Choice
+from memorykit.features.hosts.table import HOSTS, host_named
+from memorykit.home import folders, locate, registry
+from memorykit.notes.text import Text
+
+_VARIABLE = re.compile(r"\{([A-Z_]+)\}")
+
+
+@dataclass(frozen=True)
+class Site:
+    choice: Choice
+    host: Host
+    #: For the texts of spots and steps.
+    names: dict[str, str]
+
+    @classmethod
+    def of(cls, choice: Choice) -> "Site":
+        host = host_named(choice.host)
+        names = {**choice.environment, "home": str(Path.home()), "ours": str(record.own_folder())}
+        if choice.project:
+            repository = locate.find_repository(Path(choice.project)) or Path(choice.project)
+            names |= {"project": choice.project, "repository": repository.as_posix()}
+        for name, options in {"config": host.config, **host.names}.items():
+            usable = (one for one in options if set(_VARIABLE.findall(one)) <= names.keys())
+            names[name] = next(usable).format_map(names)
+        site = cls(choice, host, names)
+        if host.workspace_setting and (moved := site.setting(host.workspace_setting)):
+            names["workspace"] = os.path.expanduser(str(moved))
+        return site
+
+    @property
+    def project(self) -> Path | None:
+        return Path(self.choice.project) if self.choice.project else None
+
+    def setting(self, spot: Spot) -> object:
+        """What the host's own file holds there. None also if it cannot be read."""
+        address = tuple(key.format_map(self.names) for key in spot.at)
+        try:
+            text = "".join(Text.decode(spot.resolve(self.names).read_bytes()).lines)
+            if not spot.path.endswith(".toml"):
+                return JsonText(text, json5=spot.json5).get(address)
+            value: object = tomllib.loads(text)
+        except (OSError, ValueError):
+            return None
+        for key in address:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def steps_left(self) -> list[Step]:
+        """Those that are not known to be done."""
+        return [
+            step
+            for step in self.host.steps
+            if (self.project or not step.project_only) and not self._holds(step)
+        ]
+
+    def obstacles(self) -> list[Step]:
+        return [one for one in self.host.obstacles if self._holds(one)]
+
+    def _holds(self, step: Step) -> bool:
+        if step.proof is None or (step.project_only and not self.project):
+            return False
+        return self.setting(step.proof) == step.value
+
+    def worded(self, step: Step) -> str:
+        return step.text.format_map(self.names)
+
+
+def choose(
+    host: str,
+    *,
+    user: bool = False,
+    shared: bool = False,
+    folder: Path | None = None,
+    vault: str | Path | None = None,
+) -> Choice:
+    """What a command that is given in `folder` (default: the current one) asks for."""
+    row = host_named(host)
+    if user and folder:
+        raise BadInput("--user is for every project and --project for one. Give one of them.")
+    named = vault or os.environ.get("MEMORYKIT_VAULT")
+    root = Path(named).expanduser().resolve() if named else None
+    if root == folders.global_vault():
+        root, user = None, True
+    project = None if user or row.workspace_setting else project_around(folder or Path.cwd())
+    project_name, vault_name = (str(path) if path else None for path in (project, root))
+    return Choice(row.name, project_name, shared, vault_name, _environment(row))
+
+
+def project_around(folder: Path) -> Path:
+    folder = folder.expanduser().resolve()
+    if not folder.exists():
+        return folder  # it can still be uninstalled from
+    known = {one.project or one.vault for one in registry.registrations()} - {Path.home().resolve()}
+    enclosing = next((one for one in (folder, *folder.parents) if one in known), folder)
+    return git.working_tree(folder) or enclosing
+
+
+def require_project(choice: Choice) -> None:
+    project = choice.project and Path(choice.project)
+    if project and not project.is_dir():
+        raise BadInput(f"There is no folder {project}. Check the path.")
+    if project and project in (Path.home().resolve(), Path(project.anchor)):
+        raise Refused(
+            f"{project} is no project. Run this in a project's folder, or give --user to set "
+            f"up {HOSTS[choice.host].title} for all of them."
+        )
+
+
+def _environment(host: Host) -> dict[str, str]:
+    options = [*host.config, *(one for group in host.names.values() for one in group)]
+    wanted = [*CARRIED, *_VARIABLE.findall(" ".join(options))]
+    return {
+        name: os.path.abspath(os.path.expanduser(os.environ[name]))
+        for name in wanted
+        if os.environ.get(name)
+    }

@@ -1,0 +1,306 @@
+"""The hosts, a row each."""
+
+from memorykit.errors import BadInput, did_you_mean
+from memorykit.features.hosts.pieces import (
+    TIMEOUT_SECONDS,
+    Guidance,
+    Hooks,
+    Host,
+    Plugin,
+    PluginEntry,
+    Server,
+    ServerRows,
+    Skills,
+    Slot,
+    Spot,
+    Step,
+)
+
+_SERVER = {"command": Slot.PROGRAM, "args": Slot.SERVER_ARGUMENTS, "env": Slot.ENVIRONMENT}
+_TYPED_SERVER = {"type": "stdio", **_SERVER}
+_HANDLER = {"type": "command", "command": Slot.HOOK_LINE, "timeout": TIMEOUT_SECONDS}
+#: A session also starts on resuming, and after compaction.
+_START_AND_PROMPT = ("SessionStart", "UserPromptSubmit")
+_SERVERS = ("mcpServers",)
+_VERSIONED = '{\n  "version": 1\n}\n'
+_COMMON_SKILLS = Skills(
+    project=Spot("{project}/.agents/skills"), user=Spot("{home}/.agents/skills")
+)
+_MCP_JSON = Spot("{project}/.mcp.json", _SERVERS)
+
+
+def _instructions(folder: str, *among: str) -> Spot:
+    return Spot(f"{folder}/AGENTS.md", among=tuple(f"{folder}/{name}" for name in among))
+
+
+def _opencode_json(folder: str) -> Spot:
+    seed = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n'
+    return Spot(f"{folder}/opencode.json", ("mcp",), (f"{folder}/opencode.jsonc",), seed)
+
+
+def _switch(path: str, *at: str, stops_at: bool) -> Step:
+    text = f"Remove {'.'.join(at)} from {path}."
+    return Step(text, Spot(path, at, json5=True), stops_at, project_only="{project}" in path)
+
+
+def _openclaw_json(*at: str) -> Spot:
+    return Spot("{settings}", at, json5=True)
+
+
+_CLAUDE = Host(
+    "claude",
+    "Claude Code",
+    config=("{CLAUDE_CONFIG_DIR}", "{home}/.claude"),
+    names={"state": ("{CLAUDE_CONFIG_DIR}/.claude.json", "{home}/.claude.json")},
+    pieces=(
+        # A new CLAUDE.md or CLAUDE.local.md would hide the project's AGENTS.md.
+        Guidance(
+            project=Spot("{project}/.claude/rules/memorykit.md"), user=Spot("{config}/CLAUDE.md")
+        ),
+        Skills(project=Spot("{project}/.claude/skills"), user=Spot("{config}/skills")),
+        Server(
+            _TYPED_SERVER,
+            project=Spot("{state}", ("projects", "{repository}", "mcpServers")),
+            shared=_MCP_JSON,
+            user=Spot("{state}", _SERVERS),
+        ),
+        Hooks(
+            _START_AND_PROMPT,
+            _HANDLER,
+            project=Spot("{project}/.claude/settings.local.json"),
+            shared=Spot("{project}/.claude/settings.json"),
+            user=Spot("{config}/settings.json"),
+        ),
+    ),
+    steps=(
+        Step(
+            "Start Claude Code here; trust the folder, and the memorykit server if it asks.",
+            Spot("{state}", ("projects", "{repository}", "hasTrustDialogAccepted")),
+            project_only=True,
+        ),
+        Step(
+            "To stop being asked at each memory tool, allow mcp__memorykit in /permissions.",
+            optional=True,
+        ),
+    ),
+    obstacles=(
+        _switch("{config}/settings.json", "disableAllHooks", stops_at=True),
+        _switch("{project}/.claude/settings.json", "disableAllHooks", stops_at=True),
+        _switch("{project}/.claude/settings.local.json", "disableAllHooks", stops_at=True),
+    ),
+)
+
+_CODEX = Host(
+    "codex",
+    "Codex",
+    config=("{CODEX_HOME}", "{home}/.codex"),
+    pieces=(
+        Guidance(
+            project=_instructions("{project}", "AGENTS.override.md"),
+            user=_instructions("{config}", "AGENTS.override.md"),
+        ),
+        _COMMON_SKILLS,
+        Server(
+            # Unless the server is required, Codex sends its first request without our tools.
+            {**_SERVER, "required": Slot.IS_OWN_MACHINE, "startup_timeout_sec": 30},
+            project=Spot("{project}/.codex/config.toml", ("mcp_servers",)),
+            user=Spot("{config}/config.toml", ("mcp_servers",)),
+        ),
+        Hooks(
+            _START_AND_PROMPT,
+            _HANDLER,
+            project=Spot("{project}/.codex/hooks.json"),
+            user=Spot("{config}/hooks.json"),
+        ),
+    ),
+    steps=(
+        Step(
+            "Start Codex here and trust the project: until then it ignores .codex/.",
+            Spot("{config}/config.toml", ("projects", "{repository}", "trust_level")),
+            "trusted",
+            project_only=True,
+        ),
+        Step("In Codex, approve memorykit's hooks with /hooks: it silently skips unapproved ones."),
+        Step(
+            'To let `codex exec` save memories, add default_tools_approval_mode = "approve" under '
+            "[mcp_servers.memorykit].",
+            optional=True,
+        ),
+    ),
+    obstacles=(_switch("{config}/config.toml", "features", "hooks", stops_at=False),),
+)
+
+_CURSOR = Host(
+    "cursor",
+    "Cursor",
+    config=("{home}/.cursor",),
+    needs_vault_named=True,
+    pieces=(
+        Guidance(
+            project=Spot(
+                "{project}/.cursor/rules/memorykit.mdc", seed="---\nalwaysApply: true\n---\n"
+            )
+        ),
+        Skills(project=_COMMON_SKILLS.project, user=Spot("{config}/skills")),
+        Server(
+            _SERVER,
+            project=Spot("{project}/.cursor/mcp.json", _SERVERS),
+            user=Spot("{config}/mcp.json", _SERVERS),
+        ),
+        Hooks(
+            ("sessionStart", "beforeSubmitPrompt", "preCompact"),
+            {"command": Slot.HOOK_LINE},
+            grouped=False,
+            project=Spot("{project}/.cursor/hooks.json", seed=_VERSIONED),
+            user=Spot("{config}/hooks.json", seed=_VERSIONED),
+        ),
+    ),
+    steps=(Step("Restart Cursor, and switch the memorykit server on in its MCP settings."),),
+)
+
+_GEMINI = Host(
+    "gemini",
+    "Gemini CLI",
+    config=("{GEMINI_CLI_HOME}/.gemini", "{home}/.gemini"),
+    pieces=(
+        Guidance(project=Spot("{project}/GEMINI.md"), user=Spot("{config}/GEMINI.md")),
+        _COMMON_SKILLS,
+        Server(
+            _SERVER,
+            project=Spot("{project}/.gemini/settings.json", _SERVERS),
+            user=Spot("{config}/settings.json", _SERVERS),
+        ),
+        Hooks(
+            ("SessionStart", "BeforeAgent"),
+            {**_HANDLER, "timeout": TIMEOUT_SECONDS * 1000},
+            project=Spot("{project}/.gemini/settings.json"),
+            user=Spot("{config}/settings.json"),
+        ),
+    ),
+    steps=(Step("Trust the folder when Gemini CLI asks: in others it starts no MCP server."),),
+)
+
+_COPILOT = Host(
+    "copilot",
+    "Copilot CLI",
+    config=("{COPILOT_HOME}", "{home}/.copilot"),
+    pieces=(
+        Guidance(
+            project=Spot("{project}/.github/copilot-instructions.md"),
+            user=Spot("{config}/copilot-instructions.md"),
+        ),
+        _COMMON_SKILLS,
+        Server(_TYPED_SERVER, project=_MCP_JSON, user=Spot("{config}/mcp-config.json", _SERVERS)),
+        Hooks(
+            ("sessionStart", "userPromptSubmitted"),
+            {
+                "type": "command",
+                "bash": Slot.HOOK_LINE,
+                "powershell": Slot.HOOK_POWERSHELL_LINE,
+                "timeoutSec": TIMEOUT_SECONDS,
+            },
+            grouped=False,
+            names_event=True,
+            project=Spot("{project}/.github/hooks/memorykit.json", seed=_VERSIONED),
+            user=Spot("{config}/hooks/memorykit.json", seed=_VERSIONED),
+        ),
+    ),
+    steps=(Step("Start Copilot here and trust the folder.", project_only=True),),
+)
+
+_OPENCODE = Host(
+    "opencode",
+    "OpenCode",
+    config=("{XDG_CONFIG_HOME}/opencode", "{home}/.config/opencode"),
+    pieces=(
+        Guidance(
+            project=_instructions("{project}", "AGENTS.md", "CLAUDE.md"),
+            user=Spot(
+                "{config}/AGENTS.md", among=("{config}/AGENTS.md", "{home}/.claude/CLAUDE.md")
+            ),
+        ),
+        _COMMON_SKILLS,
+        Server(
+            {"type": "local", "command": Slot.SERVER_WORDS, "environment": Slot.ENVIRONMENT},
+            project=_opencode_json("{project}"),
+            user=_opencode_json("{config}"),
+        ),
+        Plugin(project=Spot("{project}/.opencode/plugins"), user=Spot("{config}/plugins")),
+    ),
+    steps=(Step("Start OpenCode once while online: it fetches a package before any plugin runs."),),
+)
+
+_DEEPSEEK = Host(
+    "deepseek",
+    "DeepSeek Harness",
+    config=("{DSH_HOME}", "{home}/.dsh"),
+    pieces=(
+        Guidance(project=_instructions("{project}"), user=_instructions("{config}")),
+        _COMMON_SKILLS,
+        ServerRows(
+            [
+                {
+                    "insert": [
+                        {
+                            "id": "memorykit",
+                            "name": "@deepseek-ai/dsh-mcp-client",
+                            "config": {"serverName": "memorykit", "transport": "stdio", **_SERVER},
+                        }
+                    ]
+                }
+            ],
+            user=Spot("{config}/cordis.patch.yml"),
+        ),
+        Hooks(_START_AND_PROMPT, _HANDLER, user=Spot("{config}/memorykit-hooks.json")),
+    ),
+    steps=(
+        Step(
+            "For the hooks, add the plugin @deepseek-ai/dsh-hooks-claude-code to your profile, "
+            "with configPath: {config}/memorykit-hooks.json"
+        ),
+    ),
+)
+
+_OPENCLAW = Host(
+    "openclaw",
+    "OpenClaw",
+    config=("{OPENCLAW_STATE_DIR}", "{OPENCLAW_HOME}/.openclaw", "{home}/.openclaw"),
+    names={
+        "settings": ("{OPENCLAW_CONFIG_PATH}", "{config}/openclaw.json"),
+        "workspace": ("{OPENCLAW_WORKSPACE_DIR}", "{config}/workspace"),
+    },
+    needs_vault_named=True,
+    workspace_setting=_openclaw_json("agents", "defaults", "workspace"),
+    pieces=(
+        Guidance(user=_instructions("{workspace}")),
+        Skills(user=Spot("{workspace}/skills")),
+        Server(_SERVER, user=_openclaw_json("mcp", "servers")),
+        Plugin(user=Spot("{ours}/openclaw")),
+        PluginEntry("{ours}/openclaw", user=_openclaw_json()),
+    ),
+    steps=(
+        Step(
+            "Let the plugin see prompts, then restart the gateway: openclaw config set "
+            "plugins.entries.memorykit.hooks.allowConversationAccess true",
+            _openclaw_json("plugins", "entries", "memorykit", "hooks", "allowConversationAccess"),
+        ),
+        Step(
+            "On a messaging channel the hook speaks only to senders in commands.ownerAllowFrom. "
+            "The tools cannot tell who asks: deny memorykit__* in chats that others can use.",
+            optional=True,
+        ),
+    ),
+    obstacles=(_switch("{settings}", "plugins", "enabled", stops_at=False),),
+)
+
+HOSTS = {
+    host.name: host
+    for host in (_CLAUDE, _CODEX, _CURSOR, _GEMINI, _COPILOT, _OPENCODE, _DEEPSEEK, _OPENCLAW)
+}
+
+
+def host_named(name: str) -> Host:
+    if name.lower() not in HOSTS:
+        hint = did_you_mean(name.lower(), HOSTS)
+        raise BadInput(f"There is no host {name!r}.{hint} The hosts are {', '.join(HOSTS)}.")
+    return HOSTS[name.lower()]

@@ -1,0 +1,147 @@
+"""How to fetch each real agent host, and run it once against the mock model, without telemetry.
+
+Trust is given here, in a scratch home, as a user would give it after `memorykit install`.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Scratch:
+    home: Path
+    project: Path
+    model_url: str
+
+
+@dataclass(frozen=True)
+class Client:
+    package: str
+    version: str
+    #: The prompt follows.
+    command: tuple[str, ...]
+    #: Writes its settings, and gives its environment variables.
+    prepare: Callable[[Scratch], dict[str, str]]
+
+
+def _add_settings(path: Path, settings: dict[str, Any]) -> None:
+    def merge(into: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+        for key, value in more.items():
+            into[key] = merge(into.get(key, {}), value) if isinstance(value, dict) else value
+        return into
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    current = json.loads(path.read_bytes()) if path.exists() else {}
+    path.write_text(json.dumps(merge(current, settings), indent=2), encoding="utf-8")
+
+
+def _claude(scratch: Scratch) -> dict[str, str]:
+    allowed = {"permissions": {"allow": ["mcp__memorykit"]}}
+    _add_settings(scratch.home / ".claude/settings.json", allowed)
+    return {
+        "ANTHROPIC_BASE_URL": scratch.model_url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+    }
+
+
+def _codex(scratch: Scratch) -> dict[str, str]:
+    config = scratch.home / ".codex/config.toml"
+    config.parent.mkdir(exist_ok=True)
+    installed = config.read_text(encoding="utf-8") if config.exists() else ""
+    settings = f"""
+        model = "mock"
+        model_provider = "mock"
+        check_for_update_on_startup = false
+        analytics.enabled = false
+        feedback.enabled = false
+        features = {{ plugins = false, apps = false }}
+        [model_providers.mock]
+        name = "mock"
+        base_url = "{scratch.model_url}/v1"
+        wire_api = "responses"
+        [projects.{json.dumps(str(scratch.project))}]
+        trust_level = "trusted"
+    """
+    config.write_text(f"{settings}\n{installed}", encoding="utf-8")
+    return {}
+
+
+def _gemini(scratch: Scratch) -> dict[str, str]:
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    _add_settings(scratch.home / ".gemini/settings.json", settings)
+    return {
+        "GOOGLE_GEMINI_BASE_URL": scratch.model_url,
+        "GEMINI_API_KEY": "dummy",
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+    }
+
+
+def _copilot(scratch: Scratch) -> dict[str, str]:
+    _add_settings(scratch.home / ".copilot/config.json", {"trustedFolders": [str(scratch.project)]})
+    return {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{scratch.model_url}/v1",
+        "COPILOT_MODEL": "mock",
+    }
+
+
+def _opencode(scratch: Scratch) -> dict[str, str]:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{scratch.model_url}/v1", "apiKey": "dummy"},
+        "models": {"mock": {}},
+    }
+    settings = {"provider": {"mock": provider}, "model": "mock/mock", "share": "disabled"}
+    return {
+        "OPENCODE_CONFIG_CONTENT": json.dumps({**settings, "enabled_providers": ["mock"]}),
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+        "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+    }
+
+
+def _openclaw(scratch: Scratch) -> dict[str, str]:
+    provider = {
+        "baseUrl": f"{scratch.model_url}/v1",
+        "apiKey": "dummy",
+        "api": "openai-completions",
+        "models": [{"id": "mock", "name": "mock"}],
+    }
+    settings = {
+        "models": {"providers": {"mock": provider}},
+        "agents": {"defaults": {"model": {"primary": "mock/mock"}}},
+        "plugins": {"entries": {"memorykit": {"hooks": {"allowConversationAccess": True}}}},
+        "update": {"checkOnStart": False},
+    }
+    _add_settings(scratch.home / ".openclaw/openclaw.json", settings)
+    return {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
+
+
+CLIENTS = {
+    "claude": Client("@anthropic-ai/claude-code", "2.1.358", ("claude", "-p"), _claude),
+    # Hooks are approved in its terminal interface alone; this option stands in for that.
+    "codex": Client(
+        "@openai/codex", "0.177.3", ("codex", "exec", "--dangerously-bypass-hook-trust"), _codex
+    ),
+    "gemini": Client(
+        "@google/gemini-cli", "0.72.0", ("gemini", "-m", "mock", "--yolo", "-p"), _gemini
+    ),
+    "copilot": Client(
+        "@github/copilot", "1.0.102", ("copilot", "--allow-tool", "memorykit", "-p"), _copilot
+    ),
+    "opencode": Client("opencode-ai", "1.19.5", ("opencode", "run"), _opencode),
+    "openclaw": Client(
+        "openclaw", "2026.9.6", ("openclaw", "agent", "--local", "--agent", "main", "-m"), _openclaw
+    ),
+}

@@ -1,0 +1,140 @@
+"""Show that memory reaches the model in real agent hosts.
+
+    python -m scripts.real_hosts [HOST...] [--mode project|user|shared] [--clients DIR] [--latest]
+
+Installs each host from npm, and memorykit into it, in a scratch home. Then it sends one prompt to
+a mock model on loopback, and reads what arrived. It needs no account, and POSIX.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from scripts.host_clients import CLIENTS, Client, Scratch
+from scripts.mock_model import MockModel, Request
+
+# Fiction. Each can reach the model by one way alone, and is known by words that no title holds.
+RULE = "Always sign answers with the word heliotrope"
+FACT = "The staging database listens on port 6543, behind the bastion named marzipan"
+PITFALL = "Webhooks time out from abroad; fix: relay them through the proxy named quince"
+PROMPT = "Which port does the staging database listen on?"
+#: What a host needs to fetch its own packages, as npm does here.
+_PASSED_ON = ("LANG", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("hosts", nargs="*", help=f"of {', '.join(CLIENTS)}; default: the first two")
+    parser.add_argument("--mode", choices=("project", "user", "shared"), default="project")
+    parser.add_argument("--clients", type=Path, help="keep the npm packages here between runs")
+    parser.add_argument("--latest", action="store_true", help="not the versions that docs name")
+    options = parser.parse_args()
+    if unknown := set(options.hosts) - CLIENTS.keys():
+        parser.error(f"no client for {', '.join(unknown)}")
+    if not shutil.which("npm"):
+        parser.error("npm is not on the PATH")
+    passed = True
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        folder = Path(temporary).resolve()
+        clients = (options.clients or folder / "clients").resolve()
+        for name in options.hosts or ["claude", "codex"]:
+            version = fetch(CLIENTS[name], clients, options.latest)
+            print(f"{name} {version}, {options.mode} install", flush=True)
+            for claim, holds in try_host(name, options.mode, folder / name, clients).items():
+                print(f"  {'ok    ' if holds else 'FAILED'} {claim}", flush=True)
+                passed &= holds
+    return 0 if passed else 1
+
+
+def fetch(client: Client, folder: Path, latest: bool) -> str:
+    manifest = folder / "node_modules" / client.package / "package.json"
+
+    def version() -> str:
+        return str(json.loads(manifest.read_bytes())["version"]) if manifest.exists() else ""
+
+    if latest or version() != client.version:
+        wanted = f"{client.package}@{'latest' if latest else client.version}"
+        command = ["npm", "install", "--no-audit", "--no-fund", "--prefix", str(folder), wanted]
+        subprocess.run(command, check=True, stdout=sys.stderr)
+    return version()
+
+
+def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, bool]:
+    # With spaces, which every generated command line has to survive.
+    home, project = folder / "a home", folder / "a project"
+    home.mkdir(parents=True)
+    project.mkdir()
+    programs = [clients / "node_modules/.bin", sysconfig.get_path("scripts"), os.environ["PATH"]]
+    environment = {
+        **{key: os.environ[key] for key in _PASSED_ON if key in os.environ},
+        "HOME": str(home),
+        "PATH": os.pathsep.join(map(str, programs)),
+        "DO_NOT_TRACK": "1",
+        "npm_config_registry": _output("npm", "config", "get", "registry").strip(),
+    }
+    # The host is not told of a private install's profile: what `install` wrote has to carry it.
+    profile = {} if mode == "shared" else {"MEMORYKIT_HOME": str(folder / "a profile")}
+
+    def memorykit(*arguments: str) -> str:
+        command = (sys.executable, "-m", "memorykit", *arguments)
+        return _output(*command, cwd=project, env={**environment, **profile})
+
+    _output("git", "init", cwd=project, env=environment)
+    config = Path(json.loads(memorykit("where", "--json"))["config"])
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("index.vectors = false\nlistener.autostart = false\n", encoding="utf-8")
+    flags = [] if mode == "project" else [f"--{mode}"]
+    vault = json.loads(memorykit("install", name, *flags, "--json"))["vault"]
+    memorykit("remember", "B", RULE, "--title", "Signature", "--scope", "global")
+    memorykit("--vault", vault, "remember", "K", FACT, "--title", "Staging database")
+    memorykit("--vault", vault, "remember", "S", PITFALL, "--title", "Webhook relay")
+
+    with MockModel() as model:
+        model.call_tool("recall", task="webhooks time out from abroad")
+        client = CLIENTS[name]
+        settings = client.prepare(Scratch(home, project, model.url))
+        _output(*client.command, PROMPT, cwd=project, env={**environment, **settings})
+        return judge([request for request in model.requests if request.tools])
+
+
+def judge(requests: list[Request]) -> dict[str, bool]:
+    if not requests:
+        return {"the host asks the model": False}
+    first, last = requests[0], requests[-1]
+    offered = all(
+        any(tool.is_ours(name) for tool in first.tools) for name in ("recall", "remember")
+    )
+    return {
+        "the guidance is in the first request": "memory is kept by memorykit" in first.text,
+        "the skill is listed": "Use long-term memory well" in first.text,
+        "the standing rule is there": "heliotrope" in first.text,
+        "the memory that answers the prompt is there": "marzipan" in first.text,
+        "an unrelated memory is not": "quince" not in first.text,
+        "our tools are offered": offered,
+        "a call of recall brings that memory to the model": "quince" in last.text,
+    }
+
+
+def _output(*command: str, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+    done = subprocess.run(
+        command,
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=240,
+    )
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+if __name__ == "__main__":
+    sys.exit(main())
