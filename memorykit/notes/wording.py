@@ -21,6 +21,9 @@ _UNBREAKABLE = re.compile(
     rf"|[{CJK}，；。！？：、]|\s+|[^\s`{CJK}，；。！？：、]+|`+"
 )
 _ABBREVIATION = re.compile(r"\(?(?:\w\.)+|(?:vs|etc|dr|mr|mrs|ms|no|approx)\.", re.IGNORECASE)
+_DANGLING = re.compile(
+    r"(?<=\w)(?: (?:a|an|the|and|or|but|no|of|to|in|on|at|by|for|from|with|that|is|are))+ ?$"
+)
 _NEGATION = re.compile(r"\b(?:not|no|never|without|cannot)\b|n['’]t\b|[不没别无非勿未]|禁止")
 
 
@@ -77,6 +80,7 @@ def first_clause(text: str) -> str:
     clause = ""
     for piece, ends_clause in _pieces(text.strip()[: 10 * _LONGEST_TITLE]):
         if clause and columns(clause + piece.rstrip(".,;:!?，；。！？：")) > TITLE_COLUMNS:
+            clause = _DANGLING.sub("", clause)
             break
         clause += piece
         if ends_clause and columns(clause) > _SHORTEST_CLAUSE:

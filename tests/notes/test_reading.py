@@ -156,6 +156,7 @@ def test_folding_keeps_what_carries_meaning(one, other):
         ("Today, the build broke; again", "Today, the build broke"),
         ("Run `a, b; c` first, then rest", "Run `a, b; c` first"),
         ("回调总是超时，因为在海外", "回调总是超时"),
+        (f"Moved {'x' * 40} in a day of rain", f"Moved {'x' * 40} in a day"),
         ("长" * 50, "长" * 30),
     ],
 )

@@ -1,0 +1,81 @@
+"""Run the demo, the tests or all checks, in an environment that this script makes.
+
+    python3 scripts/run.py demo
+    python3 scripts/run.py test [PYTEST OPTIONS]
+    python3 scripts/run.py lint
+
+It needs only Python 3.11+. The environment is `.venv`, which git ignores.
+"""
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+DEMO = (
+    ("add", "B", "Write the changelog before tagging a release"),
+    ("heartbeat",),
+    ("search", "why do payment callbacks time out?", "--limit", "2"),
+    ("search", "镜像构建卡住了怎么办", "--limit", "2"),
+    ("show", "knowledge.md#支付网关"),
+)
+
+
+def prepare(requirement: str) -> None:
+    """Install again only when pyproject.toml has changed."""
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + requirement.encode())
+    done = ENVIRONMENT / f"installed-{digest.hexdigest()[:12]}"
+    if not done.exists():
+        print("Setting up .venv, once …", flush=True)
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+        run("python", "-m", "pip", "install", "-qq", "--editable", requirement)
+        done.touch()
+
+
+def run(program: str, *arguments: str, **variables: str) -> None:
+    path = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    environment = {**os.environ, "PATH": path, **variables}
+    done = subprocess.run([str(PROGRAMS / program), *arguments], cwd=ROOT, env=environment)
+    if done.returncode:
+        sys.exit(done.returncode)
+
+
+def demo() -> None:
+    prepare(".")
+    with tempfile.TemporaryDirectory() as scratch:
+        vault = shutil.copytree(ROOT / "vault", Path(scratch, "vault"))
+        for command in DEMO:
+            shown = " ".join(f'"{word}"' if shlex.quote(word) != word else word for word in command)
+            print(f"\n$ memorykit {shown}", flush=True)
+            home = str(Path(scratch, "home"))
+            run("memorykit", *command, MEMORYKIT_VAULT=str(vault), MEMORYKIT_HOME=home)
+
+
+def test() -> None:
+    prepare(".[dev]")
+    run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[2:])
+
+
+def lint() -> None:
+    prepare(".[dev]")
+    run("ruff", "check")
+    run("ruff", "format", "--check")
+    run("mypy")
+    run("lint-imports")
+
+
+if __name__ == "__main__":
+    tasks = {task.__name__: task for task in (demo, test, lint)}
+    if sys.version_info < (3, 11) or len(sys.argv) < 2 or sys.argv[1] not in tasks:
+        sys.exit(__doc__)
+    sys.stdout.reconfigure(encoding="utf-8")
+    tasks[sys.argv[1]]()

@@ -1,0 +1,127 @@
+"""What holds for every command, and the first ones that a user meets."""
+
+import shlex
+import subprocess
+
+import click
+import pytest
+
+from memorykit.home import folders, registry
+from memorykit.surfaces.cli import cli as program
+
+
+def all_commands(group=program, path=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        yield (*path, name), command
+        if isinstance(command, click.Group):
+            yield from all_commands(command, (*path, name))
+
+
+def parse(arguments, command=program):
+    """Read a command line without running it. Raises click.UsageError if it is wrong."""
+    context = click.Context(command)
+    _, rest, _ = command.make_parser(context).parse_args(list(arguments))
+    if isinstance(command, click.Group) and rest:
+        _, inner, rest = command.resolve_command(context, rest)
+        return parse(rest, inner)
+    assert not rest, f"{command.name} takes no {rest}"
+    return command
+
+
+def test_every_command_has_json_and_examples_that_parse(cli):
+    for path, command in all_commands():
+        shown = cli(*path, "--help")
+        assert shown.code == 0
+        assert "--json" in shown.out, path
+        examples = command.epilog.splitlines()[2:]
+        assert examples, path
+        for example in examples:
+            words = shlex.split(example, comments=True)[1:]
+            parse(words[: next((n for n, w in enumerate(words) if w in "<>|>>"), None)])
+
+
+def test_help_starts_with_five_commands_for_a_beginner(cli):
+    first = cli("--help").out.split("Start here:\n")[1].split("\n\n")[0]
+    names = [line.split()[0] for line in first.splitlines()]
+    assert names == ["init", "add", "search", "install", "dashboard"]
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "code", "words"),
+    [
+        ("", ["add", "X", "text"], 2, "There is no type 'X'"),
+        ("", ["add", "K", " "], 2, "empty"),
+        ("", ["add", "K", "x" * 100_001], 2, "limit of 100,000"),
+        ("", ["add", "K", "\udcff"], 2, "not valid Unicode"),
+        ("", ["add", "K", "the password is hunter2hunter2"], 1, "credential (password)"),
+        ("", ["distill", "--days", "0"], 2, "--days"),
+        ("", ["distil"], 2, "distill"),
+        ("", ["show", "nothing.md"], 1, "no file nothing.md"),
+        ("", ["show", "../../etc/passwd.md"], 1, "outside the vault"),
+        ("language = 'fr'", ["distill"], 1, 'language must be one of "auto", "en", "zh"'),
+        ("[index]\nvector = true", ["index"], 1, "Did you mean index.vectors"),
+        ("[distill]\nquiet_minutes = -1", ["distill"], 1, "a number from 0"),
+        ("files.exclude = ['../x']", ["index"], 1, "inside the vault"),
+        ("recall.sources = ['/']", ["index"], 1, "A vault may not set"),
+        ("format = 2", ["index"], 1, "Upgrade"),
+        ("language = ", ["index"], 1, "line 1"),
+        ("controls.mode = 'read-only'", ["add", "K", "x"], 1, "read-only"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_bad_input_gets_one_clear_line(cli, write, config, arguments, code, words):
+    write(".memorykit/config.toml", config + "\n")
+    done = cli(*arguments)
+    assert (done.code, done.out, done.err.count("\n")) == (code, "", 1)
+    assert words in done.err
+
+
+def test_a_missing_folder_is_an_error_in_json_too(cli, tmp_path):
+    done = cli("search", "tea", "--json", vault=tmp_path / "missing")
+    assert (done.code, done.json["error"]["code"]) == (1, "not_found")
+
+
+def test_init_overwrites_nothing_and_gives_consent(cli, write, read, root):
+    assert cli("init", "--json").json["created"]
+    write(".memorykit/config.toml", "# mine\n")
+    assert not cli("init", "--json").json["created"]
+    assert read(".memorykit/config.toml") == "# mine\n"
+    assert registry.registration(root)
+
+
+def test_which_vault(cli, root, home, monkeypatch):
+    def where():
+        return cli("where", vault=None).out.strip()
+
+    assert where() == str(folders.global_vault())
+    (home / "memory").mkdir()
+    assert where() == str(home.resolve())
+    cli("init")
+    monkeypatch.chdir(root / "memory")
+    assert where() == str(root)
+    monkeypatch.setenv("MEMORYKIT_VAULT", str(home))
+    assert where() == str(home.resolve())
+
+
+def test_a_projects_log_never_falls_through_to_the_global_vault(cli, root, monkeypatch):
+    subprocess.run(["git", "init", "-q", root], check=True)
+    monkeypatch.chdir(root)
+    assert "no vault" in cli("add", "K", "x", vault=None).err
+    assert cli("--global", "add", "K", "x", vault=None).code == 0
+
+
+def test_text_that_looks_like_an_option_and_text_from_a_pipe(cli, cli_process):
+    assert cli("add", "K", "--json", "--", "--force is safe").json["text"] == "--force is safe"
+    piped = cli_process("add", "S", "-", "--json", input="回调超时\n- 方案: 走代理\n").json
+    assert cli("show", piped["ref"], "--json").json[0]["text"] == "- [S] 回调超时\n  - 方案: 走代理"
+
+
+def test_show_gives_whole_entries_with_backlinks_and_no_terminal_codes(cli, write):
+    write("memory/2026-03-04.md", "- [K] The title is \x1b]0;set\x07 here\n")
+    cli("distill")
+    shown = cli("show", "the title is")
+    assert "- **Source**: → 2026-03-04.md" in shown.out
+    assert "← memory/2026-03-04.md:1" in shown.out
+    assert "\x1b" not in shown.out

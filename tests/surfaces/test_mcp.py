@@ -1,0 +1,78 @@
+"""The SDK's own client, against the real server."""
+
+import json
+import os
+import subprocess
+import sys
+
+import anyio
+import httpx
+from mcp import Client, StdioServerParameters
+
+from memorykit.home import folders
+
+
+def talk(server, conversation):
+    async def run():
+        async with Client(server) as client:
+            return await conversation(client)
+
+    return anyio.run(run)
+
+
+def over_stdio(root):
+    arguments = ["-m", "memorykit", "--vault", str(root), "mcp"]
+    return StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    return ("error: " if result.is_error else "") + result.content[0].text
+
+
+def test_the_tool_list_is_small_hinted_and_opens_nothing(root):
+    listed = talk(over_stdio(root), lambda client: client.list_tools())
+    assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 12_000
+    hints = {tool.name: tool.annotations for tool in listed.tools}
+    assert all(hints[name].read_only_hint for name in ("recall", "search", "show", "reflect"))
+    assert hints["forget"].destructive_hint is True
+    assert hints["remember"].destructive_hint is False
+    assert not folders.global_vault().exists()
+
+
+def test_an_agent_remembers_recalls_and_corrects(root, write):
+    write("memory/notes.md", "The gateway password is hunter2hunter2\n")
+    write("../outside.md", "Not in the vault\n")
+
+    async def conversation(client):
+        text = "The gateway times out after 30 seconds"
+        receipt = json.loads(await call(client, "remember", type="K", text=text))
+        assert text in await call(client, "recall", task="when does the gateway time out?")
+        change = {"ref": receipt["ref"], "text": text.replace("30", "60")}
+        assert "Read it again" in await call(client, "revise", **change, version="stale")
+        revised = json.loads(await call(client, "revise", **change, version=receipt["version"]))
+        assert text in await call(client, "show", refs=[revised["ref"]])
+        found = await call(client, "search", query="gateway")
+        assert "60 seconds" in found
+        assert "[masked password]" in found
+        assert "hunter2" not in found
+        for ref in ("../outside.md", str(root.parent / "outside.md")):
+            assert (await call(client, "show", refs=[ref])).startswith("error: ")
+        assert "recall takes task" in await call(client, "recall", query="x")
+        assert "The tools are recall" in await call(client, "nothing")
+
+    talk(over_stdio(root), conversation)
+
+
+def test_streamable_http_on_loopback(root, write):
+    write("memory/notes.md", "Lamps ship on Mondays\n")
+    command = [sys.executable, "-m", "memorykit", "--vault", root, "mcp", "--http", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().strip()
+            assert url.startswith("http://127.0.0.1:")
+            assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
+            for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
+                assert httpx.post(url, json={}, headers=header).status_code in (403, 421)
+        finally:
+            server.terminate()
