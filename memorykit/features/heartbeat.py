@@ -6,8 +6,10 @@ from typing import TypeVar
 
 from memorykit.errors import MemorykitError
 from memorykit.features.checkpoints.purging import purge_due
+from memorykit.features.curate.quota import enforce_quota
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.run import distill
+from memorykit.features.review.waiting import review_notice
 from memorykit.features.search import IndexReport
 from memorykit.features.synthesis.pages import mark_stale_pages
 from memorykit.features.workspace import Workspace
@@ -16,7 +18,12 @@ from memorykit.home import registry
 T = TypeVar("T")
 
 #: Each does its work and gives a line for the user, or None. They run after the index is current.
-UPKEEP: tuple[Callable[[Workspace], str | None], ...] = (purge_due, mark_stale_pages)
+UPKEEP: tuple[Callable[[Workspace], str | None], ...] = (
+    purge_due,
+    mark_stale_pages,
+    enforce_quota,
+    review_notice,
+)
 
 
 @dataclass

@@ -15,7 +15,11 @@ def find_project_vault(chosen: str | Path | None = None, start: Path | None = No
     """The vault that was named, or that belongs to the folder `start` (default: this one)."""
     if named := chosen or os.environ.get("MEMORYKIT_VAULT"):
         return Path(named).expanduser().resolve()
-    start = (start or Path.cwd()).resolve()
+    return vault_of_folder(start or Path.cwd())
+
+
+def vault_of_folder(start: Path) -> Path | None:
+    start = start.resolve()
     found = _marked_vault(start) or _registered_vault(start)
     if found is None and ((start / "memory").is_dir() or (start / "MEMORY.md").is_file()):
         return start

@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from memorykit import __version__
-from memorykit.errors import BadInput, MemorykitError
+from memorykit.errors import BadInput, MemorykitError, did_you_mean
 from memorykit.surfaces.cli.command import Invocation, printable
 from memorykit.surfaces.plain import to_json
 
@@ -80,6 +80,13 @@ class _Commands(click.Group):
         module = import_module(f"{__name__}.{_MODULE_OF[cmd_name]}")
         declared = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in declared if command.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULE_OF and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command {args[0]!r}.{did_you_mean(args[0], _MODULE_OF)}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULE_OF))

@@ -2,12 +2,12 @@
 
 from memorykit.errors import NotFound
 from memorykit.memory import Memory
-from memorykit.surfaces.tools import reading, synthesis, tasks, writing
+from memorykit.surfaces.tools import curation, reading, synthesis, tasks, writing
 from memorykit.surfaces.tools.definition import Reply, Tool
 
 TOOLS = {
     declared.name: declared
-    for module in (reading, writing, tasks, synthesis)
+    for module in (reading, writing, curation, tasks, synthesis)
     for declared in vars(module).values()
     if isinstance(declared, Tool)
 }
