@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memorykit.notes.forms import Form, Vocabulary
 from memorykit.notes.layout import THREADS, is_conflict_copy
@@ -131,8 +132,8 @@ def read_thread(note: Note) -> Thread:
 
 
 def open_threads(notes: Iterable[Note]) -> list[Thread]:
-    """Those that are not archived, newest first. No step changes this order."""
-    threads = (read_thread(note) for note in notes if is_thread(note.path))
+    """Those that are not archived, newest first, for a list: their steps may be left unread."""
+    threads = (_read_head(note.path, _head(note.data)) for note in notes if is_thread(note.path))
     unfinished = (thread for thread in threads if thread.status != ARCHIVED)
     return sorted(unfinished, key=lambda thread: thread.created, reverse=True)
 
@@ -143,6 +144,19 @@ def step_text(text: str, time: str, by: str | None, *, done: bool) -> str:
 
 def event_text(status: str, why: str, time: str, by: str | None, language: str) -> str:
     return f"{_stamp(time, by)} *{EVENTS.word(status, language)}*" + (f": {why}" if why else "")
+
+
+def _head(data: bytes) -> bytes:
+    """What stands above the steps, if they are the last section."""
+    head, heading, rest = data.partition(b"\n## ")
+    name = rest.partition(b"\n")[0].decode(errors="replace")
+    return head if heading and LABELS.name(name) == "steps" and b"\n#" not in rest else data
+
+
+@lru_cache(maxsize=5000)
+def _read_head(path: str, head: bytes) -> Thread:
+    """Every write of an entry lists the threads anew, and their heads seldom change."""
+    return read_thread(Note(path, head))
 
 
 def _stamp(time: str, by: str | None) -> str:

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Generic, TypeVar
-from weakref import WeakKeyDictionary
 
 from memorykit.errors import MemorykitError
 from memorykit.features.workspace import Workspace
@@ -22,12 +22,13 @@ class Shelf(Generic[T]):
         self, folder: str, holds: Callable[[str], bool], read: Callable[[Note], T]
     ) -> None:
         self._folder, self._holds, self._read = folder, holds, read
-        self._known = WeakKeyDictionary[Workspace, dict[str, tuple[Stamp, T]]]()
+        # By vault, since the MCP server opens a new workspace for each call.
+        self._known: dict[Path, dict[str, tuple[Stamp, T]]] = {}
 
     def all(self, workspace: Workspace) -> list[T]:
         """In order of path. `check` names the files that cannot be read."""
         settled = time.time_ns() - _TICK_NS
-        known, found = self._known.get(workspace, {}), {}
+        known, found = self._known.get(workspace.root, {}), {}
         for path, stamp in workspace.store.scan(self._folder).files.items():
             if (before := known.get(path)) and before[0] == stamp:
                 found[path] = before
@@ -35,7 +36,9 @@ class Shelf(Generic[T]):
                 with suppress(MemorykitError):
                     if (data := workspace.store.read(path)) is not None:
                         found[path] = stamp, self._read(Note(path, data))
-        self._known[workspace] = {
-            path: pair for path, pair in found.items() if pair[0].mtime_ns < settled
+        self._known[workspace.root] = {
+            path: pair
+            for path, pair in found.items()
+            if max(pair[0].mtime_ns, pair[0].ctime_ns) < settled
         }
         return [value for _, value in found.values()]

@@ -10,7 +10,9 @@ from memorykit.features.language import vault_language
 from memorykit.features.threads import files, given, views
 from memorykit.features.threads.views import Brief, Detail
 from memorykit.features.workspace import Workspace
+from memorykit.notes.note import Note
 from memorykit.notes.references import write_reference
+from memorykit.notes.secrets import mask
 from memorykit.notes.threads import (
     ARCHIVED,
     INTERRUPTED,
@@ -103,7 +105,8 @@ class Threads:
                 raise Refused(
                     f"{thread.id} is archived. `memorykit thread resume {thread.id}` reopens it."
                 )
-            files.set_status(draft, note.path, OPEN, "", self._time(), by)
+            if thread.status != OPEN:
+                files.set_status(draft, note.path, OPEN, "", self._time(), by)
             step = _with_fix(text, fix, thread_form(note).language) if fix else text
             step, entry = self._with_lesson(draft, note.path, step)
             files.log(draft, note.path, step_text(step, self._time(), by, done=done))
@@ -201,15 +204,14 @@ class Threads:
         return f"{first.rstrip()} {reference}{newline}{rest}", entry.ref
 
     def _write(self, action: str, build: Callable[[Draft], tuple[str, str | None]]) -> Recorded:
-        def build_and_read(draft: Draft) -> tuple[Brief, int, str | None]:
+        def build_and_keep(draft: Draft) -> tuple[Note, str | None]:
             path, entry = build(draft)
-            note = draft.require(path)
-            return views.brief(note), len(read_thread(note).steps), entry
+            return draft.require(path), entry
 
-        (now, steps, entry), _, change = self._workspace.write(f"thread {action}", build_and_read)
-        root = str(self._workspace.root)
-        change_id = change.id if change else None
-        return Recorded(now.id, root, now.path, now.title, now.status, steps, change_id, entry)
+        (note, entry), _, change = self._workspace.write(f"thread {action}", build_and_keep)
+        now, root = read_thread(note), str(self._workspace.root)
+        facts = (now.path, mask(now.title), now.status, len(now.steps))
+        return Recorded(now.id, root, *facts, change.id if change else None, entry)
 
     def _refresh(self, draft: Draft) -> None:
         from memorykit.features.distill.upkeep import refresh_generated

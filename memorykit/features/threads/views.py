@@ -86,7 +86,7 @@ def as_tree(threads: list[Brief]) -> list[tuple[int, Brief]]:
     return list(placed.values())
 
 
-def brief(note: Note) -> Brief:
+def _brief(note: Note) -> Brief:
     thread = read_thread(note)
     return Brief(
         id=thread.id,
@@ -108,4 +108,4 @@ def _masked(step: Step) -> Step:
     return replace(step, text=mask(step.text), by=step.by and mask(step.by))
 
 
-_SHELF = Shelf(THREADS, is_thread, brief)
+_SHELF = Shelf(THREADS, is_thread, _brief)

@@ -10,7 +10,6 @@ import click
 from memorykit.errors import BadInput
 from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.cli.notes import given_text
-from memorykit.surfaces.cli.threads import require_project_vault
 
 if TYPE_CHECKING:
     from memorykit.features.checkpoints.planning import Plan
@@ -48,9 +47,9 @@ def save(run: Invocation, task: str, next_step: tuple[str, ...], **parts: Any) -
     the three lists carry over from the task's last checkpoint unless they are given. A list
     that is given replaces the old one, and '' empties it.
     """
-    require_project_vault(run)
     given = {name: value for name, value in parts.items() if value != ()}
-    run.emit(run.vault.checkpoints.save(task, given_text(next_step), **given), _words().saved)
+    saved = run.vault_to_write.checkpoints.save(task, given_text(next_step), **given)
+    run.emit(saved, _words().saved)
 
 
 @command("resume", "checkpoint resume move-billing-1-3f9a1c", parent=checkpoint)

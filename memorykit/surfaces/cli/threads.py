@@ -1,13 +1,10 @@
 """`thread` and its subcommands."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memorykit.errors import Refused
-from memorykit.home import locate
 from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.cli.notes import given_text
 
@@ -41,8 +38,7 @@ def _link_options(function: F) -> F:
 @_link_options
 def create(run: Invocation, title: tuple[str, ...], goal: str | None, **links: Any) -> None:
     """Start a thread. Its id is made from TITLE."""
-    require_project_vault(run)
-    _emit(run, run.vault.threads.create(" ".join(title), goal, **links))
+    _emit(run, run.vault_to_write.threads.create(" ".join(title), goal, **links))
 
 
 @command(
@@ -70,6 +66,16 @@ def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> Non
 @click.option("--all", "archived", is_flag=True, help="List archived threads too.")
 def status(run: Invocation, id: str | None, archived: bool) -> None:
     """List the open threads, or show one in full."""
+    from memorykit.surfaces.service import client
+
+    asked: dict[str, Any] = {
+        "vault": str(run.root),
+        "archived": archived,
+        "as_text": not run.as_json,
+    }
+    if id is None and (answer := client.ask("threads", **asked)) is not None:
+        run.emit(answer, str)
+        return
     from memorykit.features.threads import wording
 
     if id is None:
@@ -111,15 +117,6 @@ def archive(run: Invocation, id: str, outcome: tuple[str, ...], by: str | None) 
 def link(run: Invocation, id: str, **links: Any) -> None:
     """Link a thread to others."""
     _emit(run, run.vault.threads.link(id, **links))
-
-
-def require_project_vault(run: Invocation) -> None:
-    """A project's task never falls through to the global vault."""
-    if not locate.find_project_vault(run.chosen_vault) and locate.find_repository(Path.cwd()):
-        raise Refused(
-            "This project has no vault. Run `memorykit install HOST` or `memorykit init` here, "
-            "or give --global for a task that belongs to no project."
-        )
 
 
 def _emit(run: Invocation, recorded: "Recorded") -> None:

@@ -13,7 +13,7 @@ from memorykit.surfaces.tools.reading import Scope
 
 T = TypeVar("T")
 
-#: An agent pays for every line. The rest is in the files, and in the structured result.
+#: An agent pays for every line. `show` gives it a thread's whole file.
 _LISTED = 50
 
 
