@@ -32,7 +32,8 @@ class Follower:
 
     def __init__(self, draft: Draft, changing: Iterable[str]) -> None:
         self._draft = draft
-        self._notes = {note.path: note for note in draft.notes(changing)}
+        self._changing = set(changing)
+        self._notes = {note.path: note for note in draft.notes(self._changing)}
         self._before = Links(draft.paths(), self._as_it_was)
         self._files: dict[str, str] = {}
         self._headings: dict[tuple[str, Heading], tuple[str, Heading]] = {}
@@ -40,6 +41,7 @@ class Follower:
 
     def file_went(self, old: str, new: str) -> None:
         self._files[old] = new
+        self._changing.add(new)
 
     def headings_went(
         self, old_path: str, old: Iterable[Heading], new_path: str, new: Iterable[Heading]
@@ -56,7 +58,6 @@ class Follower:
         for (old_path, old), (path, new) in self._headings.items():
             if (old_path, old.anchor) != (path, new.anchor):
                 followed.refs[f"{old_path}#{old.anchor}"] = f"{path}#{new.anchor}"
-        # All are decided before any is rewritten, since a rewrite can change a heading's line.
         rewrites = [(note, *self._rewritten(note)) for note in self._draft.notes()]
         for note, lines, number in rewrites:
             if lines and (obstacle := self._draft.obstacle(note)):
@@ -85,6 +86,8 @@ class Follower:
             old for new, lines, old in self._arrivals if new == path and reference.line in lines
         )
         origin = next(came, path)
+        if origin == path and self._changing.isdisjoint(self._candidates(path, reference)):
+            return None
         was = self._before.resolve(origin, reference)
         if was.path is None:
             return None
@@ -98,6 +101,14 @@ class Follower:
         place = Place.of(target, heading) if heading else Place(target)
         link = write_link(path, target, place.title, reference.style, place.type, label)
         return link if heading else _with_anchor(link, reference.anchor)
+
+    def _candidates(self, path: str, reference: Reference) -> list[str]:
+        """The files that it led to, and those that it now could mean."""
+        return [
+            found
+            for links in (self._before, self._draft.links)
+            for found in links.paths.find(path, reference.path)
+        ]
 
     def _still_fits(
         self, origin: str, path: str, reference: Reference, was: Target, wanted: Target

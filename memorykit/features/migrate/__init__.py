@@ -1,0 +1,1 @@
+"""Adopt notes that were kept by hand or by another tool."""

@@ -1,0 +1,205 @@
+"""Bring in Claude Code's memory folder or a basic-memory project. The source is only read.
+
+A typed memory of Claude Code's becomes an entry. Any other note is copied whole.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from memorykit.config.keeping import FilesConfig
+from memorykit.errors import BadInput, MemorykitError, NotFound
+from memorykit.features.distill.category import Category
+from memorykit.features.forget.tombstones import Tombstones
+from memorykit.features.migrate.report import Migration, entries
+from memorykit.features.relinking import Place
+from memorykit.features.workspace import Workspace
+from memorykit.notes import layout
+from memorykit.notes.body import Statement
+from memorykit.notes.entries import Entry, title_for
+from memorykit.notes.headings import fold_anchor
+from memorykit.notes.links import Paths as NotePaths
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import retargeted, write_link
+from memorykit.notes.secrets import mask
+from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.notes.text import Edit
+from memorykit.store.draft import Draft
+from memorykit.store.finding import Finder
+from memorykit.store.paths import Paths
+
+ADOPTED = "memory/adopted/"
+_INDEX_LINE = re.compile(r"\s*(?:$|#|[-*] \[[^\]]*\]\([^)]*\.md\))")
+
+
+@dataclass
+class Source:
+    folder: Path
+    notes: list[Note] = field(default_factory=list)
+    modified: dict[str, date] = field(default_factory=dict)
+    skipped: list[Problem] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """Every project of Claude Code's calls its folder "memory"."""
+        named = self.folder.parent if self.folder.name == "memory" else self.folder
+        return re.sub(r"[^\w]+", "-", named.name).strip("-") or "notes"
+
+    @property
+    def sample(self) -> str:
+        return "\n".join(line for note in self.notes[:40] for line in note.written[:100])
+
+    def skip(self, path: str, message: str) -> None:
+        self.skipped.append(Problem(str(self.folder / path), 1, message))
+
+
+def read_source(workspace: Workspace, folder: Path) -> Source:
+    source = Source(folder.expanduser().resolve())
+    if not source.folder.is_dir():
+        raise NotFound(f"{folder} is not a folder. Name the one that holds the other tool's notes.")
+    if workspace.root.is_relative_to(source.folder):
+        raise BadInput(f"{folder} is or holds the vault. To adopt it in place, leave out --from.")
+    paths = Paths(source.folder, lambda: workspace.config)
+    listing = Finder(paths, FilesConfig()).scan()
+    for problem in listing.skipped:
+        source.skip(problem.path, problem.message)
+    for path, stamp in sorted(listing.files.items()):
+        try:
+            source.notes.append(_masked(source, Note(path, paths.read(path) or b"")))
+            source.modified[path] = date.fromtimestamp(stamp.mtime_ns / 1e9)
+        except MemorykitError as error:
+            source.skip(path, str(error).removeprefix(f"{path}: "))
+    if not listing.files:
+        raise NotFound(f"{folder} holds no Markdown. Name the folder with the other tool's notes.")
+    return source
+
+
+def _masked(source: Source, note: Note) -> Note:
+    text = "".join(note.text.lines)
+    if (masked := mask(text)) == text:
+        return note
+    source.skip(note.path, "A credential in it was left out. The rest comes in.")
+    return Note(note.path, masked.encode())
+
+
+def bring_in(draft: Draft, source: Source, language: str, report: Migration) -> None:
+    _Arrival(draft, source, language, report).bring_in()
+    report.skipped += source.skipped
+
+
+class _Arrival:
+    def __init__(self, draft: Draft, source: Source, language: str, report: Migration) -> None:
+        self._draft, self._source, self._language, self._report = draft, source, language, report
+        self._paths = NotePaths(note.path for note in source.notes)
+        self._places: dict[str, Place] = {}
+        self._categories: dict[str, Category] = {}
+        # basic-memory links to a note by its title or permalink, and Claude Code by its name.
+        self._named = {
+            fold_anchor(name): note.path
+            for note in source.notes
+            for name in (note.title, note.front.text("name"), note.front.text("permalink"))
+            if name
+        }
+        held = draft.notes([*TYPE_OF_FILE, *draft.paths(layout.COLD)])
+        self._here = {
+            one: entry for note in held for entry in note.entries for one in entry.sources
+        }
+
+    def bring_in(self) -> None:
+        notes = [note for note in self._source.notes if self._is_wanted(note)]
+        # Every note has its place before any is written, since they link to each other.
+        slots = {note.path: self._reserve(note) for note in notes if _is_typed(note)}
+        copies = [note for note in notes if not _is_typed(note)]
+        for note in copies:
+            self._places[note.path] = Place(f"{ADOPTED}{self._source.name}/{note.path}")
+        added = Counter(self._file(note, slot) for note in notes if (slot := slots.get(note.path)))
+        for category in self._categories.values():
+            category.save()
+        for path, number in added.items():
+            self._report.did(path, f"gets {entries(number)} from {self._source.folder}")
+        if copied := sum(map(self._copy, copies)):
+            files = "1 note" if copied == 1 else f"{copied} notes"
+            self._report.did(f"{ADOPTED}{self._source.name}/", f"gets {files}, whole")
+
+    def _is_wanted(self, note: Note) -> bool:
+        is_index = posixpath.basename(note.path) == layout.DIGEST
+        if is_index and all(map(_INDEX_LINE.match, note.lines)):
+            return False
+        if Tombstones(self._draft).holds("\n".join(note.lines)):
+            self._skip(note, "Left out: it holds wording that was forgotten on request.")
+            return False
+        return True
+
+    def _origin(self, note: Note) -> str:
+        return f"Claude Code, {self._source.name}/{note.path}"
+
+    def _reserve(self, note: Note) -> Entry | None:
+        """The note's new entry, still empty. None if it has one, or cannot get one."""
+        if entry := self._here.get(self._origin(note)):
+            self._places[note.path] = Place.of(entry.path, entry.heading)
+            held = "\n".join(entry.lines)
+            if any(line.strip() not in held for line in note.written if "[" not in line):
+                self._skip(note, f"It came in before, and now differs from {entry.ref}.")
+            return None
+        type = note.front.type or "K"
+        if type not in self._categories:
+            self._categories[type] = Category(self._draft, type, self._language)
+        category = self._categories[type]
+        if obstacle := self._draft.obstacle(category.note):
+            self._skip(note, f"Left out: {obstacle}")
+            return None
+        name = note.front.text("name") or note.title
+        title = title_for(name if " " in name else re.sub(r"[-_]", " ", name))
+        entry = category.put(category.new_entry(title))
+        self._places[note.path] = Place.of(entry.path, entry.heading)
+        return entry
+
+    def _file(self, note: Note, entry: Entry) -> str:
+        body = "\n".join(self._relinked(note)[note.front.last :]).strip("\n")
+        opening = " ".join(note.front.text("description").split()) or entry.title
+        text = body if body.startswith(opening) else f"{opening}\n\n{body}"
+        entry = entry.with_statements("note", [Statement.of(text)], self._language)
+        entry = entry.with_value("source", self._origin(note), self._language)
+        day = note.date or self._source.modified[note.path]
+        entry = entry.with_value("date", day.isoformat(), self._language)
+        return self._categories[entry.type or "K"].put(entry).path
+
+    def _copy(self, note: Note) -> bool:
+        path, lines = self._places[note.path].path, self._relinked(note)
+        changed = lines != note.lines and not note.unwritable
+        data = note.edited([Edit(1, len(lines), lines)]) if changed else note.data
+        existing = self._draft.read(path)
+        if existing is None:
+            self._draft.write(path, data)
+        elif existing != data:
+            self._skip(note, f"It came in before, and now differs from {path}.")
+        return existing is None
+
+    def _relinked(self, note: Note) -> list[str]:
+        """Its lines, with links to the other notes leading to where those now are."""
+        lines, own = list(note.lines), self._places[note.path]
+        for reference in reversed(note.references):
+            by_path = self._paths.find(note.path, reference.path)
+            name = reference.path.removesuffix(".md")
+            target = by_path[0] if len(by_path) == 1 else self._named.get(fold_anchor(name), "")
+            place = self._places.get(target)
+            still_leads_there = place and len(by_path) == 1 and not place.title and not own.title
+            if place and reference.path and not still_leads_there:
+                title = place.title or reference.anchor
+                label = reference.label or name
+                link = write_link(own.path, place.path, title, reference.style, place.type, label)
+                lines[reference.line - 1] = retargeted(lines[reference.line - 1], reference, link)
+        return lines
+
+    def _skip(self, note: Note, message: str) -> None:
+        self._report.skipped.append(Problem(str(self._source.folder / note.path), 1, message))
+
+
+def _is_typed(note: Note) -> bool:
+    front = note.front
+    described = front.text("name") or front.text("description")
+    return bool(front.type and described and not front.text("permalink"))

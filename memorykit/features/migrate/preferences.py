@@ -1,0 +1,89 @@
+"""Split preferences.md: who the user is goes to the profile, and how to work to the behaviors."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from memorykit.errors import Refused
+from memorykit.features.distill.holding import write_context
+from memorykit.features.migrate.prose import headings_above, make_entries
+from memorykit.features.migrate.report import Migration, entries
+from memorykit.features.moving import move_entry
+from memorykit.features.relinking import Place, relink
+from memorykit.features.suggest.cues import type_of_heading, weigh
+from memorykit.notes.entries import Entry
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import Reference
+from memorykit.notes.tags import TYPES
+from memorykit.store.draft import Draft
+
+PREFERENCES = "memory/preferences.md"
+
+#: A heading that only repeats what the whole file is.
+_SAYS_NOTHING = re.compile(r"\W*(?:(?:user |general )?preferences|general|(?:用户)?偏好)\W*", re.I)
+
+
+def split_preferences(draft: Draft, language: str, report: Migration) -> None:
+    note = next(draft.notes([PREFERENCES]), None)
+    if note is None:
+        return
+    involved = [note, *draft.notes(TYPES[type].path for type in "PB")]
+    if obstacle := next(filter(None, map(draft.obstacle, involved)), None):
+        report.skipped.append(obstacle)
+        return
+    make_entries(draft, note, _profile_or_behavior, language, report, whole=True)
+    moved = Counter[str]()
+    first_under: dict[str, Place] = {}
+    while (note := draft.require(PREFERENCES)).entries:
+        above = [heading.title for heading in headings_above(note, note.entries[0].heading)]
+        try:
+            entry = _move(draft, note.entries[0], above, language, report)
+        except Refused as reason:
+            report.skipped.append(Problem(PREFERENCES, note.entries[0].line, str(reason)))
+            break
+        moved[entry.path] += 1
+        for title in ("", *above):
+            first_under.setdefault(title, Place.of(entry.path, entry.heading))
+    for path, number in moved.items():
+        report.did(PREFERENCES, f"gives {entries(number)} to {path}")
+    if moved and all(block.kind in ("heading", "rule") for block in note.blocks):
+        _remove(draft, note, first_under, report)
+
+
+def _profile_or_behavior(above: Sequence[str], text: str) -> str:
+    topics = [title for title in above if not _SAYS_NOTHING.fullmatch(title)]
+    for type in map(type_of_heading, reversed(topics)):
+        if type in ("P", "B"):
+            return type
+    weights = weigh(text)
+    return "B" if weights.types["B"] > weights.types["P"] else "P"
+
+
+def _move(draft: Draft, entry: Entry, above: list[str], language: str, report: Migration) -> Entry:
+    if above and not entry.body.value("context"):
+        placed = entry.with_value("context", write_context(above, ()), language)
+        draft.edit(PREFERENCES, [placed.edit()])
+        entry = draft.require(PREFERENCES).entries[0]
+    entry, followed = move_entry(draft, entry, TYPES[entry.type or "P"].path, language)
+    report._refs |= followed.refs
+    report.skipped += followed.skipped
+    return entry
+
+
+def _remove(draft: Draft, note: Note, first_under: dict[str, Place], report: Migration) -> None:
+    """Only if nothing is left but its title, and the headings that are now contexts."""
+    unused = [one for one in note.headings if one.level > 1 and one.title not in first_under]
+    if unused or note.front.values:
+        return
+
+    def new_place(source: Note, reference: Reference) -> Place | None:
+        target = draft.links.resolve(source.path, reference)
+        if target.path != PREFERENCES:
+            return None
+        section = target.heading and target.heading.level > 1 and first_under[target.heading.title]
+        return section or Place(first_under[""].path)
+
+    relink(draft, draft.notes(), new_place)
+    draft.write(PREFERENCES, None)
+    report.did(PREFERENCES, "is then empty, and is removed")

@@ -1,0 +1,220 @@
+"""Make entries of prose. Headings get a tag and loose text gets a heading; no word changes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from memorykit.features.following import Follower
+from memorykit.features.migrate.report import Migration, entries
+from memorykit.notes.blocks import Block, bullet_content
+from memorykit.notes.dates import DAY, read_period
+from memorykit.notes.entries import title_for
+from memorykit.notes.headings import Anchors, Heading, fold_anchor, heading_text
+from memorykit.notes.items import heading_topic
+from memorykit.notes.labels import read_label
+from memorykit.notes.note import Note
+from memorykit.notes.secrets import mask
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag
+from memorykit.notes.text import Edit
+from memorykit.store.draft import Draft
+
+#: A longer list is many facts under a topic, and too much to recall as one.
+_MOST_BULLETS = 8
+_ABOUT_THE_FILE = re.compile(
+    r"\W*(?:summary|statistics|stats|index|(?:table of )?contents|摘要|统计|索引|目录)\W*", re.I
+)
+_PART_OF_AN_ENTRY = re.compile(
+    r"\W*(?:problem|symptoms?|(?:root )?cause|solution|fix|steps|example|result|why|context"
+    r"|问题|现象|原因|解决(?:方案|办法)?|方案|步骤|示例|结果|背景)\W*",
+    re.IGNORECASE,
+)
+_LEADING_DATE = re.compile(rf"\W{{0,3}}(?:{DAY.pattern}|\d{{4}}-\d\d(?:-XX)?)[\s*\]:：,，–—-]*")
+
+#: The type for some text, given the headings that it stands under.
+Typer = Callable[[Sequence[str], str], str]
+
+
+@dataclass
+class _Section:
+    heading: Heading | None
+    blocks: list[Block] = field(default_factory=list)
+    inner: list["_Section"] = field(default_factory=list)
+
+
+def type_category_files(draft: Draft, language: str, report: Migration) -> None:
+    for note in draft.notes(TYPE_OF_FILE):
+        if made := make_entries(draft, note, _always(TYPE_OF_FILE[note.path]), language, report):
+            report.did(note.path, f"prose becomes {entries(made)}, with the text intact")
+
+
+def _always(type: str) -> Typer:
+    return lambda _above, _text: type
+
+
+def make_entries(
+    draft: Draft, note: Note, typer: Typer, language: str, report: Migration, whole: bool = False
+) -> int:
+    """With `whole`, even the opening words, which otherwise describe the file."""
+    cutter = _Cutter(note, typer, language, whole)
+    edits = list(cutter.edits())
+    if edits and (obstacle := draft.obstacle(note)):
+        report.skipped.append(obstacle)
+    elif edits:
+        follower = Follower(draft, [note.path])
+        draft.edit(note.path, edits)
+        now = draft.require(note.path)
+        kept = [heading for heading in now.headings if heading.title not in cutter.new_titles]
+        if len(kept) == len(note.headings):
+            follower.headings_went(note.path, note.headings, note.path, kept)
+            report.skipped += follower.follow().skipped
+        draft.edit(note.path, _dates(draft.require(note.path), note, language))
+        return cutter.made
+    return 0
+
+
+def _dates(note: Note, before: Note, language: str) -> Iterator[Edit]:
+    """A new entry is dated only where the owner's words give the date."""
+    old = {entry.heading_line for entry in before.entries}
+    for entry in note.entries:
+        if entry.heading_line in old or entry.body.value("date"):
+            continue
+        opening = bullet_content([next(filter(None, entry.body.lines), "")])[0]
+        leading = _LEADING_DATE.match(opening)
+        above = [one.title for one in reversed(headings_above(note, entry.heading))]
+        periods = map(read_period, [leading[0] if leading else "", entry.title, *above])
+        if period := next(filter(None, periods), None):
+            yield entry.with_value("date", str(period), language).edit()
+
+
+def headings_above(note: Note, heading: Heading) -> list[Heading]:
+    """The sections that a heading stands in, outermost first, without the file's title."""
+    above: list[Heading] = []
+    for earlier in note.headings[: note.headings.index(heading) + 1]:
+        above = [*(outer for outer in above if outer.level < earlier.level), earlier]
+    return [outer for outer in above[:-1] if outer.level > 1 and not outer.type]
+
+
+class _Cutter:
+    def __init__(self, note: Note, typer: Typer, language: str, whole: bool) -> None:
+        self._note, self._typer, self._language, self._whole = note, typer, language, whole
+        self._anchors = Anchors(note.headings)
+        self.new_titles: set[str] = set()
+        self.made = 0
+
+    def edits(self) -> Iterator[Edit]:
+        top = self._outline()
+        is_flat = all(self._is_one_entry(one, []) or not self._has_text(one) for one in top.inner)
+        yield from self._loose(top, [], is_opening=bool(top.inner) and not self._whole)
+        for section in top.inner:
+            yield from self._section(section, [], is_flat)
+
+    def _outline(self) -> _Section:
+        note, path = self._note, [_Section(None)]
+        headings = {heading.line: heading for heading in note.headings}
+        for block in note.blocks:
+            heading = headings.get(block.first)
+            if heading is None:
+                if not (note.summary and block.first == note.summary.first):
+                    path[-1].blocks.append(block)
+            elif heading.level > 1 or heading.type or heading != note.headings[0]:
+                path = [one for one in path if not one.heading or one.heading.level < heading.level]
+                path[-1].inner.append(_Section(heading))
+                path.append(path[-1].inner[-1])
+        return path[0]
+
+    def _section(self, section: _Section, above: list[str], is_flat: bool) -> Iterator[Edit]:
+        heading = section.heading
+        assert heading
+        if heading.type or _ABOUT_THE_FILE.fullmatch(heading.title):
+            return
+        if self._is_one_entry(section, above):
+            yield self._tagged(section, heading, above, is_flat)
+            return
+        above = [*above, heading.title]
+        yield from self._loose(section, above, is_opening=bool(section.inner) and not self._whole)
+        for inner in section.inner:
+            yield from self._section(inner, above, is_flat=False)
+
+    def _has_text(self, section: _Section) -> bool:
+        own = any(block.kind != "rule" for block in section.blocks)
+        return own or any(map(self._has_text, section.inner))
+
+    def _is_one_entry(self, section: _Section, above: list[str]) -> bool:
+        heading = section.heading
+        if not heading or not fold_anchor(heading.title) or not self._has_text(section):
+            return False
+        if heading.type or heading.level == 6:
+            return True
+        if section.inner:
+            titles = (inner.heading.title for inner in section.inner if inner.heading)
+            return all(map(_PART_OF_AN_ENTRY.fullmatch, titles))
+        units = list(self._units(section.blocks))
+        texts = [self._text(unit) for unit in units]
+        if any(unit[0].kind != "bullet" for unit in units) or any(map(read_label, texts)):
+            return True
+        types = {self._typer([*above, heading.title], text) for text in texts}
+        is_timeline = types == {"E"} and (
+            not heading_topic(_LEADING_DATE.sub("", heading.title, count=1))
+            or all(map(_LEADING_DATE.match, texts))
+        )
+        return not (is_timeline or len(types) > 1 or len(units) > _MOST_BULLETS)
+
+    def _tagged(self, section: _Section, heading: Heading, above: list[str], is_flat: bool) -> Edit:
+        line = self._note.lines[heading.line - 1]
+        text = heading_text(line)
+        hashes = line[: len(line) - len(text)] if line.lstrip().startswith("#") else ""
+        if is_flat and hashes and not section.inner:
+            hashes = "### "
+        body = self._text(section.blocks) if section.blocks else ""
+        self.made += 1
+        type = self._typer([*above, heading.title], body)
+        return Edit(heading.line, heading.line, [f"{hashes}[{type}] {text}"])
+
+    def _loose(self, section: _Section, above: list[str], is_opening: bool) -> Iterator[Edit]:
+        level = max(3, section.heading.level + 1) if section.heading else 3
+        # A shallower heading would take in the sections that follow it.
+        level = max([level, *(one.heading.level for one in section.inner[:1] if one.heading)])
+        for unit in self._units(section.blocks):
+            text = self._text(unit)
+            if is_opening and len(unit) == 1 and unit[0].kind != "bullet":
+                continue
+            tag = read_tag(text)
+            type = self._typer(above, text)
+            title = self._free_title(tag.rest if tag else text, type)
+            gap = [""] if unit[0].first > 1 and self._note.lines[unit[0].first - 2].strip() else []
+            self.made += 1
+            yield Edit.insert_after(unit[0].first - 1, [*gap, f"{'#' * level} [{type}] {title}"])
+
+    def _units(self, blocks: Sequence[Block]) -> Iterator[list[Block]]:
+        """A bullet or a paragraph, with the code, table, steps or list that belongs to it."""
+        unit: list[Block] = []
+        for block in blocks:
+            line = self._note.lines[block.first - 1].strip()
+            introduced = unit and unit[0].kind == "paragraph" and block.kind == "bullet"
+            introduced = introduced and self._text(unit[:1]).rstrip("*").endswith((":", "："))
+            is_step = line[0].isdigit() and not _LEADING_DATE.match(self._text([block]))
+            is_text = block.kind == "paragraph" or (block.kind == "bullet" and block.lead)
+            if block.kind == "rule" or line.startswith("<!--"):
+                continue
+            if unit and (introduced or not is_text or (is_step and block.kind == "bullet")):
+                unit.append(block)
+            elif is_text or block.kind in ("table", "code"):
+                yield from [unit] if unit else []
+                unit = [block]
+        yield from [unit] if unit else []
+
+    def _text(self, blocks: Sequence[Block]) -> str:
+        return "\n".join(bullet_content(self._note.lines[blocks[0].first - 1 : blocks[-1].last]))
+
+    def _free_title(self, text: str, type: str) -> str:
+        line = mask(text).partition("\n")[0].strip("|`~ ").replace("**", "")
+        dated = _LEADING_DATE.match(line)
+        title = title_for(line[dated.end() if dated else 0 :])
+        if not fold_anchor(title):
+            title = TYPES[type].name[self._language]
+        numbered = (f"{title} ({number})" if number > 1 else title for number in count(1))
+        free = next(one for one in numbered if not self._anchors.is_taken(one))
+        self._anchors.add(Heading(0, 3, free, None, free))
+        self.new_titles.add(free)
+        return free

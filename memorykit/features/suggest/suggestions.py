@@ -1,0 +1,224 @@
+"""List, accept and dismiss suggestions. Accepting writes a tag; distillation does the rest."""
+
+from __future__ import annotations
+
+import builtins
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from memorykit.errors import BadInput, Conflict, MemorykitError, NotFound
+from memorykit.features.addresses import locate
+from memorykit.features.forget.tombstones import Tombstones
+from memorykit.features.hash_lists import HashList
+from memorykit.features.suggest.judging import LIKELY, Judgement, judge
+from memorykit.features.suggest.sparing import spare_older_logs
+from memorykit.features.suggest.untagged import Untagged, untagged_items, with_tag
+from memorykit.features.workspace import Workspace
+from memorykit.notes.tags import require_type
+from memorykit.notes.text import Edit
+from memorykit.store.draft import Draft
+from memorykit.store.plan import Purpose
+
+DISMISSED = HashList("dismissed", "Hashes of log items that are not to be suggested again.")
+_ID_LENGTH = 8
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    id: str
+    path: str
+    line: int
+    type: str
+    #: From 0 to 1: that the item is worth keeping.
+    confidence: float
+    text: str
+    #: Its headings and parent bullets.
+    context: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Suggested:
+    #: Best first.
+    suggestions: list[Suggestion]
+    #: How many there are, whatever the limit.
+    total: int
+    #: Why only headings and cue words were used.
+    degraded: str | None
+
+
+@dataclass(frozen=True)
+class Decided:
+    vault: str
+    suggestions: list[Suggestion]
+    changed: list[str]
+
+
+class Suggestions:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def list(
+        self,
+        *,
+        limit: int | None = None,
+        above: float | None = None,
+        section: str | None = None,
+        progress: Progress | None = None,
+    ) -> Suggested:
+        """`above` is the least confidence. `section` is a log, `log#heading`, or a heading."""
+        if limit is not None and limit < 1:
+            raise BadInput(f"limit must be 1 or more, not {limit}.")
+        draft = self._workspace.draft()
+        judged, degraded = self._judged(draft, progress)
+        found = _selected(draft, judged, above, section)
+        return Suggested(found[:limit], len(found), degraded)
+
+    def accept(
+        self,
+        ids: Sequence[str] = (),
+        *,
+        above: float | None = None,
+        section: str | None = None,
+        type: str | None = None,
+    ) -> Decided:
+        """Write the tags into the logs. `type` overrules the one that was suggested."""
+        letter = require_type(type) if type else None
+        chosen = [
+            replace(one, type=letter or one.type) for one in self._chosen(ids, above, section)
+        ]
+
+        def tag(draft: Draft) -> None:
+            _write_tags(draft, chosen)
+            if chosen:
+                spare_older_logs(draft, self._workspace)
+
+        plan = self._workspace.write("accept suggestions", tag).plan
+        self._workspace.refresh_config()
+        return Decided(str(self._workspace.root), chosen, plan.paths)
+
+    def dismiss(
+        self, ids: Sequence[str] = (), *, above: float | None = None, section: str | None = None
+    ) -> Decided:
+        """Never suggest these again. The logs stay as they are."""
+        chosen = self._chosen(ids, above, section)
+
+        def note_them(draft: Draft) -> None:
+            short = {one.id for one in chosen}
+            items = _waiting(draft, {one.path for one in chosen})
+            DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
+
+        plan = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP).plan
+        return Decided(str(self._workspace.root), chosen, plan.paths)
+
+    def _chosen(
+        self, ids: Sequence[str], above: float | None, section: str | None
+    ) -> builtins.list[Suggestion]:
+        ids = [ids] if isinstance(ids, str) else ids
+        if bool(ids) == (above is not None or section is not None):
+            raise BadInput("Give either ids, or a section or a least confidence.")
+        draft = self._workspace.draft()
+        judged, _ = self._judged(draft)
+        if not ids:
+            return _selected(draft, judged, above, section)
+        named = {name: one for item, one in judged for name in (one.id, f"{item.path}:{item.line}")}
+        if unknown := [name for name in ids if name not in named]:
+            raise NotFound(f"There is no suggestion {unknown[0]}. `memorykit suggest` lists them.")
+        return [*dict.fromkeys(named[name] for name in ids)]
+
+    def _judged(
+        self, draft: Draft, progress: Progress | None = None
+    ) -> tuple[builtins.list[tuple[Untagged, Suggestion]], str | None]:
+        items = _waiting(draft)
+        likenesses: Sequence[dict[str, float] | None] = [None] * len(items)
+        degraded = None
+        if not self._workspace.config.index.vectors:
+            degraded = "Only headings and cue words were used: index.vectors is off."
+        elif items:
+            from memorykit.features.suggest.meaning import likeness
+
+            try:
+                likenesses = likeness(self._workspace, [item.text for item in items], progress)
+            except MemorykitError as error:
+                degraded = f"Only headings and cue words were used. {error}"
+        pairs = zip(items, likenesses, strict=True)
+        return [(item, _suggestion(item, judge(item, alike))) for item, alike in pairs], degraded
+
+
+def count_waiting(draft: Draft) -> int:
+    """By headings and cue words alone, so that no model is loaded."""
+    return sum(judge(item).confidence >= LIKELY for item in _waiting(draft))
+
+
+def waiting_line(number: int) -> str | None:
+    items = "1 untagged log item looks" if number == 1 else f"{number:,} untagged log items look"
+    return f"{items} worth keeping, by cue words alone: `memorykit suggest`" if number else None
+
+
+def suggestions_notice(workspace: Workspace) -> str | None:
+    """For the heartbeat."""
+    return waiting_line(count_waiting(workspace.draft()))
+
+
+def _waiting(draft: Draft, paths: Iterable[str] | None = None) -> list[Untagged]:
+    """One of each, where a log says the same twice."""
+    dismissed, forgotten = DISMISSED.read(draft), Tombstones(draft)
+    items: dict[str, Untagged] = {}
+    for log in draft.notes(paths):
+        if log.log_date and not draft.obstacle(log):
+            for item in untagged_items(log):
+                items.setdefault(item.id, item)
+    return [
+        one for id, one in items.items() if id not in dismissed and not forgotten.holds(one.text)
+    ]
+
+
+def _id(item: Untagged) -> str:
+    return item.id[:_ID_LENGTH]
+
+
+def _suggestion(item: Untagged, judgement: Judgement) -> Suggestion:
+    type, confidence, reason = judgement
+    place = (item.path, item.line)
+    return Suggestion(_id(item), *place, type, confidence, item.text, item.above, reason)
+
+
+def _selected(
+    draft: Draft,
+    judged: list[tuple[Untagged, Suggestion]],
+    above: float | None,
+    section: str | None,
+) -> list[Suggestion]:
+    least = LIKELY if above is None else above
+    if not 0 <= least <= 1:
+        raise BadInput(f"A confidence is from 0 to 1, not {above}.")
+    is_inside = _inside(draft, section) if section is not None else lambda _: True
+    found = [one for item, one in judged if one.confidence >= least and is_inside(item)]
+    return sorted(found, key=lambda one: (one.confidence, one.path, -one.line), reverse=True)
+
+
+def _inside(draft: Draft, section: str) -> Callable[[Untagged], bool]:
+    if ".md" not in section:
+        wanted = section.strip("# ").casefold()
+        if not wanted:
+            raise BadInput("The section is empty. Give a heading, a log, or log.md#heading.")
+        return lambda item: any(wanted in title.casefold() for title in item.above)
+    found = locate(draft, section)
+    whole = found.ref == found.note.path
+    return lambda item: item.path == found.note.path and (whole or found.line in item.sections)
+
+
+def _write_tags(draft: Draft, chosen: Sequence[Suggestion]) -> None:
+    """Items are found again by id, since a log may have been edited meanwhile."""
+    now = {_id(item): item for item in _waiting(draft, {one.path for one in chosen})}
+    edits = defaultdict(list)
+    for suggestion in chosen:
+        if (item := now.get(suggestion.id)) is None:
+            raise Conflict(f"{suggestion.path}:{suggestion.line} has changed. List them again.")
+        line = draft.require(item.path).lines[item.line - 1]
+        edits[item.path].append(Edit(item.line, item.line, [with_tag(line, suggestion.type)]))
+    for path, wanted in edits.items():
+        draft.edit(path, wanted)

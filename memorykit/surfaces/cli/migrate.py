@@ -1,0 +1,84 @@
+"""`migrate`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command
+
+if TYPE_CHECKING:
+    from memorykit.features.migrate.report import Migration
+
+
+@command(
+    "migrate",
+    "--vault ~/notes migrate --dry-run",
+    "migrate --from ~/.claude/projects/-home-ana-lantern/memory",
+)
+@click.option(
+    "--from",
+    "source",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Bring in Claude Code's memory folder or a basic-memory project. It is only read.",
+)
+@click.option(
+    "--hand-over",
+    is_flag=True,
+    help="Replace hand-kept summaries and statistics with ones that the heartbeat keeps.",
+)
+@click.option("--dry-run", is_flag=True, help="Show every changed line, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def migrate(
+    run: Invocation, source: Path | None, hand_over: bool, dry_run: bool, yes: bool
+) -> None:
+    """Adopt the notes that you have, or another tool's.
+
+    A preview comes first, and at a terminal a question. One `undo` takes it all back. From then
+    on a running listener may distill the vault's logs.
+    """
+    if dry_run or not run.as_json:
+        preview = run.vault.migrate(source=source, hand_over=hand_over, dry_run=True)
+        run.emit(preview, lambda _: _render_preview(preview, with_diff=dry_run))
+        for problem in () if run.as_json else preview.skipped:
+            run.warn(str(problem))
+        if dry_run:
+            return
+        if preview.changed and not yes and sys.stdin.isatty() and not _agrees():
+            click.echo("Nothing was changed.")
+            return
+    run.emit(run.vault.migrate(source=source, hand_over=hand_over), _render_outcome)
+
+
+def _agrees() -> bool:
+    return click.confirm("Apply this? (--dry-run shows every line)", err=True)
+
+
+def _render_preview(preview: "Migration", with_diff: bool) -> str:
+    width = max((len(step.path) for step in preview.steps), default=0)
+    steps = [f"  {wording.address(step.path.ljust(width))}  {step.what}" for step in preview.steps]
+    files = wording.count(len(preview.changed), "file")
+    hand_kept = ", ".join(preview.can_hand_over)
+    return wording.lines(
+        [
+            with_diff and preview.diff and wording.coloured_diff(preview.diff) + "\n",
+            f"{files} would change in {preview.vault}" if preview.changed else "Nothing to change.",
+            *steps,
+            hand_kept and f"--hand-over lets the heartbeat keep what you count in {hand_kept}.",
+            with_diff and _waiting(preview),
+        ]
+    )
+
+
+def _render_outcome(done: "Migration") -> str:
+    migrated = f"Migrated {done.vault}. `memorykit undo {done.change}` takes it back."
+    return wording.lines([done.change and migrated, _waiting(done)])
+
+
+def _waiting(migration: "Migration") -> str:
+    from memorykit.features.suggest.suggestions import waiting_line
+
+    return waiting_line(migration.suggestions) or ""

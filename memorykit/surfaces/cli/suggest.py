@@ -1,0 +1,122 @@
+"""`suggest`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli.command import Invocation, command, printable
+
+if TYPE_CHECKING:
+    from memorykit.features.suggest.suggestions import Decided, Suggested, Suggestion
+
+_LISTED = 20
+_SHOWN_CHARACTERS = 200
+_ANSWERS = ("y", "n", "d", "q", "p", "e", "k", "b", "s")
+_LEGEND = "y accept · n not now · d dismiss · p e k b s accept as that type · q stop"
+
+
+@command(
+    "suggest",
+    "suggest",
+    "suggest --interactive",
+    "suggest --accept 3f9a1c20 77b0e4d1",
+    "suggest --accept --section Lessons",
+    "suggest --accept --above 0.9",
+)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--accept", is_flag=True, help="Write the tags into the logs.")
+@click.option("--dismiss", is_flag=True, help="Never suggest these again.")
+@click.option("--interactive", "-i", is_flag=True, help="Decide one by one.")
+@click.option("--section", help="Only under this heading, in this log, or in log.md#heading.")
+@click.option("--above", type=float, metavar="0..1", help="Only from this confidence on.")
+@click.option("--type", help="Accept as this type, whatever was suggested.")
+@click.option("--limit", type=click.IntRange(1), help=f"List this many. Default: {_LISTED}.")
+def suggest(
+    run: Invocation,
+    ids: tuple[str, ...],
+    accept: bool,
+    dismiss: bool,
+    interactive: bool,
+    section: str | None,
+    above: float | None,
+    type: str | None,
+    limit: int | None,
+) -> None:
+    """Propose types for untagged log items that are worth keeping.
+
+    Accepting writes the tag into the log, and the next `distill` files the item.
+    """
+    if accept + dismiss + interactive > 1 or (interactive and run.as_json):
+        raise click.UsageError("Choose one of --accept, --dismiss and --interactive (no --json).")
+    if (ids and not (accept or dismiss)) or (type and not accept):
+        raise click.UsageError("An ID goes with --accept or --dismiss, and --type with --accept.")
+    if limit and (accept or dismiss):
+        raise click.UsageError("--limit only shortens the list. Choose with --above or IDs.")
+    suggestions = run.vault.suggestions
+    if accept:
+        run.emit(suggestions.accept(ids, above=above, section=section, type=type), _accepted)
+    elif dismiss:
+        run.emit(suggestions.dismiss(ids, above=above, section=section), _dismissed)
+    else:
+        limit = limit or (None if interactive or run.as_json else _LISTED)
+        found = suggestions.list(limit=limit, above=above, section=section, progress=_progress)
+        if found.degraded:
+            run.warn(found.degraded)
+        if interactive and found.suggestions:
+            _one_by_one(run, found.suggestions)
+        else:
+            run.emit(found, _render)
+
+
+def _progress(_: str, done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        line = f"Reading {done:,} of {total:,} items"
+        click.echo(f"\r{line if done < total else ' ' * len(line)}\r", nl=False, err=True)
+
+
+def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:
+    """Each answer takes effect at once, so stopping loses none."""
+    click.echo(wording.dim(_LEGEND))
+    accepted = 0
+    for number, one in enumerate(waiting, 1):
+        click.echo(printable(f"\n{_row(one)}"))
+        choices = click.Choice(_ANSWERS, case_sensitive=False)
+        answer = click.prompt(f"{number}/{len(waiting)}", "n", type=choices, show_choices=False)
+        if answer == "q":
+            break
+        if answer == "d":
+            run.vault.suggestions.dismiss([one.id])
+        elif answer != "n":
+            run.vault.suggestions.accept([one.id], type=one.type if answer == "y" else answer)
+            accepted += 1
+    click.echo(_tagged(accepted, str(run.root)))
+
+
+def _row(one: "Suggestion") -> str:
+    text = " ".join(one.text.split())
+    shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+    place = wording.dim(f"{one.path}:{one.line} · {one.reason}")
+    return f"{wording.address(one.id)}  {one.confidence:.2f}  [{one.type}] {shown}\n{'':16}{place}"
+
+
+def _render(found: "Suggested") -> str:
+    if not found.suggestions:
+        return "Nothing to suggest."
+    shown = f"{len(found.suggestions)} of {wording.count(found.total, 'suggestion')}"
+    hint = f"{shown}. Take them with --accept ID, --accept --above 0.9 or --interactive."
+    return wording.lines([*map(_row, found.suggestions), hint])
+
+
+def _accepted(done: "Decided") -> str:
+    return _tagged(len(done.suggestions), done.vault)
+
+
+def _tagged(number: int, vault: str) -> str:
+    tagged = f"Tagged {wording.count(number, 'item')} in {vault}."
+    return f"{tagged} `memorykit distill` files what is tagged." if number else tagged
+
+
+def _dismissed(done: "Decided") -> str:
+    return f"Dismissed {wording.count(len(done.suggestions), 'suggestion')} in {done.vault}."
