@@ -4,6 +4,8 @@ import json
 import os
 import random
 import statistics
+import subprocess
+import sys
 import tarfile
 import tempfile
 import time
@@ -116,10 +118,33 @@ def _line_writer(chance: random.Random) -> Callable[[], str]:
     return write_line
 
 
-def seconds(action: Callable[[], object]) -> float:
+def memorykit(root: Path, *arguments: str) -> str:
+    """Run a command in a process of its own, and give what it printed."""
+    command = [sys.executable, "-m", "memorykit", "--vault", str(root), *arguments]
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+@contextmanager
+def listening(root: Path) -> Iterator[int]:
+    """A listener that has indexed the vault and loaded its model. Gives its process id."""
+    memorykit(root, "index")
+    pid = json.loads(memorykit(root, "listen", "--background", "--json"))["pid"]
+    try:
+        for _ in range(5):
+            memorykit(root, "search", "ready?")
+        yield pid
+    finally:
+        memorykit(root, "listen", "--stop")
+
+
+def seconds(action: Callable[..., object], *arguments: object) -> float:
     started = time.perf_counter()
-    action()
+    action(*arguments)
     return time.perf_counter() - started
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
 def interleaved(actions: Mapping[str, Callable[[int], object]], rounds: int) -> dict[str, float]:
@@ -127,9 +152,7 @@ def interleaved(actions: Mapping[str, Callable[[int], object]], rounds: int) -> 
     taken: dict[str, list[float]] = {name: [] for name in actions}
     for turn in range(rounds):
         for name, action in actions.items():
-            started = time.perf_counter()
-            action(turn)
-            taken[name].append(time.perf_counter() - started)
+            taken[name].append(seconds(action, turn))
     return {name: statistics.median(times) for name, times in taken.items()}
 
 

@@ -119,12 +119,15 @@ def _pairs(run: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _word_terms(word: str) -> tuple[str, ...]:
     """The whole word first; then, for an identifier, its parts."""
+    if word.isalpha() and word[1:].islower():
+        return (_term(word),)
     segments = _PATH_JOINERS.split(word)
     names = _JOINERS.split(word)
     humps = [hump for name in names for hump in _CAMEL_HUMPS.split(name)]
     return tuple(dict.fromkeys(_term(part) for part in [word, *segments, *names, *humps] if part))
 
 
+@lru_cache(maxsize=20_000)
 def _term(word: str) -> str:
     word = word[:_LONGEST_TERM].casefold().replace("’", "'")
     if not word.isascii():

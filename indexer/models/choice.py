@@ -19,6 +19,9 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> "Floats":
         """A row of unit length for each of one or more texts."""
 
+    def warm(self) -> None:
+        """Do now the loading that would be put off."""
+
 
 @dataclass(frozen=True)
 class ModelChoice:

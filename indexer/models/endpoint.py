@@ -27,6 +27,9 @@ class EndpointEmbedder:
         batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
         return unit_rows(np.vstack([self._request(batch, timeout) for batch in batches]))
 
+    def warm(self) -> None:
+        """The server loads its model when first asked."""
+
     def _request(self, texts: Sequence[str], timeout: httpx.Timeout) -> Floats:
         try:
             body = {"model": self._model, "input": list(texts)}

@@ -101,6 +101,7 @@ def _fill(draft: Path, name: str, find: _Find) -> None:
     if tokenizer is None:
         raise ModelUnavailable(f"{name} has no tokenizer.json")
     from indexer.models import graph
+    from indexer.models.tokenizer import write_pieces
 
     config = _read_json(find("config.json"))
     description = _description(config, find)
@@ -110,6 +111,7 @@ def _fill(draft: Path, name: str, find: _Find) -> None:
     else:
         _copy_own_graph(draft, name, find)
     shutil.copyfile(tokenizer, draft / "tokenizer.json")
+    write_pieces(draft)
     (draft / _DESCRIPTION).write_text(json.dumps(asdict(description)), encoding="utf-8")
 
 

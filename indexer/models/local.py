@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from tokenizers import Encoding, Tokenizer, Truncation
 
 from indexer.arrays import Floats, unit_rows
 from indexer.models import files
+from indexer.models.tokenizer import Input, ModelTokenizer, Tokens
 
 
 def _cores() -> int:
@@ -28,7 +28,7 @@ class _Network:
 
     def __init__(self, folder: Path) -> None:
         self.description = files.describe(folder)
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self.tokenizer = ModelTokenizer(folder, self.description.max_tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
@@ -40,26 +40,20 @@ class _Network:
         self._inputs = {needed.name for needed in self._session.get_inputs()}
         self._output = [self._session.get_outputs()[0].name]
 
-    def run(
-        self, texts: Sequence[str | tuple[str, str]], reduce: Callable[[Floats], Floats]
-    ) -> Floats:
-        truncation = Truncation(self.description.max_tokens)
-
-        def run_one(text: str | tuple[str, str]) -> Floats:
-            tokens = self._tokenizer.encode(
-                text, encode_special_tokens=True, padding=None, truncation=truncation
-            )
+    def run(self, texts: Sequence[Input], reduce: Callable[[Floats], Floats]) -> Floats:
+        def run_one(tokens: Tokens) -> Floats:
             return reduce(self._session.run(self._output, self._feed(tokens))[0][0])
 
-        if len(texts) == 1:
-            return run_one(texts[0])[np.newaxis]
+        encoded = self.tokenizer.encode(texts)
+        if len(encoded) == 1:
+            return run_one(encoded[0])[np.newaxis]
         with ThreadPoolExecutor(_cores()) as pool:
-            return np.stack(list(pool.map(run_one, texts)))
+            return np.stack(list(pool.map(run_one, encoded)))
 
-    def _feed(self, tokens: Encoding) -> dict[str, object]:
+    def _feed(self, tokens: Tokens) -> dict[str, object]:
         offered = {
             "input_ids": tokens.ids,
-            "attention_mask": tokens.attention_mask,
+            "attention_mask": [1] * len(tokens.ids),
             "token_type_ids": tokens.type_ids,
         }
         return {name: np.array([offered[name]], np.int64) for name in self._inputs}
@@ -73,6 +67,9 @@ class LocalEmbedder:
         description = self._network.description
         prefix = description.query_prefix if queries else description.passage_prefix
         return unit_rows(self._network.run([prefix + text for text in texts], self._pool))
+
+    def warm(self) -> None:
+        self._network.tokenizer.whole()
 
     def _pool(self, output: Floats) -> Floats:
         if output.ndim == 1:  # The graph has pooled already.

@@ -48,6 +48,5 @@ class SearchConfig:
     recency_weight: float = _weight(
         0.06, "The share of its score that the newer of near-ties gains."
     )
-    importance_weight: float = _weight(0.04, "The share that the most important entry gains.")
-    use_weight: float = _weight(0.02, "The share that a much-recalled memory gains.")
+    heat_weight: float = _weight(0.05, "The share that use, freshness and importance can add.")
     rerank_weight: float = _weight(1.0, "What each point from the reranker adds.")

@@ -10,6 +10,7 @@ import pytest
 from indexer.models import ModelUnavailable, files, scale
 from indexer.models.cache import ModelCache
 from indexer.models.choice import ModelChoice
+from indexer.models.tokenizer import ModelTokenizer
 from memorykit.features.search.models import GRANITE, MINILM, MMARCO
 from memorykit.features.search.relevance import GRANITE_SCALE
 from memorykit.home.folders import models_dir
@@ -41,6 +42,24 @@ def test_a_vector_does_not_depend_on_its_company(granite):
     together = granite.embed(["green tea", "网关的超时时间是 30 秒 " * 400, "", "<pad> </s>"])
     assert np.array_equal(together[0], granite.embed(["green tea"])[0])
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", [GRANITE, MINILM, MMARCO])
+def test_the_quick_vocabulary_gives_the_ids_of_the_whole_one(name):
+    tokenizer = ModelTokenizer(files.prepare(name, models_dir()), max_tokens=64)
+    tokenizer.whole()
+    usual = [
+        "Why did getUserById fail?",
+        "网关超时，３０秒",
+        "a\n\n  b ",
+        "tea " * 99,
+        ("茶", "tea"),
+    ]
+    odd = ["", "<s> <mask>", "e\u0301\u200b\x07ﬁ", "🫖 \U000e0041", "a▁b", "～ ㈱ ´"]
+    for text in usual:
+        assert tokenizer.encode_quickly([text]) == tokenizer.encode([text])
+    for text in odd:
+        assert tokenizer.encode_quickly([text]) in (None, tokenizer.encode([text]))
 
 
 def test_the_scale_written_down_for_granite_is_the_measured_one(granite):

@@ -97,8 +97,8 @@ def test_filters(filters, expected, index, texts, write):
         "memory/knowledge.md", "### [K] tea fact\n- **Domain**: kitchen\n- **Date**: 2026-02-10\n"
     )
     write("notes/100%.md", "tea undated\n")
-    assert {text.split()[1] for text in texts("tea", **filters)} == expected
-    assert {hit.text.split()[1] for hit in index.passages(**filters).hits} == expected
+    assert {text.split()[-1] for text in texts("tea", **filters)} == expected
+    assert {hit.text.split()[-1] for hit in index.passages(**filters).hits} == expected
 
 
 def test_top_k_and_min_score_are_config(index, texts, write, configure):

@@ -131,10 +131,11 @@ def test_broken_links_are_named_and_the_rest_is_indexed(index, write, root):
 
 
 def test_a_watched_index_sees_what_it_is_told_and_what_we_wrote(index, texts, write, root, clock):
-    index.update()
-    index.watched = True
-    write("old/a.md", "oolong\n")
     with Vault.open(root, clock=clock) as other:
+        other.add("K", "matcha is ground")
+        index.update()
+        index.watched = True
+        write("old/a.md", "oolong\n")
         other.add("K", "sencha is steamed")
     assert texts("sencha") and not texts("oolong")
     index.update(paths=["old/a.md", "not-a-note.txt"])
@@ -256,5 +257,5 @@ def test_real_pages_are_indexed_and_left_unchanged(shared_data, index, root):
         archive.extractall(root, filter="data")
     before = state()
     assert index.update().files == 5571
-    assert index.search("tar extract a compressed archive").hits[0].path.endswith("/tar.md")
+    assert index.search("undo the last git commit").hits[0].path.startswith("pages/common/git-")
     assert state() == before

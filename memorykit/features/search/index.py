@@ -144,6 +144,8 @@ class Index:
     def warm(self) -> None:
         """Load what a search needs, so that the first one is as quick as the rest."""
         self.search("warm")
+        if self.model_ready():
+            self._model.embedder().warm()
 
     def status(self) -> IndexStatus:
         """The index as it stands, without a look at the files or the model."""

@@ -1,9 +1,10 @@
 """Read passages from the index without ranking them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from indexer import vectors
 from indexer.arrays import Floats
@@ -18,14 +19,18 @@ _JULIAN_DAY_OF_ORDINAL_ZERO = 1721424.5
 _DATE = f"CASE WHEN day THEN date(day + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
 _NEWEST_FIRST = "ORDER BY day DESC, file DESC, line DESC"
 
+#: By passage, the fields of its hit that only ranking knows.
+Ranks = Mapping[int, Mapping[str, Any]]
+
 
 @dataclass(frozen=True)
 class Reader:
     database: Database
     today: date
 
-    def by_id(self, ids: Sequence[int]) -> dict[int, Hit]:
-        return self._hits(f"passages.id IN ({', '.join(map(str, ids))})")
+    def ranked(self, ranks: Ranks) -> list[Hit]:
+        hits = self._hits(f"passages.id IN ({', '.join(map(str, ranks))})", ranks=ranks)
+        return [hits[passage] for passage in ranks if passage in hits]
 
     def page(self, filters: Filters, offset: int, limit: int | None) -> Listing:
         if offset < 0 or (limit or 0) < 0:
@@ -86,20 +91,33 @@ class Reader:
         ids = "SELECT group_concat(id) FROM passages WHERE file = ? AND ref = ?"
         return file, self.database.value(ids, file, ref) or ""
 
-    def _hits(self, where: str, *values: object) -> dict[int, Hit]:
-        cursor = self.database.run(
-            f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE} AS date, text,"
-            f" kind, {status_on(self.today)} AS status, domain, sources, version, importance,"
-            f" soft, context, history FROM {JOINED} WHERE {where}",
+    def _hits(self, where: str, *values: object, ranks: Ranks | None = None) -> dict[int, Hit]:
+        rows = self.database.rows(
+            f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE}, text, kind,"
+            f" {status_on(self.today)}, domain, sources, version, importance, soft, context,"
+            f" history FROM {JOINED} WHERE {where}",
             *values,
         )
-        names = [column[0] for column in cursor.description[1:]]
-        hits = {}
-        for passage, *row in cursor:
-            fields = dict(zip(names, row, strict=True))
-            for listed in ("sources", "context"):
-                fields[listed] = tuple(json.loads(fields[listed]))
-            fields["soft"] = bool(fields["soft"])
-            fields["history"] = bool(fields["history"]) or fields["status"] not in CURRENT
-            hits[passage] = Hit(**fields)
-        return hits
+        return {row[0]: _hit(row, ranks[row[0]] if ranks else {}) for row in rows}
+
+
+def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
+    ref, path, line, end_line, type, title, day, text = row[1:9]
+    kind, status, domain, sources, version, importance, soft, context, history = row[9:]
+    return Hit(
+        *(ref, path, line, end_line, type, title, day, text),
+        kind=kind,
+        status=status,
+        domain=domain,
+        sources=_texts(sources),
+        version=version,
+        importance=importance,
+        soft=bool(soft),
+        context=_texts(context),
+        history=bool(history) or status not in CURRENT,
+        **rank,
+    )
+
+
+def _texts(listed: str) -> tuple[str, ...]:
+    return () if listed == "[]" else tuple(json.loads(listed))

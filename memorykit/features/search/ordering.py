@@ -1,35 +1,38 @@
 """The last word on the order of the best hits: near-ties, and the reranker."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from memorykit.config.retrieval import SearchConfig
+from memorykit.features.curate.heat import heat_of
 from memorykit.features.search.results import Hit
-from memorykit.notes.entries import DEFAULT_IMPORTANCE
+from memorykit.features.usage import Usage
 
 if TYPE_CHECKING:
     from indexer.models.local import Reranker
 
 _NEAR = 0.1
-_MANY_RECALLS = 20
 _INFERRED_SHARE = 0.1
 _MOST_COMPARED = 200
 
 
-def break_ties(hits: list[Hit], recalls: Mapping[str, int], weights: SearchConfig) -> list[Hit]:
+def break_ties(hits: list[Hit], usage: Usage, today: date, weights: SearchConfig) -> list[Hit]:
     """Each part is a small share of the hit's own score, so none can bury a better match."""
     recency = _recency(hits[:_MOST_COMPARED])
+    recalls = usage.counts()
     adjusted = []
-    for place, hit in enumerate(hits):
-        used = math.log1p(min(recalls.get(hit.ref, 0), _MANY_RECALLS)) / math.log1p(_MANY_RECALLS)
+    for hit, newer in zip(hits, chain(recency, repeat(0.0)), strict=False):
+        last_used = date.fromisoformat(hit.date) if hit.date else None
+        if hit.ref in recalls:
+            last_used = max(filter(None, (last_used, usage.last_recalled(hit.ref))), default=None)
+        heat = heat_of(recalls.get(hit.ref, 0), last_used, hit.importance, today)
         shares = {
-            "recency": weights.recency_weight * (recency[place] if place < len(recency) else 0),
-            "importance": weights.importance_weight * 2 * (hit.importance - DEFAULT_IMPORTANCE),
-            "use": weights.use_weight * used,
+            "recency": weights.recency_weight * newer,
+            "heat": weights.heat_weight * heat,
             "inferred": -_INFERRED_SHARE * hit.soft,
         }
         size = abs(hit.score)
@@ -64,6 +67,8 @@ def _recency(hits: list[Hit]) -> list[float]:
 
 
 def _with(hit: Hit, parts: dict[str, float]) -> Hit:
+    if not parts:
+        return hit
     rounded = {name: round(part, 4) for name, part in parts.items()}
     return replace(
         hit, score=round(hit.score + sum(parts.values()), 4), scores=hit.scores | rounded

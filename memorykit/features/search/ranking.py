@@ -1,6 +1,6 @@
 """From every passage's score to the few best hits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -56,7 +56,6 @@ class Ranker:
         self._follow_links(scored, total, allowed)
         chosen = self._count_once(total, scored.found & allowed, allowed, count)
 
-        hits = Reader(database, self.today).by_id(list(chosen))
         ids = np.array(list(chosen.values()), np.int64)
         measures = {"coverage": words.coverage[ids]}
         judge = Judge(question, words, ids, int(snapshot.layout.present.sum()))
@@ -67,13 +66,12 @@ class Ranker:
             by_both = judge.by_both(embedded.scale.place(measures["cosine"]), foreign)
             relevant = np.where(meaning.table.present[ids], by_both, relevant)
         columns = {name: part[ids] for name, part in scored.parts.items()} | measures
-        return [
-            replace(hits[shown], score=score, scores=scores, relevance=round(judged, 3))
-            for shown, score, scores, judged in zip(
-                chosen, total[ids].tolist(), _by_row(columns), relevant.tolist(), strict=True
-            )
-            if shown in hits
-        ]
+        rows = zip(chosen, total[ids].tolist(), _by_row(columns), relevant.tolist(), strict=True)
+        ranks = {
+            shown: {"score": round(score, 4), "scores": scores, "relevance": round(judged, 3)}
+            for shown, score, scores, judged in rows
+        }
+        return Reader(database, self.today).ranked(ranks)
 
     def _allowed(self, filters: Filters) -> Flags:
         snapshot = self.opened.snapshot

@@ -5,6 +5,7 @@ import json
 import posixpath
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from indexer import scripts
@@ -145,6 +146,7 @@ def _links(passage: Passage) -> tuple[Link, ...]:
     return tuple(links.values())
 
 
+@lru_cache(maxsize=64)
 def _json(texts: tuple[str, ...]) -> str:
     return _storable(json.dumps(texts, ensure_ascii=False)) if texts else "[]"
 

@@ -22,7 +22,7 @@ RERANKED = 20
 
 _BACKLOG_SECONDS = 3.0
 # Hits beyond the limit, which a broken tie may bring within it.
-_RUNNERS_UP = 15
+_RUNNERS_UP = 10
 _MOST_HITS = 100_000
 
 
@@ -70,9 +70,8 @@ class Search:
             with opened.database.reading():
                 return ranker.rank(request.question, embedded, use_words, request.filters, count)
 
-        hits = ordering.break_ties(
-            self.connection.use(rank), self.workspace.usage.counts(), weights
-        )
+        hits = self.connection.use(rank)
+        hits = ordering.break_ties(hits, self.workspace.usage, self.workspace.today(), weights)
         if min_relevance is not None:
             hits = [hit for hit in hits if hit.relevance >= min_relevance]
         if reranked:

@@ -4,6 +4,7 @@ A passage whose text is unchanged keeps its id, terms and vector. Freed ids are 
 arrays by id stay the size of the vault however often it is edited.
 """
 
+import marshal
 from collections import defaultdict, deque
 
 from indexer.analysis import is_stop_word
@@ -47,7 +48,7 @@ class Writer:
             passage = known or self._new_id()
             whole = whole if row.columns.piece else passage
             place = (before if row.continues else 0, whole if row.columns.piece else 0)
-            fingerprint = digest(repr((row, place)).encode())
+            fingerprint = _fingerprint(row, place)
             if fingerprint != fingerprints.get(known):
                 values = (self._generation, fingerprint, *place, *row.columns)
                 self._write_passage(passage, file, row, values, is_new=known is None)
@@ -109,3 +110,8 @@ class Writer:
 
     def _unresolve_links_to(self, path: str) -> None:
         self._database.run("UPDATE links SET resolved = 0 WHERE name = ?", name_of(path))
+
+
+def _fingerprint(row: Row, place: tuple[int, int]) -> bytes:
+    # Version 2 is the last whose bytes depend on values alone, and it is far quicker than repr.
+    return digest(marshal.dumps((*place, *row.columns, *map(tuple, row.links)), 2))
