@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from memorykit.features.heartbeat import Heartbeat
     from memorykit.features.history import History
     from memorykit.features.imports.imports import Imports
-    from memorykit.features.migrate.run import Migration
+    from memorykit.features.migrate.report import Migration
     from memorykit.features.moving import Moved
     from memorykit.features.review.review import Review
     from memorykit.features.search import Found, IndexReport
