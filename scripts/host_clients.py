@@ -46,6 +46,8 @@ def _claude(scratch: Scratch) -> dict[str, str]:
         "ANTHROPIC_API_KEY": "dummy",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "DISABLE_AUTOUPDATER": "1",
+        # On a busy machine it would send its first request while our server still starts.
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000",
     }
 
 

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from scripts.host_clients import CLIENTS, Client, Scratch
@@ -34,6 +35,7 @@ def main() -> int:
     parser.add_argument("--mode", choices=("project", "user", "shared"), default="project")
     parser.add_argument("--clients", type=Path, help="keep the npm packages here between runs")
     parser.add_argument("--latest", action="store_true", help="not the versions that docs name")
+    parser.add_argument("--keep", type=Path, help="a new folder for the homes and the requests")
     options = parser.parse_args()
     if unknown := set(options.hosts) - CLIENTS.keys():
         parser.error(f"no client for {', '.join(unknown)}")
@@ -41,7 +43,7 @@ def main() -> int:
         parser.error("npm is not on the PATH")
     passed = True
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        folder = Path(temporary).resolve()
+        folder = (options.keep or Path(temporary)).resolve()
         clients = (options.clients or folder / "clients").resolve()
         for name in options.hosts or ["claude", "codex"]:
             version = fetch(CLIENTS[name], clients, options.latest)
@@ -95,12 +97,17 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
     memorykit("--vault", vault, "remember", "K", FACT, "--title", "Staging database")
     memorykit("--vault", vault, "remember", "S", PITFALL, "--title", "Webhook relay")
 
-    with MockModel() as model:
+    with MockModel() as model, ExitStack() as cleanup:
+        # As on any day but the first. On a busy machine a hook without it may run out of time.
+        memorykit("listen", "--background")
+        cleanup.callback(memorykit, "listen", "--stop")
         model.call_tool("recall", task="webhooks time out from abroad")
         client = CLIENTS[name]
         settings = client.prepare(Scratch(home, project, model.url))
         _output(*client.command, PROMPT, cwd=project, env={**environment, **settings})
-        return judge([request for request in model.requests if request.tools])
+    sent = "\n".join(request.text for request in model.requests)
+    (folder / "requests.jsonl").write_text(sent, encoding="utf-8")
+    return judge([request for request in model.requests if request.tools])
 
 
 def judge(requests: list[Request]) -> dict[str, bool]:
@@ -112,7 +119,7 @@ def judge(requests: list[Request]) -> dict[str, bool]:
     )
     return {
         "the guidance is in the first request": "memory is kept by memorykit" in first.text,
-        "the skill is listed": "Use long-term memory well" in first.text,
+        "the skills are listed": "memorykit-coordinator" in first.text,
         "the standing rule is there": "heliotrope" in first.text,
         "the memory that answers the prompt is there": "marzipan" in first.text,
         "an unrelated memory is not": "quince" not in first.text,

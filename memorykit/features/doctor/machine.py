@@ -62,6 +62,9 @@ def check_listener(listener_status: Callable[[], dict[str, Any]]) -> Iterator[Fi
         yield Finding("listener", Status.WARNING, message, _RESTART)
     else:
         yield Finding("listener", Status.OK, f"Running as process {status['pid']}.")
+    unopened = [f"It cannot open {root}: {why}" for root, why in status.get("unopened", {}).items()]
+    for trouble in filter(None, (status.get("fault"), *unopened)):
+        yield Finding("listener", Status.WARNING, trouble, "Mend that; it tries again by itself.")
     for served in status["vaults"]:
         for job, fault in served.get("faults", {}).items():
             message = f"{job} fails in {served['vault']}: {fault}"

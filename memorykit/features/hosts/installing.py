@@ -156,6 +156,8 @@ def _steps(site: Site) -> list[str]:
         steps.append(
             f"For memory of a project's own, also run `memorykit install {site.host.name}` in it."
         )
+    elif site.host.has_transcripts and site.project:
+        steps.append("If you wish, `memorykit capture on` proposes memories from your chats here.")
     return steps
 
 

@@ -213,6 +213,8 @@ class Host:
     obstacles: tuple[Step, ...] = ()
     #: More names for spots, chosen as `config` is.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Capture can read its chats.
+    has_transcripts: bool = False
     #: It may start its MCP servers outside the project, so the vault is named to them.
     needs_vault_named: bool = False
     #: It has no projects but one workspace, which is the vault. This setting may move it.

@@ -51,6 +51,7 @@ _CLAUDE = Host(
     "claude",
     "Claude Code",
     config=("{CLAUDE_CONFIG_DIR}", "{home}/.claude"),
+    has_transcripts=True,
     names={"state": ("{CLAUDE_CONFIG_DIR}/.claude.json", "{home}/.claude.json")},
     pieces=(
         # A new CLAUDE.md or CLAUDE.local.md would hide the project's AGENTS.md.
@@ -94,6 +95,7 @@ _CODEX = Host(
     "codex",
     "Codex",
     config=("{CODEX_HOME}", "{home}/.codex"),
+    has_transcripts=True,
     pieces=(
         Guidance(
             project=_instructions("{project}", "AGENTS.override.md"),
@@ -255,8 +257,10 @@ _DEEPSEEK = Host(
     ),
     steps=(
         Step(
-            "For the hooks, add the plugin @deepseek-ai/dsh-hooks-claude-code to your profile, "
-            "with configPath: {config}/memorykit-hooks.json"
+            # dsh does not come with that plugin, so the row that needs it is not ours to add.
+            "For the hooks, run `dsh plugin --profile NAME add @deepseek-ai/dsh-hooks-claude-code`"
+            " and insert it in that profile's cordis.patch.yml, with configPath: "
+            "{config}/memorykit-hooks.json"
         ),
     ),
 )

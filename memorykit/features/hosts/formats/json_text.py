@@ -68,6 +68,8 @@ class JsonText:
         # The line end before it may be closing a comment, and must stay unless another follows.
         if space and ("\n" not in space[0] or _REST_IS_BLANK.match(after)):
             before = before[: space.start()]
+        if node.head == parent.start + 1:
+            after = after.lstrip(" ")
         if node.comma is None and len(parent.children) > 1:
             comma = parent.children[-2].comma or 0
             before = before[:comma] + before[comma + 1 :]

@@ -1,0 +1,98 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from memorykit.home import folders
+
+
+@pytest.fixture
+def doctor(cli):
+    def examine(status):
+        done = cli("doctor", "--json", vault=None)
+        findings = done.json["findings"]
+        assert done.code == any(one["status"] == "fault" for one in findings)
+        assert all(one["fix"] for one in findings if one["status"] != "ok")
+        return [one for one in findings if one["status"] == status]
+
+    return examine
+
+
+def fix_command(finding):
+    return shlex.split(re.search(r"`memorykit (.*?)`", finding["fix"])[1])
+
+
+def test_a_sound_setup_has_no_fault_and_every_part_is_checked(project, run, doctor):
+    run("install", "claude")
+    run("remember", "K", "The gateway times out after 30 seconds")
+    assert doctor("fault") == []
+    checked = {one["subject"] for one in doctor("ok")}
+    assert checked == {"config", "vault", "index", "model", "listener", "claude"}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda project, _: (project / ".codex/hooks.json").unlink(),
+        lambda project, _: (project / "AGENTS.md").write_text("Rewritten\n"),
+        lambda project, _: (project / ".codex/config.toml").write_text(
+            '[mcp_servers.memorykit]\ncommand = "/gone/memorykit"\n'
+        ),
+        lambda _, vault: shutil.rmtree(vault),
+    ],
+)
+def test_the_fix_that_it_gives_mends_the_host(damage, project, run, doctor):
+    damage(project, run("install", "codex")["vault"])
+    run(*fix_command(next(one for one in doctor("fault") if one["subject"] == "codex")))
+    assert doctor("fault") == []
+
+
+def test_trust_that_is_still_missing_is_a_warning(home, project, save, run, doctor):
+    run("install", "codex")
+    assert "trust the project" in doctor("warning")[0]["fix"]
+    save(home / ".codex/config.toml", f"[projects.'{project.as_posix()}']\ntrust_level = 'trusted'")
+    assert doctor("warning") == []
+
+
+def test_a_setting_that_switches_hooks_off_is_a_fault(home, project, save, run, doctor):
+    run("install", "claude")
+    save(home / ".claude/settings.json", '{"disableAllHooks": true}')
+    assert "disableAllHooks" in doctor("fault")[0]["fix"]
+
+
+def test_a_broken_config_is_reported_once_and_the_hosts_are_still_checked(project, run, doctor):
+    run("install", "claude")
+    folders.config_file().write_text("index = [")
+    assert [one["subject"] for one in doctor("fault")] == ["config"]
+    assert "claude" in {one["subject"] for one in doctor("ok")}
+
+
+def test_a_missing_model_is_named_and_not_fetched(vectors, doctor, monkeypatch, tmp_path):
+    monkeypatch.setenv("MEMORYKIT_MODELS", str(tmp_path / "models"))
+    (folders.global_vault() / "memory").mkdir(parents=True)
+    (folders.global_vault() / "memory/tea.md").write_text("Tea steeps at 80 degrees.\n")
+    assert [one["subject"] for one in doctor("warning")] == ["index", "model"]
+    assert not (tmp_path / "models").exists()
+
+
+def test_a_damaged_index_is_rebuilt_and_a_paused_vault_is_named(project, run, doctor):
+    vault = Path(run("install", "cursor")["vault"])
+    run("remember", "K", "The gateway times out after 30 seconds")
+    run("config", "set", "controls.mode", "paused")
+    doctor("ok")
+    for file in filter(Path.is_file, folders.index_dir(vault).iterdir()):
+        file.write_bytes(b"damage" * 1000)
+    assert any("passages: 1)" in one["message"] for one in doctor("ok"))
+    [paused] = doctor("warning")
+    run(*fix_command(paused))
+    assert doctor("warning") == []
+
+
+def test_a_running_listener_is_seen(cli_process, doctor):
+    started = cli_process("listen", "--background", "--json", vault=None).json
+    try:
+        assert any(f"process {started['pid']}" in one["message"] for one in doctor("ok"))
+    finally:
+        cli_process("listen", "--stop", vault=None)

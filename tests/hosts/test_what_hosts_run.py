@@ -1,0 +1,110 @@
+"""What `install` writes is run here as a host would run it, with a scrubbed environment."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from memorykit.features.hosts.guidance import DATA
+from memorykit.surfaces.tools import TOOLS
+
+FACT = "The staging database listens on port 6543"
+PROMPT = "Which port does the staging database listen on?"
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+
+
+@pytest.fixture
+def scrubbed(home, monkeypatch, save, cli_process):
+    """With a listener, so that a busy machine does not make a hook give up."""
+    profile = home / "it's a profile"
+    monkeypatch.setenv("MEMORYKIT_HOME", str(profile))
+    save(profile / "config.toml", "index.vectors = false\nlistener.autostart = false\n")
+    assert cli_process("listen", "--background", vault=None).code == 0
+    yield {key: os.environ[key] for key in ("HOME", "PATH", "SYSTEMROOT") if key in os.environ}
+    cli_process("listen", "--stop", vault=None)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="hooks inherit their environment there")
+def test_what_codex_saves_reaches_claude(project, scrubbed, run):
+    run("install", "codex")
+    run("install", "claude")
+    entry = tomllib.loads((project / ".codex/config.toml").read_text())["mcp_servers"]["memorykit"]
+    server = StdioServerParameters(command=entry["command"], args=entry["args"], env=entry["env"])
+
+    async def remember():
+        async with Client(server) as client:
+            return await client.call_tool("remember", {"type": "K", "text": FACT})
+
+    assert not asyncio.run(remember()).is_error
+    hooks = json.loads((project / ".claude/settings.local.json").read_text())["hooks"]
+    event = {"hook_event_name": "UserPromptSubmit", "cwd": str(project), "prompt": PROMPT}
+    line = hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
+    assert FACT in subprocess.check_output(
+        line, shell=True, input=json.dumps(event), env=scrubbed, text=True
+    )
+
+
+def node(plugin, script, environment):
+    module = shutil.copy(plugin, plugin.with_suffix(".mjs"))
+    source = f"import * as plugin from {json.dumps(module.as_uri())};\n{script}"
+    command = ["node", "--input-type=module", "-e", source]
+    return json.loads(subprocess.check_output(command, env=environment))
+
+
+@needs_node
+def test_the_opencode_plugin_adds_memories_to_the_message(project, scrubbed, run):
+    run("install", "opencode")
+    run("remember", "K", FACT)
+    script = f"""
+        const hooks = await plugin.Memorykit({{ directory: process.cwd() }});
+        const parts = [{{ id: "prt_1", messageID: "m", type: "text", text: "{PROMPT}" }}];
+        await hooks["chat.message"]({{ sessionID: "s" }}, {{ parts }});
+        console.log(JSON.stringify(parts));"""
+    typed, added = node(project / ".opencode/plugins/memorykit.js", script, scrubbed)
+    assert (typed["text"], FACT in added["text"], added["synthetic"]) == (PROMPT, True, True)
+
+
+@needs_node
+def test_the_openclaw_plugin_speaks_only_to_the_owner(home, scrubbed, run):
+    workspace = run("install", "openclaw")["vault"]
+    run("--vault", workspace, "remember", "K", FACT)
+    telegram = {"channel": "telegram", "senderId": "1"}
+    chats = {
+        "the owner's terminal": {},
+        "the owner on Telegram": telegram,
+        "a stranger": {**telegram, "senderId": "2"},
+        "an unknown sender": {"channel": "telegram"},
+        "a group": {**telegram, "sessionKey": "agent:main:telegram:group:7"},
+        "a subagent": {"sessionKey": "agent:main:subagent:7"},
+        "a heartbeat": {"trigger": "heartbeat"},
+        "another session": {"inputProvenance": {"kind": "inter_session"}},
+        "no trigger": {"trigger": None},
+    }
+    usual = {"trigger": "user", "sessionKey": "agent:main:main", "workspaceDir": workspace}
+    script = f"""
+        const handlers = {{}}, told = [];
+        const config = {{ commands: {{ ownerAllowFrom: ["telegram:1"] }} }};
+        plugin.default.register({{ config, on: (name, handler) => (handlers[name] = handler) }});
+        for (const [sessionId, chat] of Object.entries({json.dumps(chats)})) {{
+          const context = {{ ...{json.dumps(usual)}, sessionId, ...chat }};
+          if (await handlers.before_prompt_build({{ prompt: "{PROMPT}" }}, context)) {{
+            told.push(sessionId);
+          }}
+        }}
+        console.log(JSON.stringify(told));"""
+    plugin = home / "it's a profile/data/hosts/openclaw/index.js"
+    assert node(plugin, script, scrubbed) == ["the owner's terminal", "the owner on Telegram"]
+
+
+def test_the_skill_names_only_tools_and_arguments_that_exist():
+    skill = (DATA / "skills/memorykit/SKILL.md").read_text(encoding="utf-8")
+    arguments = {name for tool in TOOLS.values() for name in tool.schema["properties"]}
+    named = set(re.findall(r"`([a-z_]+)`", skill))
+    assert {"recall", "remember", "revise"} <= named <= arguments | TOOLS.keys()
