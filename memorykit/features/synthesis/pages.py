@@ -2,14 +2,13 @@
 
 import builtins
 import posixpath
-import re
 from dataclasses import replace
 
 from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
 from memorykit.features.synthesis import page_text
 from memorykit.features.synthesis.evidence import checked_question, gather, require_readable
 from memorykit.features.synthesis.page_text import read_page
-from memorykit.features.synthesis.prose import one_line
+from memorykit.features.synthesis.prose import file_stem, one_line
 from memorykit.features.synthesis.reflect import reflect_on
 from memorykit.features.synthesis.results import Page
 from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
@@ -21,9 +20,6 @@ from memorykit.notes.wording import fold
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode, refuse_credentials
 from memorykit.store.plan import Purpose
-
-_LONGEST_NAME = 60
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 
 
 class Pages:
@@ -127,9 +123,7 @@ class Pages:
             if fold(_question_of(note)) == fold(question):
                 name = _name_of(note.path)
                 raise Conflict(f"The page {name} asks this already. Show or refresh that one.")
-        stem = re.sub(r"[\W_]+", "-", title.casefold())[:_LONGEST_NAME].strip("-")
-        if not stem or _RESERVED_ON_WINDOWS.fullmatch(stem):
-            stem = f"page-{stem}".rstrip("-")
+        stem = file_stem(title, "page")
         draft, path, number = self._workspace.draft(), f"{PAGES}{stem}.md", 1
         while draft.read(path) is not None:
             number += 1

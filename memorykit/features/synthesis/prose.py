@@ -1,14 +1,18 @@
 """Sentences out of running text, and other people's words made safe to stand in our Markdown."""
 
 import re
+from collections.abc import Iterable
 
-from memorykit.notes.references import read_references
+from memorykit.notes.references import Reference, read_references
 from memorykit.notes.wording import CODE_SPAN
 
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![\s.])[.!?]+[\"'”)*]*(?=\s|$)|[。！？]+[”」）]*|\n"
 )
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+_LONGEST_STEM = 60
+#: Empty, or reserved on Windows.
+_NO_NAME = re.compile(r"|con|prn|aux|nul|(?:com|lpt)\d")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
@@ -31,11 +35,23 @@ def without_comments(text: str) -> str:
 def inert(text: str) -> str:
     """`text` on one line, where it can be no comment, HTML, image or reference to a note."""
     line = one_line(text)
-    for reference in reversed(list(read_references(line))):
-        written = line[reference.start : reference.end].replace("`", "'")
-        line = f"{line[: reference.start]}`{written}`{line[reference.end :]}"
+    line = as_code(line, read_references(line))
     line = re.sub(rf"{CODE_SPAN.pattern}|(?<!\\)(?:<(?=[A-Za-z/?])|(?<=!)\[)", _escaped, line)
     return line.replace("<!--", "&lt;!--")
+
+
+def as_code(line: str, references: Iterable[Reference]) -> str:
+    """`line` with these references of its own in backticks, where they lead nowhere."""
+    for reference in sorted(references, reverse=True):
+        written = line[reference.start : reference.end].replace("`", "")
+        line = f"{line[: reference.start]}`{written}`{line[reference.end :]}"
+    return line
+
+
+def file_stem(title: str, fallback: str) -> str:
+    """A name that every file system takes."""
+    stem = re.sub(r"[\W_]+", "-", title.casefold())[:_LONGEST_STEM].strip("-")
+    return f"{fallback}-{stem}".rstrip("-") if _NO_NAME.fullmatch(stem) else stem
 
 
 def _escaped(found: re.Match[str]) -> str:

@@ -40,7 +40,7 @@ page = group(
 @click.option("--title", help="Its heading and file name. Default: the question.")
 def create(run: Invocation, question: tuple[str, ...], title: str | None) -> None:
     """Answer a question, and keep that in memory/pages/."""
-    _emit(run, run.vault.pages.create(" ".join(question), title))
+    _emit(run, run.vault_to_write.pages.create(" ".join(question), title))
 
 
 @command("show", "page show how-do-we-deploy", parent=page)

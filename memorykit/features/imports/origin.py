@@ -1,0 +1,82 @@
+"""What every imported file has: front matter that names its origin, and text fit for the vault."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from memorykit.errors import Refused
+from memorykit.features.forget.tombstones import Tombstones
+from memorykit.features.synthesis.prose import one_line
+from memorykit.notes.note import Note
+from memorykit.notes.secrets import find_credentials, mask
+from memorykit.notes.text import split_lines
+from memorykit.store.draft import Draft
+
+FORMAT = 1
+
+
+def origin_of(source: Path, project: Path) -> str:
+    """Relative where it can be, so that a shared vault means the same on every machine."""
+    if source.is_relative_to(project):
+        written = source.relative_to(project).as_posix()
+    elif source.is_relative_to(home := Path.home().resolve()):
+        written = f"~/{source.relative_to(home).as_posix()}"
+    else:
+        written = source.as_posix()
+    return mask(written.encode("utf-8", "replace").decode())
+
+
+def front_matter(title: str, date: str, metadata: Mapping[str, str]) -> list[str]:
+    return [
+        "---",
+        f"title: {_quoted(mask(one_line(title)))}",
+        *([f"date: {date}"] if date else []),
+        "metadata:",
+        *(f"  {key}: {_quoted(value)}" for key, value in metadata.items()),
+        f"  format: {FORMAT}",
+        "---",
+    ]
+
+
+def require_changeable(draft: Draft, note: Note) -> None:
+    version = note.front.text("format")
+    if version.isdecimal() and int(version) > FORMAT:
+        raise Refused(f"{note.path} was written by a newer memorykit. Upgrade to change it.")
+    if obstacle := draft.obstacle(note):
+        raise Refused(str(obstacle))
+
+
+@dataclass
+class Sieve:
+    """Masks credentials and leaves out forgotten wording, and counts both."""
+
+    tombstones: Tombstones
+    masked: int = 0
+    forgotten: int = 0
+
+    def lines(self, text: str) -> list[str]:
+        self.masked += len(find_credentials(text))
+        runs = groupby(split_lines(mask(text)), key=lambda line: bool(line.strip()))
+        return [line for _, run in runs for line in self._remembered(list(run))]
+
+    @property
+    def notices(self) -> Iterator[str]:
+        if self.masked:
+            yield f"Masked {self.masked} credential(s)."
+        if self.forgotten:
+            yield f"Left out {self.forgotten} line(s) with wording that was forgotten on request."
+
+    def _remembered(self, paragraph: list[str]) -> Iterable[str]:
+        kept = [line for line in paragraph if not self.tombstones.holds(line)]
+        if self.tombstones.holds(" ".join(kept)):  # it is wrapped over several lines
+            kept = [line for line in kept if line.lstrip().startswith(("```", "~~~"))]
+        self.forgotten += len(paragraph) - len(kept)
+        return kept
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are YAML's too, but for the characters that YAML takes only as escapes."""
+    written = json.dumps(text, ensure_ascii=False)
+    return "".join(one if one.isprintable() else f"\\U{ord(one):08x}" for one in written)
