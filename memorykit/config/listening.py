@@ -11,6 +11,9 @@ class ListenerConfig:
     purge_seconds: float = setting(
         300.0, "Time between purges of approved checkpoints that are due; 0: none.", minimum=0
     )
+    capture_seconds: float = setting(
+        30.0, "Time between looks at transcripts, where capture is on; 0: none.", minimum=0
+    )
     debounce_ms: int = setting(
         50, "A saved file is indexed once it has been quiet this long.", minimum=0, maximum=60_000
     )

@@ -43,6 +43,7 @@ def test_reading_is_not_a_change(root, write):
         assert paths_until(watch, "last.md") == {"last.md"}
 
 
+@pytest.mark.filterwarnings("ignore:Callback with id")  # watchdog, on the move back
 def test_a_folder_moved_out_and_back_is_still_watched(watch, root, write, tmp_path):
     write("drinks/tea.md", "oolong")
     paths_until(watch, "drinks/tea.md")

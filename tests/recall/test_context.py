@@ -178,7 +178,8 @@ def test_sources_are_read_and_other_projects_are_not(recall, cli, tmp_path, root
         (tmp_path / name).mkdir()
         (tmp_path / name / "note.md").write_text(f"The webhook relay of {name}\n")
     cli("init", vault=tmp_path / "other")
-    configure(f"[recall]\nsources = ['{tmp_path / 'obsidian'}']\n")
+    configure(f"[recall]\nsources = ['{tmp_path / 'obsidian'}', '{tmp_path / 'unplugged'}']\n")
+    assert list(recall("webhook relay").skipped) == [str(tmp_path / "unplugged")]
     assert [memory.ref for memory in recall("webhook relay").memories] == ["obsidian:note.md:1"]
     assert [path.name for path in (tmp_path / "obsidian").iterdir()] == ["note.md"]
 

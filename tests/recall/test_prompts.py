@@ -37,6 +37,7 @@ def test_rules_and_corrections_are_told_from_other_prompts(prompt, is_lesson):
         ("ECONNRESET", False),
         ("好的，继续部署", False),
         ("茶", False),
+        ("who is my best friend?", False),
     ],
 )
 def test_small_talk_names_no_topic(prompt, is_small_talk):

@@ -7,6 +7,7 @@ import time
 import pytest
 
 from memorykit import Memory, MemorykitError
+from memorykit.features.recall import chats
 from memorykit.features.recall.unasked import REMINDER
 from memorykit.features.workspace import Workspace
 from memorykit.notes.generated import END, START
@@ -146,6 +147,12 @@ def test_an_answer_that_comes_too_late_does_not_count_as_given(call):
     assert RELAY in injected(call(PROMPT))
 
 
+def test_a_start_that_ran_out_of_time_is_made_up_for_at_the_first_prompt(call, say):
+    assert call({"hook_event_name": "SessionStart"}, seconds=0) is None
+    assert RULE in say("hello")
+    assert say("hello") == ""
+
+
 def test_an_opted_out_turn_neither_recalls_nor_saves(say, root):
     assert say("#nomemory where is the webhook relay?") == ""
     with Memory.open(root) as memory:
@@ -219,6 +226,10 @@ def test_it_answers_while_the_vault_is_locked(root, workspace, eventually):
 
 def test_the_environment_can_opt_a_chat_out(root, listen):
     listen()
-    assert run_hook(root, MEMORYKIT_OFF="1").stdout == b""
+    received = json.dumps(PROMPT | {"cwd": str(root), "session_id": "s1"}).encode()
+    assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
     assert run_hook(root, "--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
+    with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
+        chats.require_not_opted_out(root)
+    assert chats.was_switched_off("s1")
     assert RELAY in run_hook(root, MEMORYKIT_OFF="0").stdout.decode()

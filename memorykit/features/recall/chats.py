@@ -12,13 +12,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from memorykit.errors import Refused
+from memorykit.errors import MemorykitError, Refused
 from memorykit.home import folders
 from memorykit.home.ledger import Ledger
 
 OptOut = Literal["turn", "chat", "resume"]
 
 OFF_VARIABLE = "MEMORYKIT_OFF"
+BY_VARIABLE = "variable"
 KEEP_SECONDS = 30 * 24 * 3600
 #: A write that names no chat is taken for the last prompting chat's, for this long.
 TURN_SECONDS = 3600
@@ -32,6 +33,7 @@ _MARKER = re.compile(
 _REASONS = {
     "turn": "This turn has opted out of memory (#nomemory). The next prompt ends that.",
     "chat": "This chat has opted out of memory (#nomemory-chat). Send #memory-on to end that.",
+    BY_VARIABLE: f"This chat has opted out of memory ({OFF_VARIABLE} is set where it runs).",
 }
 
 
@@ -47,26 +49,31 @@ class Chat:
         return frozenset(self._state.get("given", ()))
 
     @property
-    def opened(self) -> bool:
-        return bool(self._state.get("opened"))
+    def opened(self) -> bool | None:
+        """Whether it has its opening context. None: no start of it was ever announced."""
+        return self._state.get("opened")
 
     @property
     def opt_out(self) -> str | None:
         """Why it takes no part in memory just now, or None."""
         return _REASONS.get(self._state.get("off", ""))
 
+    @property
+    def was_switched_off(self) -> bool:
+        return bool(self._state.get("was_switched_off"))
+
     def give(self, fingerprints: Iterable[str], *, opened: bool = False) -> None:
         with self._ledger.update(_LOCK_SECONDS) as self._state:
             self._state["given"] = sorted(self.given.union(fingerprints))
-            self._state["opened"] = self.opened or opened
+            if opened:
+                self._state["opened"] = True
 
     def start_over(self) -> None:
-        """It has lost what it was given, as at compaction. An opt-out stays."""
-        if self._state:
-            with self._ledger.update(_LOCK_SECONDS) as self._state:
-                self._state.update(given=[], opened=False)
+        """It is new, or has lost what it was given to compaction. An opt-out stays."""
+        with self._ledger.update(_LOCK_SECONDS) as self._state:
+            self._state.update(given=[], opened=False)
 
-    def follow(self, asked: OptOut | None) -> str:
+    def follow(self, asked: str | None) -> str:
         """The opt-out that holds after a prompt that `asked` this. A turn's ends by itself."""
         before = self._state.get("off", "")
         off = "chat" if before == "chat" else asked or ""
@@ -75,12 +82,14 @@ class Chat:
         if off != before:
             with self._ledger.update(_LOCK_SECONDS) as self._state:
                 self._state["off"] = off
+        if asked == BY_VARIABLE and not self.was_switched_off:
+            with self._ledger.update(_LOCK_SECONDS) as self._state:
+                self._state["was_switched_off"] = True
         return off
 
 
-def hear_opt_out(chat: Chat | None, prompt: str, project: Path | None) -> bool:
-    """Whether this prompt's turn is opted out. Writes that name no chat will go by this."""
-    asked = opt_out_in(prompt)
+def hear_opt_out(chat: Chat | None, asked: str | None, project: Path | None) -> bool:
+    """Whether a turn that `asked` this is opted out. Writes that name no chat will go by it."""
     off = chat.follow(asked) if chat else asked
     if off in _REASONS:
         with _latest().update(_LOCK_SECONDS) as latest:
@@ -100,7 +109,7 @@ def opt_out_in(prompt: str) -> OptOut | None:
 def opt_out_reason(project: Path | None, session: str | None = None) -> str | None:
     """Why this chat takes no part in memory. `project` is its project's vault, if it has one."""
     if os.environ.get(OFF_VARIABLE, "0") not in ("", "0"):
-        return f"This chat has opted out of memory ({OFF_VARIABLE} is set). Unset it to end that."
+        return _REASONS[BY_VARIABLE]
     if session:
         return Chat(session).opt_out
     latest = _latest().read().get(str(project))
@@ -112,10 +121,17 @@ def require_not_opted_out(project: Path | None, session: str | None = None) -> N
         raise Refused(f"Nothing was saved. {reason}")
 
 
+def was_switched_off(session: str) -> bool:
+    """Whether it ever ran with the variable set, which its transcript does not show."""
+    return Chat(session).was_switched_off
+
+
 def forget_old_chats() -> None:
     for record in _folder().glob("*.json"):
-        with contextlib.suppress(OSError):
-            if record.stat().st_mtime < time.time() - KEEP_SECONDS:
+        with contextlib.suppress(MemorykitError, OSError):
+            is_old = record.stat().st_mtime < time.time() - KEEP_SECONDS
+            # A transcript can be captured at any age, so that much is never forgotten.
+            if is_old and not Ledger(record).read().get("was_switched_off"):
                 record.unlink()
                 record.with_suffix(".json.lock").unlink()
 

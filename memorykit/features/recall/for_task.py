@@ -53,13 +53,12 @@ def context(
         note_given(chat, pack.memories)
         count_recalls(scopes, pack.memories)
     total = Budget(len(pack.memories), allowance.memories, len(text), allowance.characters)
-    disabled = "Disabled by its setting controls.mode."
     return Context(
         text,
         pack.memories,
         [*pack.left_out, *(leave_out(memory, "seen") for memory in seen)],
         {"total": total} | {scope.name: pack.budget_of(scope.name) for scope in scopes.readable},
-        {scope.name: disabled for scope in scopes.all if scope.is_disabled},
+        _skipped(scopes),
         degraded,
         notice or None,
     )
@@ -95,6 +94,14 @@ def sort_out(
         is_new = given.isdisjoint(map(fingerprint, (whole.memory, form)))
         (new if is_new else seen).append(form)
     return new, seen
+
+
+def _skipped(scopes: Scopes) -> dict[str, str]:
+    disabled = (scope.name for scope in scopes.all if scope.is_disabled)
+    return {
+        **dict.fromkeys(disabled, "Disabled by its setting controls.mode."),
+        **dict.fromkeys(scopes.missing, "Listed in recall.sources, but there is no such folder."),
+    }
 
 
 def _check(task: str, limit: int | None, budget: int | None, disclosure: str) -> None:

@@ -54,6 +54,11 @@ _CHINESE_PLEASANTRIES = re.compile(
     re.VERBOSE,
 )
 
+# "Where do I work?" is made of such words too, and is just what memory is for.
+_ABOUT_ONESELF = re.compile(
+    r"\b(?:what|who|where|when|which)\b.{0,60}\b(?:i|my|we|our)\b|我.{0,20}(?:什么|谁|哪)", re.I
+)
+
 _STANDING = re.compile(
     r"""\b(?:always|never(?!\ ?mind)|from\ now\ on|going\ forward|by\ default|every\ time|prefers?
            |at\ all\ times|call\ me|(?:answer|reply|respond|speak|write)\w*\ (?:\w+\ )?in)\b
@@ -90,6 +95,8 @@ def own_words(prompt: str) -> str:
 
 def is_small_talk(text: str) -> bool:
     """Whether it names no topic. Such a prompt closely matches any chatter that a vault holds."""
+    if _ABOUT_ONESELF.search(text):
+        return False
     topical = set(terms(_CHINESE_PLEASANTRIES.sub(" ", text))) - _PLEASANTRIES
     return not any(character.isalnum() for term in topical for character in term)
 

@@ -1,6 +1,6 @@
 """What a chat is given without asking: at its start, and with each prompt."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 from memorykit.features.recall import chats, frame, prompts
@@ -24,7 +24,7 @@ class Turn:
     """Gathers one injection of at most `max_bytes`. Nothing counts as given until `deliver`."""
 
     def __init__(
-        self, scopes: Scopes, session: str | None, max_bytes: int, already_loaded: Collection[Path]
+        self, scopes: Scopes, session: str | None, max_bytes: int, already_loaded: Iterable[Path]
     ) -> None:
         self._scopes = scopes
         self._config = settings_of(scopes)
@@ -47,21 +47,30 @@ class Turn:
             return
         room = min(self._config.opening_budget, self._room() - kept_free)
         paragraphs, self._rules = opening_paragraphs(
-            self._scopes, self._session, room, size=utf8_size, already_loaded=self._already_loaded
+            self._scopes,
+            self._session,
+            room,
+            size=utf8_size,
+            already_loaded=set(self._already_loaded),
         )
         self._paragraphs += paragraphs
         self._opened = True
 
-    def hear(self, prompt: str, *, may_open: bool) -> None:
-        """`may_open`: first give the opening context, unless the chat has had it."""
+    def switch_off(self) -> None:
+        """Writes must know too, and a host may hide the variable from its MCP servers."""
+        chats.hear_opt_out(self._chat, chats.BY_VARIABLE, project_root(self._scopes))
+
+    def hear(self, prompt: str, *, start_is_announced: bool) -> None:
+        """A chat that is still owed its opening context gets that first."""
         words = prompts.own_words(prompt)
-        if not words and not chats.opt_out_in(prompt):
+        if not words and chats.opt_out_in(prompt) is None:
             return
-        if chats.hear_opt_out(self._chat, prompt, project_root(self._scopes)):
+        if chats.hear_opt_out(self._chat, chats.opt_out_in(prompt), project_root(self._scopes)):
             return
         if self._config.remind and self._may_save() and prompts.reads_like_a_lesson(words):
             self._reminder = REMINDER
-        if may_open and self._chat and not self._chat.opened:
+        opened = self._chat.opened if self._chat else True
+        if opened is False or (opened is None and not start_is_announced):
             self.open(kept_free=self._max_bytes // 4)
         if self._config.prompt_limit and not prompts.is_small_talk(words):
             self._recall(words)

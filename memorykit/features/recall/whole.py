@@ -11,6 +11,7 @@ from memorykit.features.search import Hit
 from memorykit.notes.blocks import bullet_content, walk
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
+from memorykit.notes.passages import MAX_BYTES
 from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPES
 from memorykit.notes.text import version_of
@@ -57,13 +58,10 @@ def read_whole(scope: Scope, hit: Hit) -> Whole:
 
 def for_agent(scope: Scope, hit: Hit) -> Hit:
     """With a ref that names its scope, and credentials masked."""
-    title = mask(hit.title)
-    # An anchor spells out its title.
-    ref = hit.ref if title == hit.title else f"{hit.path}:{hit.line}"
     return replace(
         hit,
-        ref=scope.prefix + ref,
-        title=title,
+        ref=scope.prefix + hit.ref,
+        title=mask(hit.title),
         text=mask(hit.text),
         context=tuple(map(mask, hit.context)),
         sources=tuple(map(mask, hit.sources)),
@@ -79,6 +77,8 @@ def _note(scope: Scope, path: str) -> Note | None:
 
 def _widened(note: Note, hit: Hit) -> Hit:
     """A bullet with its parent and its exceptions, or a long block with all its pieces."""
+    if hit.kind in ("bullet", "item") and _is_a_lone_bullet(note, hit):
+        return hit
     around = [
         (first, last, without_mark("\n".join(content)).rstrip())
         for first, last, content in _around(note, hit)
@@ -99,6 +99,14 @@ def _widened(note: Note, hit: Hit) -> Hit:
         version=version_of(text),
         context=tuple(part for part in hit.context if part not in text),
     )
+
+
+def _is_a_lone_bullet(note: Note, hit: Hit) -> bool:
+    """The usual case, which can be told without the cost of parsing the note."""
+    own = "\n".join(note.lines[hit.line - 1 : hit.end_line])
+    following = next(filter(str.strip, note.lines[hit.end_line :]), "#")
+    is_unsplit = len(own.encode("utf-8", "replace")) <= MAX_BYTES
+    return own.startswith("- ") and following.startswith(("- ", "#")) and is_unsplit
 
 
 def _around(note: Note, hit: Hit) -> list[tuple[int, int, list[str]]]:

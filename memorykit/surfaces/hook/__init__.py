@@ -52,12 +52,8 @@ class _Run:
     def answer(self) -> None:
         try:
             call = self._call()
-            output = None
-            if os.environ.get("MEMORYKIT_OFF", "0") in ("", "0"):
-                output = client.ask(
-                    "hook", greeting_seconds=GREETING_SECONDS, seconds=SECONDS, **call
-                )
-                self._output = self._answer_alone(call) if output is None else output
+            output = client.ask("hook", greeting_seconds=GREETING_SECONDS, seconds=SECONDS, **call)
+            self._output = self._answer_alone(call) if output is None else output
         except Exception:
             _report()
 
@@ -79,6 +75,7 @@ class _Run:
             "event": self._options.get("--event", ""),
             "received": received.decode("utf-8-sig", "replace"),
             "deadline": self._deadline,
+            "switched_off": os.environ.get("MEMORYKIT_OFF", "0") not in ("", "0"),
             **client.whereabouts(self._options.get("--vault")),
         }
 

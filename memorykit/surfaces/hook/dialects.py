@@ -73,8 +73,8 @@ class Dialect:
     max_bytes: int = 9800
     #: The MEMORY.md files that it reads by itself, given its working folder.
     loaded_files: Callable[[Path], Iterator[Path]] = _loads_nothing
-    #: It announces no start or no compaction's end, so a prompt may need the opening context.
-    opens_on_prompt: bool = False
+    #: If not, a chat's first prompt brings the opening context.
+    announces_start: bool = True
     #: Others may be in the chat, so its plugin must vouch that only the owner is.
     owner_only: bool = False
     #: Copilot also runs Claude Code's hooks and drops their output, which must not count as given.
@@ -113,11 +113,11 @@ class Dialect:
 DIALECTS = {
     "claude": Dialect(loaded_files=_loaded_by_claude),
     "gemini": Dialect(prompt_name="BeforeAgent"),
-    "cursor": Dialect(_for_cursor, opens_on_prompt=True),
-    "copilot": Dialect(_flat, opens_on_prompt=True, session_prefix="copilot:"),
-    "opencode": Dialect(_flat, opens_on_prompt=True),
+    "cursor": Dialect(_for_cursor),
+    "copilot": Dialect(_flat, session_prefix="copilot:"),
+    "opencode": Dialect(_flat, announces_start=False),
     "openclaw": Dialect(
-        _flat, loaded_files=_loaded_by_openclaw, opens_on_prompt=True, owner_only=True
+        _flat, loaded_files=_loaded_by_openclaw, announces_start=False, owner_only=True
     ),
 }
 

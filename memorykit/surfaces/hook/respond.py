@@ -21,6 +21,7 @@ def respond(
     chosen: str | None,
     start: str,
     open: Callable[[Path], Workspace] = Workspace,
+    switched_off: bool = False,
 ) -> str:
     """What to print. After `deadline`, by the wall clock, nobody reads it, so nothing is given."""
     dialect = DIALECTS.get(host.lower(), Dialect())
@@ -28,13 +29,15 @@ def respond(
     if call is None:
         return ""
     scopes = Scopes.find(chosen, Path(start, call.folder or ""), open)
-    opens = call.moment != "prompt" or dialect.opens_on_prompt
-    loaded = {path.resolve() for path in dialect.loaded_files(scopes.folder)} if opens else set()
+    loaded = map(Path.resolve, dialect.loaded_files(scopes.folder))  # lazy: few calls need them
     turn = Turn(scopes, call.session, dialect.max_bytes, loaded)
+    if switched_off:
+        turn.switch_off()
+        return ""
     if call.moment in ("start", "compacting"):
         turn.start_over()
     if call.moment in ("start", "resume"):
         turn.open()
     if call.moment == "prompt":
-        turn.hear(call.prompt, may_open=dialect.opens_on_prompt)
+        turn.hear(call.prompt, start_is_announced=dialect.announces_start)
     return dialect.write(call, turn.deliver()) if time.time() < deadline - _DELIVERY_SECONDS else ""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memorykit.config import Config
 from memorykit.errors import MemorykitError
+from memorykit.features.capture.capture import Capture
 from memorykit.features.checkpoints.purging import purge_due
 from memorykit.features.heartbeat import heartbeat
 from memorykit.features.workspace import Workspace
@@ -25,7 +26,12 @@ def _heartbeat(workspace: Workspace) -> str:
     return " ".join(beat.notices)
 
 
+def _capture(workspace: Workspace) -> str:
+    return " ".join(Capture(workspace).follow().notices)
+
+
 JOBS = (
     TimedJob("heartbeat", lambda config: config.listener.heartbeat_minutes * 60, _heartbeat),
     TimedJob("purge", lambda config: config.listener.purge_seconds, purge_due),
+    TimedJob("capture", lambda config: config.listener.capture_seconds, _capture),
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from memorykit.errors import BadConfig
 from memorykit.features.scopes import Scopes
+from memorykit.features.threads.wording import overview
 from memorykit.features.workspace import Workspace
 from memorykit.memory import Memory
 from memorykit.surfaces.hook.respond import respond
@@ -23,6 +24,11 @@ def _context(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -
 
 def _opening(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -> object:
     return _memory(vaults, chosen, start).opening(**arguments)
+
+
+def _threads(vaults: Vaults, vault: str, archived: bool, as_text: bool) -> object:
+    briefs = Vault(_workspace(vaults, Path(vault))).threads.status(archived=archived)
+    return overview(briefs) if as_text else briefs
 
 
 def _hook(vaults: Vaults, **call: Any) -> object:
@@ -43,6 +49,7 @@ REQUESTS: dict[str, Callable[..., object]] = {
     "search": _search,
     "context": _context,
     "opening": _opening,
+    "threads": _threads,
     "hook": _hook,
 }
 

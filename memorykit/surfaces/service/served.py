@@ -163,8 +163,6 @@ class ServedVault:
         return Job(job.name, partial(self._run, job), seconds, at_start=True)
 
     def _run(self, job: TimedJob) -> None:
-        if self.workspace.config.controls.mode not in ("on", "paused"):
-            return
         if line := job.run(self.workspace):
             logger.info("%s: %s", self._name, line)
         self._last_runs[job.name] = self.workspace.now().isoformat(timespec="seconds")
