@@ -1,6 +1,7 @@
 """Embeddings from an OpenAI-compatible server, such as Ollama or llama.cpp."""
 
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 import httpx
 import numpy as np
@@ -20,7 +21,11 @@ class EndpointEmbedder:
     def __init__(self, base_url: str, model: str, key: str | None = None) -> None:
         self._url = base_url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
         self._model = model
-        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else {},
+            # Notes meant for a server on this machine must not go out to a proxy.
+            trust_env=urlsplit(base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
+        )
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
         timeout = _QUERY_TIMEOUT if queries else _BATCH_TIMEOUT

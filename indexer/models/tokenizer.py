@@ -35,7 +35,7 @@ def write_pieces(folder: Path) -> None:
     if definition["model"].get("type") != "Unigram" or definition["model"].get("byte_fallback"):
         return
     vocabulary = definition["model"]["vocab"]
-    # The special tokens at its start keep their ids. Later ones, such as <mask>, are never used.
+    # The special tokens at its start keep their ids. Later ones are pieces like any other.
     special = {token["id"]: token for token in definition["added_tokens"]}
     leading = next(number for number in range(len(vocabulary)) if number not in special)
     definition["added_tokens"] = [special[number] for number in range(leading)]
@@ -45,7 +45,7 @@ def write_pieces(folder: Path) -> None:
         database.executemany(
             "INSERT OR REPLACE INTO pieces VALUES (?, ?, ?)",
             sorted(
-                (piece, n, score) for n, (piece, score) in enumerate(vocabulary) if n not in special
+                (piece, n, score) for n, (piece, score) in enumerate(vocabulary) if n >= leading
             ),
         )
         database.execute("CREATE TABLE rest (definition, longest)")

@@ -1,5 +1,7 @@
 """Settings for the index and for ranking."""
 
+import os
+import re
 from dataclasses import dataclass
 
 from memorykit.config.settings import setting
@@ -7,6 +9,20 @@ from memorykit.config.settings import setting
 
 def _weight(default: float, help: str) -> float:
     return setting(default, help, minimum=0, maximum=100, harmless=True)
+
+
+def _model(value: object) -> str:
+    name = value if isinstance(value, str) else ""
+    path = os.path.expanduser(name)
+    if not name or name.startswith(".") or (os.path.isabs(path) and not os.path.exists(path)):
+        raise ValueError("a model's name, or the absolute path of a folder that exists")
+    return name
+
+
+def _endpoint(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"(https?://[^\s/@]+(/\S*)?)?", value):
+        raise ValueError('an address such as "http://localhost:11434/v1"')
+    return value
 
 
 @dataclass(frozen=True)
@@ -17,16 +33,19 @@ class IndexConfig:
         "granite",
         "The embedding model: granite, minilm, a name on Hugging Face, an absolute folder, "
         "or the name that index.endpoint knows.",
+        convert=_model,
         user_only=True,
     )
     reranker: str = setting(
         "mmarco",
         "The model for --rerank: mmarco, a name on Hugging Face, or an absolute folder.",
+        convert=_model,
         user_only=True,
     )
     endpoint: str = setting(
         "",
         "An OpenAI-compatible server to embed with, such as http://localhost:11434/v1.",
+        convert=_endpoint,
         user_only=True,
     )
     endpoint_key_env: str = setting(

@@ -128,3 +128,11 @@ def test_one_shared_word_does_not_make_a_hit_relevant(index, write):
     write("a.md", "Docker builds hang on ARM; use a native runner\n")
     assert index.search("why does the docker build hang?").hits[0].relevance >= RELEVANT
     assert index.search("how do I treat a broken arm at home?").hits[0].relevance < RELEVANT
+
+
+@pytest.mark.parametrize("query", ["what did we do yesterday?", "昨天我们做了什么"])
+def test_a_question_that_only_names_days_finds_them_relevant(query, texts, write):
+    write("memory/2026-03-03.md", "- Shipped the importer\n")
+    write("memory/2026-03-04.md", "- Lunch\n")
+    assert texts(query, min_relevance=RELEVANT) == ["Shipped the importer"]
+    assert texts("how was the weather yesterday?", min_relevance=RELEVANT) == []

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indexer.models.cache import MODELS
-from memorykit.errors import MemorykitError
+from memorykit.errors import BadConfig, MemorykitError
 from memorykit.features.search import drop_idle_models
 from memorykit.home.folders import index_dir
 
@@ -118,3 +118,16 @@ def test_twenty_first_searches_load_one_model_and_browsing_loads_none(real_model
         answers = list(pool.map(index.search, ["return the library books"] * 20))
     assert MODELS.loads == before + 1
     assert {(found.hits[0].path, found.degraded) for found in answers} == {("a.md", None)}
+
+
+def test_a_search_does_not_wait_for_a_long_backlog_that_the_listener_has(endpoint, index, write):
+    write("1.md", "".join(f"- filler{number}\n" for number in range(1100)))
+    index.watched = True
+    assert index.search("filler7").degraded.startswith("1,100 of 1,100")
+    assert endpoint.seen == ["filler7"]
+
+
+@pytest.mark.parametrize("line", ['model = "./model"', 'model = ""', 'endpoint = "localhost:1"'])
+def test_a_bad_model_or_endpoint_is_a_config_error(line, configure):
+    with pytest.raises(BadConfig, match=f"index.{line.split()[0]}"):
+        configure(f"[index]\n{line}")

@@ -145,8 +145,7 @@ class Database:
         return total
 
     def _open(self) -> sqlite3.Connection:
-        if not os.access(self.folder, os.W_OK):
-            raise PermissionError(self.folder)
+        (self.folder / "writable").touch()  # os.access does not know of sandboxes
         if connection := self._open_if_sound():
             return connection
         with self._remaking():
@@ -161,11 +160,15 @@ class Database:
             return _connect(str(self._file))
 
     def _open_if_sound(self) -> sqlite3.Connection | None:
-        with suppress(sqlite3.DatabaseError):
+        try:
             connection = _connect(f"{self._file.absolute().as_uri()}?mode=rw")
-            if connection.execute("PRAGMA user_version").fetchone()[0] == _FORMAT:
-                return connection
-            connection.close()
+        except sqlite3.DatabaseError as error:
+            if is_damage(error):
+                return None
+            raise
+        if connection.execute("PRAGMA user_version").fetchone()[0] == _FORMAT:
+            return connection
+        connection.close()
         return None
 
     @contextmanager

@@ -16,12 +16,19 @@ from memorykit.features.search.database import Database
 _FIRST_BATCH = 16
 _LARGEST_BATCH = 512
 _BATCH_SECONDS = 0.5
+# Another thread's first batch may still have some of the model to load.
+_SLOWEST_BATCH_SECONDS = 10
+
+
+def passage_count(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM passages"))
 
 
 def pending(database: Database, model: ModelChoice) -> int:
     """How many passages lack a vector of this model."""
-    lacking = "WHERE NOT embedded" if database.get("model") == model.recipe else ""
-    return int(database.value(f"SELECT count(*) FROM passages {lacking}"))
+    if database.get("model") != model.recipe:
+        return passage_count(database)
+    return int(database.value("SELECT count(*) FROM passages WHERE NOT embedded"))
 
 
 def discard_vectors(database: Database) -> None:
@@ -48,7 +55,7 @@ class Backlog:
         before, size = self.done, _FIRST_BATCH
         while (left := deadline - time.monotonic()) > 0:
             patience = min(left, 600)
-            if not self._one_worker.acquire(timeout=patience):
+            if not self._one_worker.acquire(timeout=max(patience, _SLOWEST_BATCH_SECONDS)):
                 continue
             try:
                 started = time.monotonic()

@@ -93,7 +93,9 @@ class Index:
         **filters: Unpack[FilterOptions],
     ) -> Found:
         """With `wait=False` a model is used only if it is loaded, and no backlog is embedded."""
-        search = Search(self._workspace, self._connection, self._backlog, wait, progress)
+        search = Search(
+            self._workspace, self._connection, self._backlog, wait, progress, self.watched
+        )
         request = search.read(query, mode, limit, self._filters(filters))
 
         def run() -> Found:
@@ -237,7 +239,7 @@ class Index:
 
     def _status(self, opened: Opened) -> IndexStatus:
         config, model, database = self._workspace.config.index, self._model, opened.database
-        passages = database.value("SELECT count(*) FROM passages")
+        passages = embedding.passage_count(database)
         pending = embedding.pending(database, model)
         return IndexStatus(
             files=database.value("SELECT count(*) FROM files"),

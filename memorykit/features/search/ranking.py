@@ -21,6 +21,7 @@ _HITS_WHOSE_LINKS_COUNT = 3
 _LINKS_FOLLOWED = 8
 # What is reached by a link stays below the hit that it was reached from.
 _LINK_CEILING = 0.85
+_RELEVANCE_OF_THE_DAYS_ASKED = np.float32(0.7)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,10 @@ class Ranker:
             foreign = snapshot.layout.scripts[ids] != question.script
             by_both = judge.by_both(embedded.scale.place(measures["cosine"]), foreign)
             relevant = np.where(meaning.table.present[ids], by_both, relevant)
+        if question.only_names_days and scored.timely is not None:
+            relevant = np.maximum(
+                relevant, _RELEVANCE_OF_THE_DAYS_ASKED * (scored.timely[ids] == 1)
+            )
         columns = {name: part[ids] for name, part in scored.parts.items()} | measures
         rows = zip(chosen, total[ids].tolist(), _by_row(columns), relevant.tolist(), strict=True)
         ranks = {

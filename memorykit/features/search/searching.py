@@ -21,6 +21,7 @@ VECTORS_OFF = "index.vectors is false"
 RERANKED = 20
 
 _BACKLOG_SECONDS = 3.0
+_LONG_BACKLOG = 1000
 # Hits beyond the limit, which a broken tie may bring within it.
 _RUNNERS_UP = 10
 _MOST_HITS = 100_000
@@ -41,6 +42,8 @@ class Search:
     backlog: embedding.Backlog
     wait: bool
     progress: Progress | None
+    #: Whether a listener is embedding the backlog anyway.
+    watched: bool
     shortfalls: list[str] = field(default_factory=list)
 
     def read(self, query: str, mode: str, limit: int | None, filters: Filters) -> Request:
@@ -91,23 +94,29 @@ class Search:
             self._require_at_hand(model)
             vector = model.embedder(self.progress).embed([question.text], queries=True)[0]
             self.backlog.require_width(model, len(vector))
-            if self.wait:
+            if self.wait and not self._left_to_the_listener(model):
                 self.backlog.work(model, _BACKLOG_SECONDS, self.progress)
-            usable = self.connection.use(lambda opened: self._has_vectors(opened, model))
-            return Embedded(vector, relevance.scale_of(model)) if usable else None
+            return Embedded(vector, relevance.scale_of(model)) if self._has_vectors(model) else None
         except ModelUnavailable as error:
             self.shortfalls.append(str(error))
             return None
 
-    def _has_vectors(self, opened: Opened, model: ModelChoice) -> bool:
-        waiting = embedding.pending(opened.database, model)
+    def _left_to_the_listener(self, model: ModelChoice) -> bool:
+        """Waiting for a backlog that will not be finished anyway would only slow the answer."""
+        return self.watched and self._pending(model) > _LONG_BACKLOG
+
+    def _pending(self, model: ModelChoice) -> int:
+        return self.connection.use(lambda opened: embedding.pending(opened.database, model))
+
+    def _has_vectors(self, model: ModelChoice) -> bool:
+        waiting = self._pending(model)
         if not waiting:
             return True
-        total = opened.database.value("SELECT count(*) FROM passages")
+        total = self.connection.use(lambda opened: embedding.passage_count(opened.database))
         self.shortfalls.append(
             f"{waiting:,} of {total:,} passages have no vector yet, which `memorykit index` makes"
         )
-        return bool(waiting < total)
+        return waiting < total
 
     def _rerank(self, hits: list[Hit], question: Question, count: int) -> list[Hit]:
         config = self.workspace.config
