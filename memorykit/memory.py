@@ -40,6 +40,11 @@ class Memory:
         start = Path(folder) if folder else None
         return cls(Scopes.find(vault, start, lambda root: Workspace(root, clock)))
 
+    @property
+    def folder(self) -> Path:
+        """The folder that the agent works in."""
+        return self._scopes.folder
+
     def vault(self, scope: str = PROJECT) -> Vault:
         """The project's vault or the global one, for threads, pages, review and the rest."""
         return Vault(self._scopes.named(scope).workspace)

@@ -1,76 +1,63 @@
 """Take what is to be forgotten out of one note, or out of a stored version of one."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from memorykit.features.distill.category import removal
+from memorykit.features.forget.cuts import (
+    GAP,
+    Erasure,
+    by_line,
+    gapped,
+    paragraphs,
+    without_reference,
+)
 from memorykit.features.forget.phrases import Finder, phrase_of
 from memorykit.features.forget.target import Target
 from memorykit.features.synthesis.page_text import without_source
 from memorykit.notes import layout
 from memorykit.notes.blocks import BULLET
-from memorykit.notes.labels import read_label
+from memorykit.notes.body import Statement
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import Reference, read_references, without_references
+from memorykit.notes.said import read_said
 from memorykit.notes.tags import read_tag
-from memorykit.notes.text import Edit
 
-#: Stands where words were taken out of someone's sentence.
-GAP = "…"
 GENERATED = "generated"
 _NEXT_ENTRY = re.compile(rb"(?<=\n)(?=### \[)")
-_LEAD = re.compile(r"[>\s]*(?:\d{4}-\d\d-\d\d[:：] ?)?")
-
-
-class Erasure:
-    """The lines of a note as they will be, and why each has changed."""
-
-    def __init__(self, note: Note) -> None:
-        self.note = note
-        self.lines: dict[int, str | None] = {}
-        self.kinds: dict[int, str] = {}
-
-    def line(self, number: int) -> str | None:
-        return self.lines.get(number, self.note.lines[number - 1])
-
-    def drop(self, kind: str, first: int, last: int) -> None:
-        for number in range(first, last + 1):
-            self.lines[number] = None
-            self.kinds.setdefault(number, kind)
-
-    def change(self, kind: str, number: int, line: str) -> None:
-        self.lines[number] = line if _says_anything(line) else None
-        self.kinds.setdefault(number, kind)
-
-    def result(self) -> bytes:
-        """An item that was filed stays filed, or it would be filed again as it now reads."""
-        left, edits = dict(self.lines), []
-        for item in self.note.items:
-            numbers = range(item.line, item.end_line + 1)
-            if item.filed and self.line(item.line) and any(n in left for n in numbers):
-                lines = [left.pop(n, self.note.lines[n - 1]) for n in numbers]
-                edits.append(item.marked([line for line in lines if line is not None]))
-        edits += [Edit(n, n, [] if line is None else [line]) for n, line in left.items()]
-        return self.note.text.edited(edits)
 
 
 class Eraser:
     def __init__(self, target: Target, current: Iterable[Note], log_folders: Sequence[str]) -> None:
         self._target, self._log_folders = target, log_folders
         self._quotes = Finder(target.quotes)
-        self._titles = Finder(map(phrase_of, target.titles))
         self._exact: dict[str, set[str]] = {}
         self._stored: dict[tuple[str, bytes], bytes | None] = {}
-        clues = [*target.statements, *target.quotes, *map(phrase_of, target.titles)]
+        self._seen_titles: set[str] = set()
+        self._seen_wording: set[Statement] = set()
+        self._other_clues = clues = list(target.quotes)
         for note in current:
             self._exact[note.path] = _lost_lines(note, target)
             clues += map(phrase_of, self._exact[note.path])
             clues += [phrase_of(one.anchor or one.path) for one in self._references(note)]
-        self._clues = Finder(clues)
+        self._start_over()
+
+    def learn(self) -> bool:
+        """An entry reworded by hand, then renamed, is known only by the versions in between.
+
+        Says whether those seen so far told anything new. If so, all must be read again.
+        """
+        if is_news := self._target.learn(self._seen_titles, self._seen_wording):
+            self._start_over()
+        return is_news
+
+    def _start_over(self) -> None:
+        titles = list(map(phrase_of, self._target.titles))
+        self._titles = Finder(titles)
+        self._clues = Finder([*self._target.statements, *titles, *self._other_clues])
+        self._stored.clear()
 
     def mentions(self, text: str) -> bool:
         """For text that is no note: a ref, a label, a value in a ledger."""
@@ -90,6 +77,8 @@ class Eraser:
         """Line numbers mean nothing in another version, so all goes by what it says."""
         erasure = Erasure(note)
         for entry in filter(self._target.is_old_version, note.entries):
+            self._seen_titles.add(entry.title)
+            self._seen_wording.update(entry.wording)
             gone = removal(note, entry)
             erasure.drop("entry", gone.first, gone.last)
         exact = self._exact.get(note.path, ())
@@ -128,13 +117,14 @@ class Eraser:
         for item in note.items:
             if item.type and self._target.is_logged_by(item, note.path):
                 erasure.drop("log", item.line, item.end_line)
+                self._seen_wording.update(read_said(item, note.path).wording.values())
         if note.path.startswith(layout.PAGES):
             for edit in without_source(note, self._is_cited):
                 erasure.drop("page", edit.first, edit.last)
         self._erase_generated(erasure)
         for reference in reversed(self._references(note)):
             if (line := erasure.line(reference.line)) is not None:
-                erasure.change("reference", reference.line, _without(line, reference))
+                erasure.change("reference", reference.line, without_reference(line, reference))
         self._erase_quotes(erasure)
         return erasure
 
@@ -165,7 +155,7 @@ class Eraser:
             titles, mark, rest = titles.partition("<!--")
             if spans := list(self._titles.spans(titles)):
                 erasure.change(
-                    GENERATED, number, label + colon + _gapped(titles, spans) + mark + rest
+                    GENERATED, number, label + colon + gapped(titles, spans) + mark + rest
                 )
 
     def _lists(self, line: str) -> bool:
@@ -174,10 +164,10 @@ class Eraser:
         return bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
 
     def _erase_quotes(self, erasure: Erasure) -> None:
-        for numbers in _paragraphs(erasure):
+        for numbers in paragraphs(erasure):
             lines = [erasure.line(number) or "" for number in numbers]
-            for place, spans in _by_line(lines, self._quotes.spans("\n".join(lines))).items():
-                erasure.change("quote", numbers[place], _gapped(lines[place], spans))
+            for place, spans in by_line(lines, self._quotes.spans("\n".join(lines))).items():
+                erasure.change("quote", numbers[place], gapped(lines[place], spans))
             for number, line in zip(numbers, lines, strict=True):
                 tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
                 said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
@@ -192,55 +182,6 @@ def _lost_lines(note: Note, target: Target) -> set[str]:
     for entry in (entry for entry in target.entries if entry.path == note.path):
         gone -= set(range(entry.line, entry.end_line + 1))
     return {line for n in gone if phrase_of(line := note.lines[n - 1].strip())} - staying
-
-
-def _paragraphs(erasure: Erasure) -> Iterator[list[int]]:
-    numbers = range(1, len(erasure.note.lines) + 1)
-    for is_filled, run in groupby(numbers, lambda n: bool((erasure.line(n) or "").strip())):
-        if is_filled:
-            yield list(run)
-
-
-def _by_line(
-    lines: Sequence[str], spans: Iterable[tuple[int, int]]
-) -> dict[int, list[tuple[int, int]]]:
-    """Spans of the joined lines, as columns of each."""
-    parts = defaultdict(list)
-    for start, end in spans:
-        offset = 0
-        for place, line in enumerate(lines):
-            if start < offset + len(line) and end > offset:
-                indent = len(line) - len(line.lstrip(" \t>-*+"))
-                parts[place].append((max(start - offset, indent), end - offset))
-            offset += len(line) + 1
-    return parts
-
-
-def _gapped(line: str, spans: Sequence[tuple[int, int]]) -> str:
-    for start, end in reversed(spans):
-        line = line[:start] + GAP + line[end:]
-    return line
-
-
-def _without(line: str, reference: Reference) -> str:
-    """An arrow just goes, with its comma. A link in a sentence leaves a gap."""
-    before, after = line[: reference.start], line[reference.end :]
-    if not line.startswith(("→", "->"), reference.start):
-        return before + GAP + after
-    if following := re.match(r"[,，、;；]\s*(?=→|->)", after):
-        return before + after[following.end() :]
-    return re.sub(r"[,，、;；]?\s*$", "", before) + after
-
-
-def _says_anything(line: str) -> bool:
-    marker = BULLET.match(line)
-    rest = without_mark(line[marker.end() :] if marker else line)
-    if line.lstrip().startswith(("#", "|")):
-        return True
-    lead = _LEAD.match(rest)
-    rest = rest[lead.end() :] if lead else rest
-    tag, label = read_tag(rest), read_label(rest)
-    return bool(phrase_of(tag.rest if tag else rest[label.end :] if label else rest))
 
 
 def _is_utf8(data: bytes) -> bool:

@@ -8,13 +8,14 @@ from itertools import groupby
 from memorykit.errors import Conflict, MemorykitError, Refused
 from memorykit.features.addresses import locate
 from memorykit.features.distill.upkeep import refresh_generated
-from memorykit.features.forget.erasing import GENERATED, Eraser, Erasure
+from memorykit.features.forget.cuts import Erasure
+from memorykit.features.forget.erasing import GENERATED, Eraser
 from memorykit.features.forget.ledgers import ledgers_mentioning, scrub_ledgers
 from memorykit.features.forget.target import Target
 from memorykit.features.forget.tombstones import bury
 from memorykit.features.workspace import Workspace
 from memorykit.home.folders import VAULT_MARKER
-from memorykit.notes.note import Note
+from memorykit.notes.layout import DIGEST
 from memorykit.notes.passages import passages
 from memorykit.notes.secrets import mask
 from memorykit.notes.text import version_of
@@ -83,6 +84,7 @@ class _Job:
         found = locate(view, ref)
         self._text = found.entry.text if found.entry else found.text
         self._target = target = Target(view, found)
+        self._buried = (target.statements - target.shared) | target.quotes
         notes = list(view.notes())
         self._eraser = Eraser(target, notes, workspace.config.files.log_folders)
         erasures = [self._eraser.in_vault(note) for note in notes]
@@ -104,31 +106,29 @@ class _Job:
         self.token = version_of(repr([workspace.root, target.ref, going]))
 
     def preview(self) -> Forgetting:
-        rewrite = self._eraser.rewrite
-        copies = Traces(self._workspace.store).find(lambda path, old: rewrite(path, old) != old)
-        return self._result(False, [*copies, *self._ledgers()], self._similar())
+        return self._result(False, [*self._copies(), *self._ledgers()], self._similar())
 
     def apply(self) -> Forgetting:
         workspace, traces = self._workspace, Traces(self._workspace.store)
-        similar, ledgers = self._similar(), self._ledgers()
+        copies, similar = [*self._copies(), *self._ledgers()], self._similar()
         # Copies first: if this is cut short, the ref is still there to be forgotten again.
         scrub_ledgers(workspace.store.kept, self._eraser.mentions)
-        copies = traces.rewrite(self._eraser.rewrite)
+        traces.rewrite(self._eraser.rewrite)
         workspace.write("forget", self._draft, Purpose.UPKEEP, record=False)
         traces.rewrite(self._eraser.rewrite)
         workspace.index.scrub()
-        return self._result(True, [*copies, *ledgers], similar)
+        return self._result(True, copies, similar)
 
     def _draft(self, draft: Draft) -> None:
         # Tombstones first, so that a log line which outlives a crash is not filed again.
-        bury(draft, (self._target.statements - self._target.shared) | self._target.quotes)
+        bury(draft, self._buried)
         for erasure in self._erasures:
             path, now = erasure.note.path, draft.note(erasure.note.path)
             if now and now.data != erasure.note.data:
                 erasure = self._eraser.in_copy(now)  # saved by an editor since it was read
             if now:
                 draft.write(path, None if path == self._target.file else erasure.result())
-        if self._target.entries or self._target.file or self._view.note("MEMORY.md"):
+        if self._target.entries or self._target.file or self._view.note(DIGEST):
             refresh_generated(draft, self._workspace.config)
 
     def _removed(self, erasure: Erasure) -> Iterator[Removal]:
@@ -144,6 +144,13 @@ class _Job:
                 left = [line for number in numbers if (line := erasure.lines[number])]
                 kind = "quarantine" if note.path.startswith(f"{VAULT_MARKER}/") else kind
                 yield Removal(kind, note.path, numbers[0], _masked(lines), _masked(left))
+
+    def _copies(self) -> list[Trace]:
+        traces, rewrite = Traces(self._workspace.store), self._eraser.rewrite
+        while True:
+            found = traces.find(lambda path, old: rewrite(path, old) != old)
+            if not self._eraser.learn():
+                return found
 
     def _ledgers(self) -> list[Trace]:
         holding = ledgers_mentioning(self._workspace.store.kept, self._eraser.mentions)
@@ -177,7 +184,7 @@ class _Job:
             applied=applied,
             removals=sorted(self._removals, key=lambda one: one.kind not in ("entry", "file")),
             copies=[one for one in copies if one not in damaged and one.kind != "conflict copy"],
-            vectors=sum(_passages_in(one.note, one) for one in self._erasures),
+            vectors=sum(_passages_in(one) for one in self._erasures),
             similar=similar,
             unreachable=[git, _BEYOND_REACH, *self._stuck, *unreadable, *names],
         )
@@ -188,7 +195,8 @@ def _quarantined(workspace: Workspace) -> list[str]:
     return sorted(file.relative_to(workspace.root).as_posix() for file in files)
 
 
-def _passages_in(note: Note, erasure: Erasure) -> int:
+def _passages_in(erasure: Erasure) -> int:
+    note = erasure.note
     gone = {number for number, kind in erasure.kinds.items() if kind != "reference"}
     indexed = [] if note.path.startswith(f"{VAULT_MARKER}/") else passages(note)
     return sum(not gone.isdisjoint(range(one.line, one.end_line + 1)) for one in indexed)

@@ -17,6 +17,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.passages import passages
 from memorykit.notes.references import without_references
 from memorykit.notes.said import read_said
+from memorykit.notes.tags import TYPES
 from memorykit.notes.wording import columns
 from memorykit.store.draft import Draft
 
@@ -42,10 +43,20 @@ class Target:
         self.shared: set[Phrase] = set()
         self.titles: set[str] = set()
         self._anchors: set[str] = set()
+        self._of_others: set[Phrase] = set()
         self._take(found)
         if not (self.statements or self.file):
             raise NotFound(f"{found.ref} holds nothing to forget. `memorykit search` shows refs.")
         self._take_twins()
+
+    def learn(self, titles: Iterable[str], wording: Iterable[Statement]) -> bool:
+        """Take in how an older version read, and say if that was news. What another entry says
+        now stays that entry's."""
+        statements = set(map(_phrase, wording)) - self.statements - self._of_others - {()}
+        names = set(titles) - self.titles
+        self.statements |= statements
+        self._add_titles(names)
+        return bool(statements or names)
 
     def says_only_this(self, entry: Entry) -> bool:
         said = [phrase for one in entry.wording for phrase in [_phrase(one)] if phrase]
@@ -125,10 +136,7 @@ class Target:
             return
         self.entries.append(entry)
         self.lines[entry.path].update(range(entry.line, entry.end_line + 1))
-        for title in (entry.title, entry.heading.anchor, *entry.former_titles):
-            self.titles.add(title)
-            self._anchors |= {fold_anchor(title), fold_anchor(f"{entry.type}{title}")}
-        self._anchors -= {"", fold_anchor(entry.type or "")}
+        self._add_titles([entry.title, entry.heading.anchor, *entry.former_titles])
         history = entry.body.statements("history")
         replaced = [one for one in history if not one.lines[0].startswith(_IS_A_TITLE)]
         for statement in [*(entry.wording or [Statement((entry.title,))]), *replaced]:
@@ -136,6 +144,12 @@ class Target:
         others = (part for part in entry.body.parts if not part.field and not part.is_prose)
         self._take_parts(line for part in others for line in part.lines)
         self._take_parts(statement.text for statement in entry.wording)
+
+    def _add_titles(self, titles: Iterable[str]) -> None:
+        for title in titles:
+            self.titles.add(title)
+            if folded := fold_anchor(title):  # in a Markdown or wiki link the tag comes first
+                self._anchors.update(tag.lower() + folded for tag in ("", *TYPES))
 
     def _take_text(self, text: str, more: Iterable[str] = ()) -> None:
         if phrase := phrase_of(text):
@@ -154,7 +168,8 @@ class Target:
         others = [entry for note in self._draft.notes() for entry in note.entries]
         for twin in [entry for entry in others if self.says_only_this(entry)]:
             self._take_entry(twin)
-        staying = (entry for entry in others if entry.line not in self.lines.get(entry.path, ()))
+        staying = [entry for entry in others if entry.line not in self.lines.get(entry.path, ())]
+        self._of_others = {_phrase(one) for entry in staying for one in entry.wording}
         self.shared = ours & {_phrase(one) for entry in staying for one in _halves(entry)}
         self.quotes -= self.shared
 

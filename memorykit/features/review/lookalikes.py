@@ -12,6 +12,8 @@ from indexer.analysis import terms
 from indexer.arrays import Floats
 from memorykit.features.review.nearness import Bar, twins
 from memorykit.features.review.results import Pair
+from memorykit.features.search.models import embedding_model
+from memorykit.features.search.relevance import scale_of
 from memorykit.features.workspace import Workspace
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
@@ -19,8 +21,9 @@ from memorykit.notes.labels import STATUSES
 from memorykit.notes.said import Said
 from memorykit.notes.wording import is_negated, language_of, numbers
 
-#: For a pair in one language, and for a pair in two.
-_BY_MEANING = Bar(0.82, 0.09), Bar(0.75, 0.09)
+#: For a pair in one language, and for a pair in two. By meaning, they are shares of the way from
+#: a model's cosine for strangers up to 1. `benchmarks/paraphrases.py` tells how they were chosen.
+_BY_MEANING = Bar(0.39, 0.33), Bar(0.34, 0.32)
 _BY_WORDS = Bar(0.45, 0.2), Bar(0.45, 0.2)
 _WORD_SLOTS = 2048
 _EMBED_SECONDS = 20.0
@@ -34,7 +37,7 @@ class Likeness:
         self._row = {entry.ref: row for row, entry in enumerate(entries)}
         meanings, self.degraded = _meanings(workspace, entries) if entries[1:] else (None, None)
         self._vectors = _words(entries) if meanings is None else meanings
-        self._bars = _BY_WORDS if meanings is None else _BY_MEANING
+        self._bars = _BY_WORDS if meanings is None else _scaled_bars(workspace)
 
     def pairs(self, refs: Collection[str]) -> list[Pair]:
         """Those with one of `refs`, the most alike first."""
@@ -68,6 +71,14 @@ def _meanings(workspace: Workspace, entries: Sequence[Entry]) -> tuple[Floats | 
     vectors = np.zeros((len(entries), matrix.shape[1]), np.float32)
     vectors[known] = matrix[[row_of[entries[place].ref] for place in known]]
     return vectors, None if len(known) == len(entries) else unfinished
+
+
+def _scaled_bars(workspace: Workspace) -> tuple[Bar, Bar]:
+    chance = scale_of(embedding_model(workspace.config.index)).chance
+    same, foreign = (
+        Bar(chance + bar.cosine * (1 - chance), bar.lead * (1 - chance)) for bar in _BY_MEANING
+    )
+    return same, foreign
 
 
 def _words(entries: Sequence[Entry]) -> Floats:

@@ -46,6 +46,7 @@ def merge_into(draft: Draft, leaving: Entry, staying: Entry, day: date, language
 def _with_wording(entry: Entry, other: Entry, day: date, language: str) -> Entry:
     history = [*entry.body.statements("history"), *other.body.statements("history")]
     entry = entry.with_statements("history", history, language)
+    is_known = fold(other.title) in map(fold, (entry.title, *entry.former_titles))
     held = {fold(statement.text) for statement in entry.wording}
     for part in reversed(other.body.parts):
         if part.field in (*WORDING, "context", "expires"):
@@ -58,7 +59,7 @@ def _with_wording(entry: Entry, other: Entry, day: date, language: str) -> Entry
             is_code = lines[0].lstrip().startswith(("```", "~~~"))
             kept = (other.title, *(part.lines if is_code else lines))
             entry = entry.with_history("note", Statement(kept), day, language)
-    if fold(other.title) not in map(fold, (entry.title, *entry.former_titles)):
+    if not is_known and fold(other.title) not in (fold(one.text) for one in other.wording):
         entry = entry.with_history("title", Statement((other.title,)), day, language)
     return entry
 

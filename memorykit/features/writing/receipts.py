@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memorykit.errors import Conflict
 from memorykit.features.addresses import locate_entry
+from memorykit.features.curate.sizes import quotas
 from memorykit.features.distill.upkeep import refresh_generated
 from memorykit.features.review.waiting import review_notice
 from memorykit.features.scopes import GLOBAL, PROJECT
@@ -80,7 +81,9 @@ def write_entry(
             _record(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
         workspace.usage.follow({outcome.was: receipt.ref})
-    return replace(receipt, notice=review_notice(workspace) or None)
+    warnings = (quota.warning for quota in quotas(workspace, workspace.draft()))
+    notice = " ".join(filter(None, (review_notice(workspace), *warnings)))
+    return replace(receipt, notice=notice or None)
 
 
 def read_back(workspace: Workspace, outcome: Outcome, change: int | None) -> Receipt:

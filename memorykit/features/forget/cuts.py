@@ -1,0 +1,100 @@
+"""Cuts in one note's lines: whole lines, words in a sentence, and references."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from memorykit.features.forget.phrases import phrase_of
+from memorykit.notes.blocks import BULLET
+from memorykit.notes.labels import read_label
+from memorykit.notes.marks import without_mark
+from memorykit.notes.note import Note
+from memorykit.notes.references import Reference
+from memorykit.notes.tags import read_tag
+from memorykit.notes.text import Edit
+
+#: Stands where words were taken out of someone's sentence.
+GAP = "…"
+_LEAD = re.compile(r"[>\s]*(?:\d{4}-\d\d-\d\d[:：] ?)?")
+
+
+class Erasure:
+    """The lines of a note as they will be, and why each has changed."""
+
+    def __init__(self, note: Note) -> None:
+        self.note = note
+        self.lines: dict[int, str | None] = {}
+        self.kinds: dict[int, str] = {}
+
+    def line(self, number: int) -> str | None:
+        return self.lines.get(number, self.note.lines[number - 1])
+
+    def drop(self, kind: str, first: int, last: int) -> None:
+        for number in range(first, last + 1):
+            self.lines[number] = None
+            self.kinds.setdefault(number, kind)
+
+    def change(self, kind: str, number: int, line: str) -> None:
+        self.lines[number] = line if _says_anything(line) else None
+        self.kinds.setdefault(number, kind)
+
+    def result(self) -> bytes:
+        """An item that was filed stays filed, or it would be filed again as it now reads."""
+        left, edits = dict(self.lines), []
+        for item in self.note.items:
+            numbers = range(item.line, item.end_line + 1)
+            if item.filed and self.line(item.line) and any(n in left for n in numbers):
+                lines = [left.pop(n, self.note.lines[n - 1]) for n in numbers]
+                edits.append(item.marked([line for line in lines if line is not None]))
+        edits += [Edit(n, n, [] if line is None else [line]) for n, line in left.items()]
+        return self.note.text.edited(edits)
+
+
+def paragraphs(erasure: Erasure) -> Iterator[list[int]]:
+    numbers = range(1, len(erasure.note.lines) + 1)
+    for is_filled, run in groupby(numbers, lambda n: bool((erasure.line(n) or "").strip())):
+        if is_filled:
+            yield list(run)
+
+
+def by_line(
+    lines: Sequence[str], spans: Iterable[tuple[int, int]]
+) -> dict[int, list[tuple[int, int]]]:
+    """Spans of the joined lines, as columns of each."""
+    parts = defaultdict(list)
+    for start, end in spans:
+        offset = 0
+        for place, line in enumerate(lines):
+            if start < offset + len(line) and end > offset:
+                indent = len(line) - len(line.lstrip(" \t>-*+"))
+                parts[place].append((max(start - offset, indent), end - offset))
+            offset += len(line) + 1
+    return parts
+
+
+def gapped(line: str, spans: Sequence[tuple[int, int]]) -> str:
+    for start, end in reversed(spans):
+        line = line[:start] + GAP + line[end:]
+    return line
+
+
+def without_reference(line: str, reference: Reference) -> str:
+    """An arrow just goes, with its comma. A link in a sentence leaves a gap."""
+    before, after = line[: reference.start], line[reference.end :]
+    if not line.startswith(("→", "->"), reference.start):
+        return before + GAP + after
+    if following := re.match(r"[,，、;；]\s*(?=→|->)", after):
+        return before + after[following.end() :]
+    return re.sub(r"[,，、;；]?\s*$", "", before) + after
+
+
+def _says_anything(line: str) -> bool:
+    marker = BULLET.match(line)
+    rest = without_mark(line[marker.end() :] if marker else line)
+    if line.lstrip().startswith(("#", "|")):
+        return True
+    lead = _LEAD.match(rest)
+    rest = rest[lead.end() :] if lead else rest
+    tag, label = read_tag(rest), read_label(rest)
+    return bool(phrase_of(tag.rest if tag else rest[label.end :] if label else rest))
