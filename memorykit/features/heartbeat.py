@@ -11,6 +11,7 @@ from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.run import distill
 from memorykit.features.review.waiting import review_notice
 from memorykit.features.search import IndexReport
+from memorykit.features.suggest.suggestions import suggestions_notice
 from memorykit.features.synthesis.pages import mark_stale_pages
 from memorykit.features.workspace import Workspace
 from memorykit.home import registry
@@ -23,6 +24,7 @@ UPKEEP: tuple[Callable[[Workspace], str | None], ...] = (
     mark_stale_pages,
     enforce_quota,
     review_notice,
+    suggestions_notice,
 )
 
 

@@ -26,6 +26,7 @@ IMPORTANT = 0.8
 #: The statuses that recall returns.
 CURRENT = ("active", "conflicted")
 
+_BULLET_AND_DATE = re.compile(r"^(?:[-*+] +)?(?:\d{4}-\d\d-\d\d:? )?")
 _FORMER_TITLE = re.compile(rf"(?:{'|'.join(FORMER_TITLE.values())})[:：] ?(.+)")
 
 
@@ -124,7 +125,8 @@ class Entry:
             lines[: len(shown[0].lines)] = shown[0].statements[0].lines
         said = "\n".join(lines).strip("\n")
         title = re.sub(r" \(\d+\)$", "", self.title)
-        return said if said and fold(said).startswith(fold(title)) else f"{title}\n{said}".strip()
+        opening = fold(_BULLET_AND_DATE.sub("", said[: 4 * len(title) + 40]))
+        return said if said and opening.startswith(fold(title)) else f"{title}\n{said}".strip()
 
     @property
     def former_titles(self) -> list[str]:

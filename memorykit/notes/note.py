@@ -22,6 +22,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.notes.text import Edit, Text, version_of
 from memorykit.notes.wording import TITLE_COLUMNS, columns
 
+_SAVED = re.compile(r"- \*\*(?:Saved|保存时间)\*\*: (\S+)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
 
 
@@ -55,7 +56,11 @@ class Note:
     @cached_property
     def date(self) -> datetime.date | None:
         name = posixpath.basename(self.path)
-        return self.log_date or read_date(self.front.text("date")) or read_date(name)
+        named = self.log_date or read_date(self.front.text("date")) or read_date(name)
+        if named or not self.path.startswith(layout.CHECKPOINTS):
+            return named
+        saved = next(filter(None, map(_SAVED.match, self.lines[:20])), None)
+        return read_date(saved[1]) if saved else None
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memorykit.notes.blocks import BULLET, Block, bullet_content
+from memorykit.notes.dates import DAY, read_date
 from memorykit.notes.entries import DEFAULT_IMPORTANCE, Entry
 from memorykit.notes.headings import Heading
 from memorykit.notes.items import Item, heading_topic, is_tagged
@@ -116,7 +117,13 @@ class _Cutter:
             text = "\n".join(bullet_content(lines[lead.first - 1 : lead.last]))
             bullet = self._passage("bullet", lead.first, lead.last, text, parents)
             tag = read_tag(text) if is_tagged(block, lines) else None
-            yield replace(bullet, type=tag.type) if tag else bullet
+            own_day = None if self.note.log_date else DAY.match(text)
+            day = read_date(own_day[0]) if own_day else None
+            if tag or day:
+                bullet = replace(
+                    bullet, type=tag.type if tag else bullet.type, date=day or bullet.date
+                )
+            yield bullet
             for child in block.children[1:]:
                 yield from self._block(child, (*parents, bullet.plain[:_PARENT_CHARACTERS]))
         else:

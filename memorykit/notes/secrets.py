@@ -28,7 +28,7 @@ _NAMED = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd|_pass|密码|口令)"
     r"|(?:api|access|secret|private|app)[ _-]?key|secret|token|密钥|秘钥|令牌)"
     r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?is:?\s|\s*[是为][:：]?)"
-    r"[ \t]*[\"'`“]?(?P<value>(?![\"'`])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
+    r"[ \t]*[\"'`“]?(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(
@@ -77,7 +77,9 @@ def _named(text: str) -> Iterator[Credential]:
     """A value that is introduced as a secret, and does not read as a word or a variable's name."""
     for found in _NAMED.finditer(text):
         value = found["value"]
-        assigned = found["sign"] == "=" and value.isalpha() and value.islower()
+        # A Latin word that ends a Chinese clause about a password is not prose.
+        ends_chinese = not found[0].isascii() and text[found.end() : found.end() + 1] in "，。；\n"
+        assigned = (found["sign"] == "=" or ends_chinese) and value.isalpha() and value.islower()
         if _STAND_IN.search(value) or (_NAME_OR_PROSE.fullmatch(value) and not assigned):
             if _is_random_letters(value):
                 yield Credential("key or token", *found.span("value"))

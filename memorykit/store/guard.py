@@ -19,7 +19,7 @@ def check_plan(plan: Plan, config: Config, root: Path) -> None:
     if plan.paths == [CONFIG_PATH]:
         return  # or a read-only vault could never be switched back
     check_mode(plan.purpose, config, root)
-    if plan.purpose is not Purpose.RESTORE:
+    if plan.purpose is Purpose.RECORD:
         _check_credentials(plan)
 
 

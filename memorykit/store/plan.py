@@ -12,7 +12,8 @@ class Purpose(Enum):
 
     #: New memories or new wording.
     RECORD = "record"
-    #: Filing, mending or removing what is there. Goes on while writes are paused.
+    #: Filing, mending or removing what is there. Goes on while writes are paused, and a credential
+    #: that a note already holds never stops it.
     UPKEEP = "upkeep"
     #: Bytes that were in the vault before (undo, a backup). Not searched for credentials.
     RESTORE = "restore"
