@@ -1,6 +1,6 @@
 """`thread status` over 1,000 threads against a search of the same vault, and the cost of a step.
 
-python -m benchmarks.threads [--vectors]
+python -m benchmarks.threads
 """
 
 import random
@@ -39,7 +39,7 @@ def write_threads(root: Path) -> None:
     time.sleep(2.1)  # files this fresh are read again every time
 
 
-def compare(root: Path, search: str) -> list[list[object]]:
+def compare(root: Path) -> list[list[object]]:
     def run(*arguments: str) -> None:
         command = [sys.executable, "-m", "memorykit", "--vault", str(root), *arguments]
         subprocess.run(command, check=True, capture_output=True)
@@ -50,7 +50,7 @@ def compare(root: Path, search: str) -> list[list[object]]:
     def row(way: str, status: Callable[[int], object], find: Callable[[int], object]) -> list:
         taken = interleaved({"status": status, "search": find}, ROUNDS)
         milliseconds = [round(1000 * seconds) for seconds in taken.values()]
-        return [way, search, *milliseconds, f"{taken['status'] / taken['search']:.2f}"]
+        return [way, *milliseconds, f"{taken['status'] / taken['search']:.2f}"]
 
     with Vault.open(root) as vault:
         vault.index()
@@ -69,11 +69,7 @@ def main() -> None:
     with scratch_home() as folder:
         write_threads(root := folder / "vault")
         configure("[index]\nvectors = false\n")
-        rows = compare(root, "words")
-        if "--vectors" in sys.argv:
-            configure("")
-            rows += compare(root, "hybrid")
-        print_table(["Asked by", "Search", "status, ms", "search, ms", "Ratio"], rows)
+        print_table(["Asked by", "status, ms", "search, ms", "Ratio"], compare(root))
         with Vault.open(root) as vault:
             writes = {
                 "add": lambda n: vault.add("K", f"Fact {n}"),

@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from memorykit import Vault
 from memorykit.errors import BadInput, Conflict, NotFound
+from memorykit.features.checkpoints.folder import outdated
 from memorykit.features.checkpoints.opening import opening_checkpoint
 from memorykit.features.checkpoints.record import Done, Failed
 from memorykit.home import folders
@@ -163,6 +164,11 @@ def test_the_current_checkpoint_is_this_chats_then_this_folders(vault, checkpoin
     assert first() == f"Checkpoint {here}"
     vault.threads.archive("here")
     assert first() == ""
+
+
+def test_all_but_each_tasks_newest_are_outdated(vault, checkpoints):
+    first, *_ = [checkpoints.save(task, "Go on").path for task in ("one", "one", "two")]
+    assert outdated(vault._workspace) == {first}
 
 
 def test_a_global_checkpoint_stays_out_of_other_folders(project, root):

@@ -78,6 +78,14 @@ def test_memory_md_lists_ten_threads_and_masks_credentials(vault, write, read):
     assert KEY not in digest + repr(vault.threads.status()) + repr(vault.threads.status("t00"))
 
 
+def test_memory_md_gives_a_short_rule_with_its_exception(vault, read):
+    vault.add("B", "No releases on Fridays, unless the site is down")
+    vault.add("B", "Review every migration, " + "and then once more, " * 6)
+    vault.distill()
+    assert "- [B] No releases on Fridays, unless the site is down →" in read("MEMORY.md")
+    assert "- [B] Review every migration →" in read("MEMORY.md")
+
+
 @pytest.mark.parametrize(
     ("title", "id"),
     [
@@ -266,7 +274,7 @@ def test_bad_input_changes_nothing(threads, billing, read, root):
 
 
 def test_a_chat_that_opted_out_writes_nothing(vault, threads, billing):
-    chats.hear_opt_out(chats.Chat("one"), "#nomemory", vault.root)
+    chats.hear_opt_out(chats.Chat("one"), "turn", vault.root)
     for write in (
         lambda: threads.create("Private"),
         lambda: threads.advance(billing, "Private", session="one"),

@@ -2,6 +2,7 @@
 
 from memorykit.features.checkpoints.record import (
     Checkpoint,
+    by_task,
     is_checkpoint,
     is_cursor,
     path_of,
@@ -18,6 +19,11 @@ _IGNORE = b"# Checkpoints name one machine's folders and chats, so they stay out
 
 def live(workspace: Workspace) -> list[Checkpoint]:
     return _SHELF.all(workspace)
+
+
+def outdated(workspace: Workspace) -> set[str]:
+    """The paths of all but each task's newest. Their next step is no longer the next."""
+    return {path_of(one.cursor) for own in by_task(live(workspace)).values() for one in own[:-1]}
 
 
 def live_one(draft: Draft, cursor: str) -> Checkpoint | None:

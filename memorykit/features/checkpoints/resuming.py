@@ -85,7 +85,7 @@ def listing(workspace: Workspace, task: str | None, retired: bool) -> list[Liste
     ]
     cursors = quarantine.retired(workspace) if retired else []
     approvals = filter(None, (quarantine.read_approval(draft, cursor) for cursor in cursors))
-    for one in sorted(approvals, key=lambda one: one.saved, reverse=True):
+    for one in sorted(approvals, key=lambda one: (one.saved, one.cursor), reverse=True):
         if draft.read(path_of(one.cursor)) is None:
             kept = quarantine.original(draft, one.cursor)
             owner, step = (kept.owner, masked(kept.next_step)) if kept else ("", "")

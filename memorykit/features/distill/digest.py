@@ -12,6 +12,7 @@ from memorykit.features.distill.summaries import (
 )
 from memorykit.features.relinking import Place
 from memorykit.notes import layout
+from memorykit.notes.entries import Entry
 from memorykit.notes.generated import END, START, foreign_lines, seal
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
@@ -42,6 +43,7 @@ BLOCK_LIMIT = Size(60, 6_000, 6_000)
 HOST_LIMIT = Size(200, 25_000, 20_000)
 
 _LISTED_THREADS, _LISTED_ENTRIES, _SUMMARY_BYTES = 10, 20, 240
+_WHOLE_ENTRY_CHARACTERS = 120
 _WORDS = {
     "en": {
         "title": "# Memory",
@@ -130,10 +132,7 @@ class _Block:
         self._thread_count = len(threads)
         self._threads = [self._thread_line(one, language) for one in threads[:_LISTED_THREADS]]
         important = [e for e in most_important(entries)[:_LISTED_ENTRIES] if is_quotable(e.title)]
-        self._entries = [
-            f"- [{entry.type}] {entry.title} {self._link(Place.of(entry.path, entry.heading))}"
-            for entry in important
-        ]
+        self._entries = [self._entry_line(entry) for entry in important]
         self.is_empty = not listed and not self._threads
 
     def lines(self, room: Size) -> list[str]:
@@ -163,6 +162,13 @@ class _Block:
         words = "" if note.path == layout.ACCOUNTS else mask(summary_words(note))
         summary = f": {_shortened(words)}" if words else ""
         return f"- {self._link(Place(note.path))}{summary}".replace("<!--", "")
+
+    def _entry_line(self, entry: Entry) -> str:
+        """A short entry is given whole, since its title can be a rule without its exception."""
+        text = entry.text
+        is_short = "\n" not in text and len(text) <= _WHOLE_ENTRY_CHARACTERS and is_quotable(text)
+        words = without_references(text) if is_short else entry.title
+        return f"- [{entry.type}] {words} {self._link(Place.of(entry.path, entry.heading))}"
 
     def _thread_line(self, thread: Thread, language: str) -> str:
         """Nothing that a step changes, so that a step need not rewrite this file."""

@@ -94,7 +94,7 @@ def plan(run: Invocation, fast: bool) -> None:
 @click.argument("plan")
 @click.option("--edit", is_flag=True, help="Open each summary in your editor first.")
 def apply(run: Invocation, plan: str, edit: bool) -> None:
-    """Approve a plan: write its summaries, and quarantine the originals.
+    """Approve a plan: summarize, then quarantine.
 
     PLAN is the id that `checkpoint plan` printed, or a file that holds its JSON. A checkpoint
     whose cursor you take out of a summary stays.

@@ -101,7 +101,7 @@ def checkpoint(
     apply(plan id) only once the user approves it.
     """
     checkpoints, words = memory.vault(scope).checkpoints, checkpoint_words
-    folder = folder or str(memory._scopes.folder)
+    folder = folder or str(memory.folder)
     match action:
         case "save":
             saved = checkpoints.save(
