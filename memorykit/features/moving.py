@@ -90,13 +90,16 @@ def move_entry(
     target = _writable(draft, category.note)
     slot = category.new_entry(entry.title)
     leaving = entry.with_title(slot.title, type)
-    category.put(replace(slot, heading_line=leaving.heading_line, body=leaving.body))
+    moved, stayed = _split_headings(source, entry)
+    # At another level it would seem to hold the entries after it, or to be part of the one before.
+    line = leaving.heading_line
+    line = HASHES.sub("### ", line, count=1) if len(moved) == 1 and HASHES.match(line) else line
+    category.put(replace(slot, heading_line=line, body=leaving.body))
     category.save()
     draft.edit(source.path, [removal(source, entry)])
 
     now = draft.require(path)
     arrived = next((one for one in now.entries if one.title == slot.title), None)
-    moved, stayed = _split_headings(source, entry)
     came, were_there = _split_headings(now, arrived) if arrived else ([], [])
     if arrived is None or (len(came), len(were_there)) != (len(moved), len(target.headings)):
         raise Refused(f"{entry.ref} would not read the same in {path}. Is a code fence open?")

@@ -88,6 +88,15 @@ def test_different_items_are_all_kept(clones, shared, style):
     assert ours.vault.distill().changed == []
 
 
+def test_an_item_that_only_one_side_has_trimmed_stays_whole(clones, clock):
+    ours, theirs = clones("S Builds hang, always on ARM\n- Fix: restart", distill=False)
+    theirs.commit("K Backups run nightly")
+    clock.advance(days=5)
+    ours.commit()
+    assert ours.pull(theirs) != 0
+    assert (ours.fix(), ours.read(LOG)) == ([], theirs.read(LOG))
+
+
 def test_events_end_up_in_date_order(clones, clock):
     ours, theirs = clones("E Started")
     clock.advance(days=1)

@@ -164,7 +164,7 @@ class _Cutter:
         line = self._note.lines[heading.line - 1]
         text = heading_text(line)
         hashes = line[: len(line) - len(text)] if line.lstrip().startswith("#") else ""
-        if is_flat and hashes and not section.inner:
+        if is_flat and hashes == "## " and not section.inner:
             hashes = "### "
         body = self._text(section.blocks) if section.blocks else ""
         self.made += 1

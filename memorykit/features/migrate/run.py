@@ -13,7 +13,7 @@ from memorykit.features.migrate.preferences import split_preferences
 from memorykit.features.migrate.prose import type_category_files
 from memorykit.features.migrate.report import Migration
 from memorykit.features.suggest.sparing import spare_older_logs
-from memorykit.features.suggest.suggestions import count_waiting
+from memorykit.features.suggest.waiting import count_waiting
 from memorykit.features.workspace import Workspace
 from memorykit.home import registry
 from memorykit.notes.layout import DIGEST
@@ -50,7 +50,7 @@ def migrate(
         _refresh(draft, workspace, report)
         if spare_older_logs(draft, workspace):
             report.did(CONFIG_PATH, f"logs from before {workspace.today()} are never trimmed")
-        report.suggestions = count_waiting(draft)
+        report.suggestions = count_waiting(workspace, draft)
         return report
 
     purpose = Purpose.RECORD if outside else Purpose.UPKEEP

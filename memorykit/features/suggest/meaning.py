@@ -23,7 +23,7 @@ EXAMPLES = Path(__file__).with_name("examples.txt")
 NOISE = "-"
 LABELS = (*TYPES, NOISE)
 
-_RIDGE = 1.0
+_RIDGE = 3.0
 _BATCH = 128
 _READ_CHARACTERS = 400
 

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from memorykit.errors import BadInput, Conflict, MemorykitError, NotFound
 from memorykit.features.addresses import locate
-from memorykit.features.forget.tombstones import Tombstones
-from memorykit.features.hash_lists import HashList
 from memorykit.features.suggest.judging import LIKELY, Judgement, judge
 from memorykit.features.suggest.sparing import spare_older_logs
-from memorykit.features.suggest.untagged import Untagged, untagged_items, with_tag
+from memorykit.features.suggest.untagged import Untagged, with_tag
+from memorykit.features.suggest.waiting import DISMISSED, count_waiting, waiting_items, waiting_line
 from memorykit.features.workspace import Workspace
 from memorykit.notes.tags import require_type
 from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
 
-DISMISSED = HashList("dismissed", "Hashes of log items that are not to be suggested again.")
 _ID_LENGTH = 8
 
 Progress = Callable[[str, int, int], None]
@@ -32,7 +30,7 @@ class Suggestion:
     path: str
     line: int
     type: str
-    #: From 0 to 1: that the item is worth keeping.
+    #: From 0 to 1: that the item is worth keeping, as this type.
     confidence: float
     text: str
     #: Its headings and parent bullets.
@@ -60,6 +58,8 @@ class Decided:
 class Suggestions:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        # Deciding one by one must not judge the whole vault for each answer.
+        self._listed: dict[str, Suggestion] = {}
 
     def list(
         self,
@@ -75,6 +75,7 @@ class Suggestions:
         draft = self._workspace.draft()
         judged, degraded = self._judged(draft, progress)
         found = _selected(draft, judged, above, section)
+        self._listed = {one.id: one for one in found[:limit]}
         return Suggested(found[:limit], len(found), degraded)
 
     def accept(
@@ -108,7 +109,7 @@ class Suggestions:
 
         def note_them(draft: Draft) -> None:
             short = {one.id for one in chosen}
-            items = _waiting(draft, {one.path for one in chosen})
+            items = waiting_items(draft, {one.path for one in chosen})
             DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
 
         plan = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP).plan
@@ -120,6 +121,8 @@ class Suggestions:
         ids = [ids] if isinstance(ids, str) else ids
         if bool(ids) == (above is not None or section is not None):
             raise BadInput("Give either ids, or a section or a least confidence.")
+        if ids and self._listed.keys() >= set(ids):
+            return [self._listed.pop(name) for name in dict.fromkeys(ids)]
         draft = self._workspace.draft()
         judged, _ = self._judged(draft)
         if not ids:
@@ -132,7 +135,7 @@ class Suggestions:
     def _judged(
         self, draft: Draft, progress: Progress | None = None
     ) -> tuple[builtins.list[tuple[Untagged, Suggestion]], str | None]:
-        items = _waiting(draft)
+        items = waiting_items(draft)
         likenesses: Sequence[dict[str, float] | None] = [None] * len(items)
         degraded = None
         if not self._workspace.config.index.vectors:
@@ -148,32 +151,9 @@ class Suggestions:
         return [(item, _suggestion(item, judge(item, alike))) for item, alike in pairs], degraded
 
 
-def count_waiting(draft: Draft) -> int:
-    """By headings and cue words alone, so that no model is loaded."""
-    return sum(judge(item).confidence >= LIKELY for item in _waiting(draft))
-
-
-def waiting_line(number: int) -> str | None:
-    items = "1 untagged log item looks" if number == 1 else f"{number:,} untagged log items look"
-    return f"{items} worth keeping, by cue words alone: `memorykit suggest`" if number else None
-
-
 def suggestions_notice(workspace: Workspace) -> str | None:
     """For the heartbeat."""
-    return waiting_line(count_waiting(workspace.draft()))
-
-
-def _waiting(draft: Draft, paths: Iterable[str] | None = None) -> list[Untagged]:
-    """One of each, where a log says the same twice."""
-    dismissed, forgotten = DISMISSED.read(draft), Tombstones(draft)
-    items: dict[str, Untagged] = {}
-    for log in draft.notes(paths):
-        if log.log_date and not draft.obstacle(log):
-            for item in untagged_items(log):
-                items.setdefault(item.id, item)
-    return [
-        one for id, one in items.items() if id not in dismissed and not forgotten.holds(one.text)
-    ]
+    return waiting_line(count_waiting(workspace, workspace.draft()))
 
 
 def _id(item: Untagged) -> str:
@@ -213,7 +193,7 @@ def _inside(draft: Draft, section: str) -> Callable[[Untagged], bool]:
 
 def _write_tags(draft: Draft, chosen: Sequence[Suggestion]) -> None:
     """Items are found again by id, since a log may have been edited meanwhile."""
-    now = {_id(item): item for item in _waiting(draft, {one.path for one in chosen})}
+    now = {_id(item): item for item in waiting_items(draft, {one.path for one in chosen})}
     edits = defaultdict(list)
     for suggestion in chosen:
         if (item := now.get(suggestion.id)) is None:

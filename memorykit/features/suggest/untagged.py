@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from memorykit.features.suggest.cues import type_of_heading
 from memorykit.notes.blocks import BULLET, Block, bullet_content, walk
 from memorykit.notes.headings import Heading
 from memorykit.notes.items import heading_topic, is_tagged
+from memorykit.notes.labels import read_label
 from memorykit.notes.note import Note
 from memorykit.notes.secrets import find_credentials
 from memorykit.notes.text import version_of
@@ -32,6 +34,7 @@ _PING = re.compile(
     r"|(?:心跳|巡检|状态|健康检查)(?:检查)?\W*(?:[:：]|正常|通过)|一切正常|无异常|暂无|无新)",
     re.IGNORECASE,
 )
+_NAME = re.compile(rf"{_TIME}?\**([^\s:：*]{{1,20}}(?: [A-Z]\w+)?)\**[:：]")
 _CHECKBOX = re.compile(r"\[[ xX~/-]\]")
 _LABEL_COLUMNS = 30
 
@@ -77,26 +80,31 @@ def _chat_lines(log: Note) -> set[int]:
     """The first lines of blocks that are part of a pasted conversation."""
     chat: set[int] = set()
     in_a_turn = False
-    named: list[int] = []
-    has_speaker = False
     for block in log.blocks:
-        lines = bullet_content(log.written[block.first - 1 : block.last])
+        lines = log.written[block.first - 1 : block.last]
         if block.kind in ("heading", "rule"):
             in_a_turn = False
         elif block.kind == "paragraph" and any(map(_SPEAKER.match, lines)):
             in_a_turn = True
-        # Next to "me:" or "user:", any other name with a colon is a speaker too.
-        if block.kind == "bullet" and re.match(r"\S{1,20}[:：]", lines[0]):
-            named.append(block.first)
-            has_speaker = has_speaker or bool(_SPEAKER.match(lines[0]))
-        else:
-            named, has_speaker = [], False
-        if has_speaker:
-            chat.update(named)
-            named = []
         if in_a_turn:
             chat.add(block.first)
+    openings = {
+        block.first: bullet_content([log.written[block.first - 1]])[0] if block.lead else ""
+        for block in log.blocks
+    }
+    for is_named, group in groupby(openings, lambda line: bool(_NAME.match(openings[line]))):
+        run = list(group)
+        if is_named and _is_dialogue([openings[line] for line in run]):
+            chat.update(run)
     return chat
+
+
+def _is_dialogue(lines: list[str]) -> bool:
+    """Next to "me:" any name is a speaker. So are names that take turns, unless they are labels."""
+    names = [found[1] for line in lines if (found := _NAME.match(line))]
+    takes_turns = any(names[n] == names[n + 2] != names[n + 1] for n in range(len(names) - 2))
+    are_labels = any(read_label(f"{name}:") or type_of_heading(name) for name in names)
+    return any(map(_SPEAKER.match, lines)) or (takes_turns and not are_labels)
 
 
 def _in_bullet(

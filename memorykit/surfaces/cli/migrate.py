@@ -79,6 +79,6 @@ def _render_outcome(done: "Migration") -> str:
 
 
 def _waiting(migration: "Migration") -> str:
-    from memorykit.features.suggest.suggestions import waiting_line
+    from memorykit.features.suggest.waiting import waiting_line
 
     return waiting_line(migration.suggestions) or ""

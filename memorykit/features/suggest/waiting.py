@@ -1,0 +1,57 @@
+"""The untagged items that nobody has decided on, and how many of them look worth keeping."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from memorykit.errors import MemorykitError
+from memorykit.features.forget.tombstones import FORGOTTEN, Tombstones
+from memorykit.features.hash_lists import HashList
+from memorykit.features.suggest.judging import LIKELY, judge
+from memorykit.features.suggest.untagged import Untagged, untagged_items
+from memorykit.features.workspace import Workspace
+from memorykit.home import folders
+from memorykit.home.ledger import Ledger
+from memorykit.notes.text import version_of
+from memorykit.store.draft import Draft
+
+DISMISSED = HashList("dismissed", "Hashes of log items that are not to be suggested again.")
+
+
+def waiting_items(draft: Draft, paths: Iterable[str] | None = None) -> list[Untagged]:
+    """One of each, where a log says the same twice."""
+    dismissed, forgotten = DISMISSED.read(draft), Tombstones(draft)
+    items: dict[str, Untagged] = {}
+    for log in draft.notes(paths):
+        if log.log_date and not draft.obstacle(log):
+            for item in untagged_items(log):
+                if item.id not in dismissed and not forgotten.holds(item.text):
+                    items.setdefault(item.id, item)
+    return list(items.values())
+
+
+def count_waiting(workspace: Workspace, draft: Draft) -> int:
+    """By headings and cue words alone, so that no model is loaded."""
+    cache, known = Ledger(folders.index_dir(workspace.root) / "waiting.json"), {}
+    with suppress(MemorykitError, OSError):
+        known = cache.read()
+    # A log's count holds for the day, unless the log or one of these lists changes.
+    lists = [draft.read(path) for path in (DISMISSED.path, FORGOTTEN.path)]
+    decided = version_of(f"{workspace.today()} {lists!r}")
+    counts = {}
+    for log in (note for note in draft.notes() if note.log_date):
+        key = version_of(f"{decided} {log.path} {log.version}")
+        counts[key] = known[key] if key in known else _count_in(draft, log.path)
+    if counts != known:
+        with suppress(MemorykitError, OSError), cache.update() as stored:
+            stored.clear()
+            stored |= counts
+    return sum(counts.values())
+
+
+def _count_in(draft: Draft, log: str) -> int:
+    return sum(judge(item).confidence >= LIKELY for item in waiting_items(draft, [log]))
+
+
+def waiting_line(number: int) -> str | None:
+    items = "1 untagged log item looks" if number == 1 else f"{number:,} untagged log items look"
+    return f"{items} worth keeping, by cue words alone: `memorykit suggest`" if number else None

@@ -1,0 +1,128 @@
+import io
+from datetime import date
+
+import pytest
+
+from benchmarks import suggest as benchmark
+from memorykit.config import load_config
+from memorykit.errors import BadInput, NotFound
+from memorykit.features.suggest.meaning import EXAMPLES
+from memorykit.home import folders
+
+LOG = "memory/2026-02-01.md"
+TEXT = """\
+# 2026-02-01
+
+## 09:15 Work
+- Checked the inbox
+* Ana prefers short answers
+- [K] Tea steeps at 80 °C
+
+## 教训
+1. 大文件要流式读取，否则内存会爆
+   - 上次是 4 GB
+
+## Notes
+- Lessons:
+  - Relay the webhooks through Tokyo
+"""
+
+
+@pytest.fixture
+def suggestions(vault, write):
+    write(LOG, TEXT.replace("\n", "\r\n"))
+    return vault.suggestions
+
+
+def listed(suggestions, **options):
+    return [(one.line, one.type) for one in suggestions.list(**options).suggestions]
+
+
+def test_they_come_best_first_and_say_that_no_model_was_used(suggestions, vault):
+    found = suggestions.list()
+    assert listed(suggestions) == [(9, "S"), (5, "P"), (14, "S")]
+    assert found.suggestions[0].confidence > found.suggestions[-1].confidence >= 0.6
+    assert "cue words" in found.degraded
+    assert any(notice.startswith("3 untagged log items") for notice in vault.heartbeat().notices)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- user: I always prefer tabs\n- Ben: I never use them, I prefer spaces",
+        "- Ana: I prefer tea\n- Ben: I never drink it\n- Ana: I always do",
+        "assistant: Here is what I learned:\n\n- Always pin your versions",
+        "**用户**：记一下\n- 以后都要先跑测试",
+        "## Conversation Summary\n- Always pin your versions",
+        "## Lessons\n- HEARTBEAT_OK, nothing to do\n- 09:00 ✅ 心跳正常\n- Status: all good",
+        "## Lessons\n- [ ] Always pin your versions",
+        "## Lessons\n```\n- Always pin your versions\n```\n> - Always quote",
+        "## Lessons\n- Always log in with password: hunter2-x9",
+        "### [S] Pinning\n- Always pin your versions",
+    ],
+)
+def test_chat_pings_tasks_code_and_secrets_never_come(vault, write, text):
+    write(LOG, text + "\n")
+    assert listed(vault.suggestions, above=0) == []
+
+
+def test_accepting_writes_only_the_tag_and_old_logs_are_not_trimmed(suggestions, vault, read, root):
+    suggestions.accept(above=0.6)
+    tagged = TEXT.replace("* ", "* [P] ").replace("1. ", "1. [S] ").replace("- Rel", "- [S] Rel")
+    assert read(LOG) == tagged.replace("\n", "\r\n")
+    assert load_config(root).distill.trim_from == date(2026, 3, 4)
+    report = vault.distill()
+    assert (len(report.filed), report.trimmed, listed(suggestions)) == (4, 0, [])
+
+
+@pytest.mark.parametrize("section", ["教训", f"{LOG}#教训"])
+def test_accepting_by_section(suggestions, section):
+    assert [one.line for one in suggestions.accept(section=section).suggestions] == [9]
+
+
+def test_an_id_outlasts_an_edit_and_the_type_can_be_overruled(suggestions, write, read):
+    wanted = suggestions.list().suggestions[1].id
+    write(LOG, TEXT.replace("- Checked", "- Woke up\n- Checked"))
+    suggestions.accept([wanted], type="behavior")
+    assert "* [B] Ana prefers" in read(LOG)
+    with pytest.raises(NotFound):
+        suggestions.accept([wanted])
+
+
+def test_a_dismissed_item_stays_away_and_the_log_is_untouched(suggestions, read):
+    before = read(LOG)
+    suggestions.dismiss([f"{LOG}:5"])
+    assert (listed(suggestions), read(LOG)) == ([(9, "S"), (14, "S")], before)
+
+
+@pytest.mark.parametrize("options", [{}, {"above": 90}, {"ids": ["a"], "above": 1}])
+def test_accepting_needs_one_clear_choice(suggestions, options):
+    with pytest.raises(BadInput):
+        suggestions.accept(**options)
+
+
+def test_one_by_one(suggestions, cli, read, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\nd\nk\n"))
+    assert "Tagged 2 items" in cli("suggest", "--interactive").out
+    assert "1. [S] 大" in read(LOG) and "- [K] Relay" in read(LOG)
+    assert cli("suggest", "--json").json["suggestions"] == []
+
+
+def test_a_model_that_cannot_be_loaded_is_named(write, cli, tmp_path):
+    write(LOG, TEXT)
+    folders.config_file().write_text(f"[index]\nmodel = '{tmp_path}'\n")
+    done = cli("suggest")
+    assert done.code == 0 and "Ana prefers" in done.out and "cue words" in done.err
+
+
+def test_the_model_finds_what_no_cue_word_does(vectors, vault, write):
+    write(LOG, "- Had lunch, then back to work\n- 发票的税率是百分之六，按季度申报\n")
+    assert vault.suggestions.list().degraded is None
+    assert [line for line, _ in listed(vault.suggestions)] == [2]
+
+
+def test_the_examples_and_both_parts_of_the_labelled_set_share_no_item():
+    files = [EXAMPLES, *benchmark.SET.glob("*.txt")]
+    lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+    items = [line[2:].casefold() for line in lines if line[0] != "#"]
+    assert len(items) == len(set(items)) > 600
