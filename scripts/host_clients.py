@@ -21,10 +21,14 @@ class Scratch:
 class Client:
     package: str
     version: str
-    #: The prompt follows.
-    command: tuple[str, ...]
     #: Writes its settings, and gives its environment variables.
     prepare: Callable[[Scratch], dict[str, str]]
+    #: The prompt follows it. To go on with the last chat, `resuming` takes the place of `{}`.
+    line: str
+    resuming: str = ""
+
+    def command(self, prompt: str, *, resume: bool) -> list[str]:
+        return [*self.line.format(self.resuming if resume else "").split(), prompt]
 
 
 def _add_settings(path: Path, settings: dict[str, Any]) -> None:
@@ -125,25 +129,29 @@ def _openclaw(scratch: Scratch) -> dict[str, str]:
         "agents": {"defaults": {"model": {"primary": "mock/mock"}}},
         "plugins": {"entries": {"memorykit": {"hooks": {"allowConversationAccess": True}}}},
         "update": {"checkOnStart": False},
+        # By default the model has to search for any MCP tool, which the mock cannot.
+        "tools": {"toolSearch": False},
     }
     _add_settings(scratch.home / ".openclaw/openclaw.json", settings)
     return {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
 
 
 CLIENTS = {
-    "claude": Client("@anthropic-ai/claude-code", "2.1.358", ("claude", "-p"), _claude),
+    "claude": Client("@anthropic-ai/claude-code", "2.1.358", _claude, "claude {} -p", "--continue"),
     # Hooks are approved in its terminal interface alone; this option stands in for that.
     "codex": Client(
-        "@openai/codex", "0.177.3", ("codex", "exec", "--dangerously-bypass-hook-trust"), _codex
+        "@openai/codex",
+        "0.177.3",
+        _codex,
+        "codex exec --dangerously-bypass-hook-trust {}",
+        "resume --last",
     ),
     "gemini": Client(
-        "@google/gemini-cli", "0.72.0", ("gemini", "-m", "mock", "--yolo", "-p"), _gemini
+        "@google/gemini-cli", "0.72.0", _gemini, "gemini -m mock --yolo {} -p", "--resume latest"
     ),
     "copilot": Client(
-        "@github/copilot", "1.0.102", ("copilot", "--allow-tool", "memorykit", "-p"), _copilot
+        "@github/copilot", "1.0.102", _copilot, "copilot --allow-tool memorykit {} -p", "--continue"
     ),
-    "opencode": Client("opencode-ai", "1.19.5", ("opencode", "run"), _opencode),
-    "openclaw": Client(
-        "openclaw", "2026.9.6", ("openclaw", "agent", "--local", "--agent", "main", "-m"), _openclaw
-    ),
+    "opencode": Client("opencode-ai", "1.19.5", _opencode, "opencode run {}", "--continue"),
+    "openclaw": Client("openclaw", "2026.9.6", _openclaw, "openclaw agent --local --agent main -m"),
 }

@@ -2,8 +2,8 @@
 
     python -m scripts.real_hosts [HOST...] [--mode project|user|shared] [--clients DIR] [--latest]
 
-Installs each host from npm, and memorykit into it, in a scratch home. Then it sends one prompt to
-a mock model on loopback, and reads what arrived. It needs no account, and POSIX.
+Installs each host from npm, and memorykit into it, in a scratch home. Then it sends a prompt twice
+to a mock model on loopback, and reads what arrived. It needs no account, and POSIX.
 """
 
 import argparse
@@ -104,16 +104,21 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
         model.call_tool("recall", task="webhooks time out from abroad")
         client = CLIENTS[name]
         settings = client.prepare(Scratch(home, project, model.url))
-        _output(*client.command, PROMPT, cwd=project, env={**environment, **settings})
+        turns = []
+        for resume in (False, True):
+            earlier = len(model.requests)
+            command = client.command(PROMPT, resume=resume)
+            _output(*command, cwd=project, env={**environment, **settings})
+            turns.append([request for request in model.requests[earlier:] if request.tools])
     sent = "\n".join(request.text for request in model.requests)
     (folder / "requests.jsonl").write_text(sent, encoding="utf-8")
-    return judge([request for request in model.requests if request.tools])
+    return judge(*turns)
 
 
-def judge(requests: list[Request]) -> dict[str, bool]:
-    if not requests:
+def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bool]:
+    if not (first_turn and second_turn):
         return {"the host asks the model": False}
-    first, last = requests[0], requests[-1]
+    first, last, later = first_turn[0], first_turn[-1], second_turn[0].text
     offered = all(
         any(tool.is_ours(name) for tool in first.tools) for name in ("recall", "remember")
     )
@@ -125,6 +130,7 @@ def judge(requests: list[Request]) -> dict[str, bool]:
         "an unrelated memory is not": "quince" not in first.text,
         "our tools are offered": offered,
         "a call of recall brings that memory to the model": "quince" in last.text,
+        "a second turn has the rule and the answer": "heliotrope" in later and "marzipan" in later,
     }
 
 

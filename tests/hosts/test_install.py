@@ -153,7 +153,7 @@ def test_an_edited_skill_is_the_users(project, run):
     skill = project / ".claude/skills/memorykit/SKILL.md"
     edited = skill.read_bytes().replace(b"# Memory", b"# My memory")
     skill.write_bytes(edited)
-    assert str(skill) in run("update", "claude")[0]["notes"][0]
+    assert str(skill) in run("update", "claude")[0]["notes"][-1]
     run("uninstall", "claude")
     assert skill.read_bytes() == edited
 
@@ -235,6 +235,14 @@ def test_a_deleted_project_can_be_uninstalled(home, project, run):
     run("uninstall", "claude", "--project", project)
     assert not (home / ".claude.json").exists()
     assert not project.exists()
+
+
+def test_with_no_record_a_projects_files_are_cleared_and_the_users_are_not(home, project, run):
+    run("install", "deepseek")
+    shutil.rmtree(home / "memorykit/data/hosts")
+    run("uninstall", "deepseek")
+    assert not (project / "AGENTS.md").exists()
+    assert "memorykit" in (home / ".dsh/cordis.patch.yml").read_text()
 
 
 def test_one_broken_host_does_not_hold_up_the_update_of_another(project, run, cli):

@@ -72,7 +72,7 @@ def test_the_opencode_plugin_adds_memories_to_the_message(project, scrubbed, run
 
 
 @needs_node
-def test_the_openclaw_plugin_speaks_only_to_the_owner(home, scrubbed, run):
+def test_the_openclaw_plugin_speaks_only_to_the_owner_and_keeps_what_it_gave(home, scrubbed, run):
     workspace = run("install", "openclaw")["vault"]
     run("--vault", workspace, "remember", "K", FACT)
     telegram = {"channel": "telegram", "senderId": "1"}
@@ -98,9 +98,13 @@ def test_the_openclaw_plugin_speaks_only_to_the_owner(home, scrubbed, run):
             told.push(sessionId);
           }}
         }}
-        console.log(JSON.stringify(told));"""
+        const owner = {{ ...{json.dumps(usual)}, sessionId: told[0] }};
+        const later = await handlers.before_prompt_build({{ prompt: "thanks" }}, owner);
+        console.log(JSON.stringify([told, later.prependContext]));"""
     plugin = home / "it's a profile/data/hosts/openclaw/index.js"
-    assert node(plugin, script, scrubbed) == ["the owner's terminal", "the owner on Telegram"]
+    told, later = node(plugin, script, scrubbed)
+    assert told == ["the owner's terminal", "the owner on Telegram"]
+    assert FACT in later
 
 
 def test_the_skill_names_only_tools_and_arguments_that_exist():

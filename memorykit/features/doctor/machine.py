@@ -11,6 +11,7 @@ from memorykit.features.doctor.finding import Finding, Status, run
 from memorykit.features.search.models import embedding_model
 from memorykit.home import folders
 
+_FETCH = "Once a vault has notes, run `memorykit index` in it while online."
 _RESTART = "Run `memorykit listen --stop`; the next hook starts a new one."
 
 
@@ -45,7 +46,7 @@ def check_model() -> Iterator[Finding]:
         yield Finding("model", Status.FAULT, message, run("config", "unset", "index.model"))
     else:
         message = f"{model.name} is not downloaded yet, so hooks go by words alone."
-        yield Finding("model", Status.WARNING, message, f"{run('index')[:-1]} while online.")
+        yield Finding("model", Status.WARNING, message, _FETCH)
 
 
 def check_listener(listener_status: Callable[[], dict[str, Any]]) -> Iterator[Finding]:

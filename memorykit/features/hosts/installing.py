@@ -139,9 +139,10 @@ def _stop_ignoring(known: Record, placer: Placer) -> list[Placement]:
 
 
 def _likely_placements(site: Site, vault: ProjectVault, known: Record) -> list[Placement]:
+    """For a project, none in the files that serve every project: they may be another's."""
     placer = Placer(site, vault.root, known)
     placer.place_all()
-    return placer.placements
+    return [one for one in placer.placements if not (site.project and one in placer.user_wide)]
 
 
 def _steps(site: Site) -> list[str]:

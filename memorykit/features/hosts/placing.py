@@ -20,6 +20,8 @@ class Placer:
     #: The other installs.
     record: Record
     placements: list[Placement] = field(default_factory=list)
+    #: Those among them that are in the user's own files.
+    user_wide: list[Placement] = field(default_factory=list)
     #: What went elsewhere, or nowhere, and why.
     notes: list[str] = field(default_factory=list)
 
@@ -29,6 +31,10 @@ class Placer:
                 self._place_for_team(piece)
             elif not self._team_has(piece):
                 self._place_privately(piece)
+        # Someone may well expect to commit these.
+        rules = (one.part for one in self.placements if isinstance(one.part, IgnoreRule))
+        if hidden := sorted({one.pattern[1:] for one in rules if PROGRAM not in one.pattern}):
+            self.notes.append(f"Kept out of git by .git/info/exclude: {', '.join(hidden)}.")
         self.notes = list(dict.fromkeys(self.notes))
 
     def _place_for_team(self, piece: Piece) -> None:
@@ -63,6 +69,7 @@ class Placer:
             self.notes.append(f"Skipped the {piece.role}: {tracked}. --shared writes to it.")
         else:
             self.placements += wanted
+            self.user_wide += wanted
             if self.site.project:
                 reason = obstacle or f"{self.site.host.title} has no file for one project"
                 self.notes.append(f"Set up the {piece.role} for all your projects: {reason}.")

@@ -1,6 +1,8 @@
 // Senders on these reach the gateway with its own credentials, so they are its operator.
 const LOCAL_CHANNELS = new Set(["webchat", "tui", "cli"]);
 const DIRECT_SESSION = /^agent:[^:]+:(main|([^:]+:){0,2}(direct|dm):[^:]+)$/;
+const KEPT_SESSIONS = 50;
+const KEPT_CHARACTERS = 20000;
 
 // Every direct message shares the main session by default, so the key alone proves nothing.
 function isOwnersDirectChat(context, config) {
@@ -13,13 +15,17 @@ function isOwnersDirectChat(context, config) {
   return Boolean(context.senderId) && owners.includes(`${channel}:${context.senderId}`);
 }
 
+const sessionOf = (context) => context.sessionId ?? context.sessionKey;
+
 export default {
   id: "memorykit",
   register(api) {
+    // OpenClaw shows our text for one turn, and the hook gives each memory once: so it is kept here.
+    const given = new Map();
     const askFor = (name, context, more) =>
       ask({
         hook_event_name: name,
-        session_id: context.sessionId ?? context.sessionKey,
+        session_id: sessionOf(context),
         cwd: context.workspaceDir,
         owner_direct_chat: true,
         ...more,
@@ -28,12 +34,20 @@ export default {
     api.on("before_prompt_build", async (event, context) => {
       if (!isOwnersDirectChat(context, api.config)) return undefined;
       const prompt = event.currentUserMessage ?? event.prompt;
-      const text = await askFor("UserPromptSubmit", context, { prompt });
+      const session = sessionOf(context);
+      // After a restart, or a chat that grew too long, the hook is told to start over.
+      if (!given.has(session)) await askFor("PreCompact", context);
+      const added = await askFor("UserPromptSubmit", context, { prompt });
+      const earlier = given.get(session) ?? "";
+      given.delete(session);
+      if (earlier.length < KEPT_CHARACTERS) given.set(session, earlier + added);
+      if (given.size > KEPT_SESSIONS) given.delete(given.keys().next().value);
+      const text = (earlier && `Given with earlier prompts:\n${earlier}\n`) + added;
       return text ? { prependContext: text } : undefined;
     });
 
-    api.on("before_compaction", async (_event, context) => {
-      if (DIRECT_SESSION.test(context.sessionKey ?? "")) await askFor("PreCompact", context);
+    api.on("before_compaction", (_event, context) => {
+      given.delete(sessionOf(context));
     });
   },
 };
