@@ -12,7 +12,7 @@ from indexer.layout import NOBODY, Layout
 
 # A script with few documents borrows the whole collection's statistics, as if it had this many
 # more. Otherwise its best document would stand out whatever the query.
-_BORROWED = 4
+_BORROWED = 20
 # A document in another script cannot match words. It is credited with the match that usually
 # goes with its similarity: this much for each standard deviation past the first.
 _UNSEEN_WORDS = 0.7

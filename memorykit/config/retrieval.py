@@ -68,4 +68,4 @@ class SearchConfig:
         0.06, "The share of its score that the newer of near-ties gains."
     )
     heat_weight: float = _weight(0.05, "The share that use, freshness and importance can add.")
-    rerank_weight: float = _weight(1.0, "What each point from the reranker adds.")
+    rerank_weight: float = _weight(1.5, "What each point from the reranker adds.")

@@ -1,6 +1,5 @@
 """A vault's index. Every reading first brings it up to date, and mends it if it must."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, Unpack
@@ -15,6 +14,7 @@ from memorykit.features.search.database import PATIENT_SECONDS
 from memorykit.features.search.filters import FilterOptions, Filters, read_filters, valid_text
 from memorykit.features.search.listing import Reader
 from memorykit.features.search.models import embedding_model
+from memorykit.features.search.refreshing import update_words
 from memorykit.features.search.results import Found, Hit, IndexReport, IndexStatus, Listing
 from memorykit.features.search.searching import VECTORS_OFF, Search
 from memorykit.features.search.words import engine_name
@@ -36,6 +36,7 @@ class Index:
         self._workspace = workspace
         self._connection = Connection(folders.index_dir(workspace.root), lambda: workspace.config)
         self._backlog = embedding.Backlog(self._connection)
+        self._update_words = partial(update_words, workspace, self._connection)
         #: Set by whoever reports every outside change to `update`. Readings then skip the scan.
         self.watched = False
 
@@ -162,7 +163,7 @@ class Index:
             opened.database.compact()
 
         def run() -> None:
-            self._update_words(None, PATIENT_SECONDS, None)
+            self._update_words(None, PATIENT_SECONDS)
             self._connection.use(purge)
 
         mending(run)
@@ -196,36 +197,6 @@ class Index:
         except Busy:
             return False
         return True
-
-    def _update_words(
-        self, paths: list[str] | None, patience: float, progress: Progress | None
-    ) -> updating.Work:
-        store = self._workspace.store
-
-        def plan(opened: Opened) -> tuple[Opened, str, updating.Work]:
-            mark, written = store.written_since(opened.write_mark)
-            if paths is None or written is None:
-                return opened, mark, updating.plan_everything(opened.database, store, paths or ())
-            return opened, mark, updating.plan_paths(opened.database, store, {*paths, *written})
-
-        def advance(work: updating.Work, opened: Opened) -> None:
-            log_folders = self._workspace.config.files.log_folders
-            updater = updating.Updater(opened.database, opened.words, store, log_folders)
-            if work.queue or updater.has_loose_ends():
-                updater.advance(work, patience)
-
-        planned_on, mark, work = self._connection.use(plan)
-        total = len(work.queue)
-        self._connection.use(partial(advance, work))
-        while work.queue:
-            if progress:
-                progress("index", total - len(work.queue), total)
-            time.sleep(0.002)  # lets a waiting thread take its turn
-            self._connection.use(partial(advance, work))
-        if progress and total:
-            progress("index", total, total)
-        planned_on.write_mark = mark
-        return work
 
     def _embed(self, seconds: float | None, progress: Progress | None) -> str | None:
         """Why there can be no vectors, if so."""
