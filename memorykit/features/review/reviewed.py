@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from memorykit.features.hash_lists import HashList
 from memorykit.notes.entries import Entry
+from memorykit.notes.labels import WORDING
 from memorykit.notes.references import without_references
 from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
@@ -17,7 +18,9 @@ REVIEWED = HashList("reviewed", "Hashes of the entries that have been reviewed."
 
 def fingerprint(entry: Entry) -> str:
     """Of what it says. A new source, date, link target or place is no change to review."""
-    said = " ".join(without_references(line) for line in entry.text.split("\n"))
+    parts = (part for part in entry.body.parts if part.field in (*WORDING, "context", None))
+    lines = [entry.title, *(line for part in parts for line in part.lines)]
+    said = " ".join(map(without_references, lines))
     return version_of(f"{entry.type} {entry.status} {entry.soft} {' '.join(said.split())}")
 
 

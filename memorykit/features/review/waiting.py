@@ -85,7 +85,7 @@ def survey(workspace: Workspace, *, readonly: bool = False, start: bool = False)
     summary = {
         "stamp": stamp,
         "waiting": len(waiting),
-        "long": any(len(one.entry.text) >= DUE_CHARACTERS for one in waiting),
+        "long": any(_is_long(one.entry) for one in waiting),
         "since": min(since.values(), default=None),
         "started": bool(tail),
     }
@@ -100,11 +100,17 @@ def survey(workspace: Workspace, *, readonly: bool = False, start: bool = False)
 
 
 def _reason(entry: Entry, reviewed: set[str], today: date) -> str | None:
-    if statuses.is_set_aside(entry, today):
+    status = entry.status_on(today)
+    if status in statuses.UNDECIDED:
+        return status
+    if status != "active":
         return "restated" if statuses.is_restated(entry) else None
-    if entry.status in statuses.UNDECIDED:
-        return entry.status
     return None if reviewed and fingerprint(entry) in reviewed else "changed"
+
+
+def _is_long(entry: Entry) -> bool:
+    """Its lines are never shorter than its text, and much cheaper to measure."""
+    return len("\n".join(entry.lines)) >= DUE_CHARACTERS and len(entry.text) >= DUE_CHARACTERS
 
 
 def _due(workspace: Workspace, summary: Mapping[str, Any]) -> Due:
