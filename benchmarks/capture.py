@@ -7,16 +7,19 @@ import argparse
 import json
 import subprocess
 import sys
+import tarfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from benchmarks.common import print_table, scratch_home
+from benchmarks.common import DATA, data, locomo, mixed, print_table, scratch_home
 from memorykit import Vault
+from memorykit.features.capture.judging import judge
 from memorykit.features.capture.waiting import waiting_entries
 from memorykit.features.workspace import Workspace
+from memorykit.notes.wording import language_of
 
 SETS = Path(__file__).parent / "capture_sets"
 
@@ -69,6 +72,21 @@ def measure_quality(folder: Path, show_misses: bool) -> None:
     print_table(["part", "language", "messages", "lasting", "precision", "recall"], rows)
 
 
+def measure_false_alarms() -> None:
+    """On words that other people wrote: orders and questions, of which none is meant to last."""
+    with tarfile.open(data("tldr.tar.gz")) as archive:
+        pages = b"".join(archive.extractfile(one).read() for one in archive if one.isfile())
+    orders = {line[2:].rstrip(":：") for line in pages.decode().splitlines() if line[:2] == "- "}
+    questions = {one["q"] for case in (mixed(), *locomo()) for one in case.questions}
+    rows = []
+    for name, texts in (("tldr's orders", orders), ("XQuAD's and LoCoMo's questions", questions)):
+        for code, language in (("en", "English"), ("zh", "Chinese")):
+            part = [text for text in texts if language_of(text) == code]
+            taken = sum(any(one.kind for one in judge("user", text)) for text in part)
+            rows.append([name, language, len(part), taken, taken / len(part)])
+    print_table(["text", "language", "messages", "kept", "share"], rows)
+
+
 def write_large_transcript(path: Path, folder: Path, megabytes: int) -> None:
     """Chatter and tool output, 20 rules spread through it, and one line of a fifth of its size."""
     output = [{"type": "tool_result", "content": "compiling module, always retry\n" * 600}]
@@ -118,6 +136,9 @@ def main() -> None:
     options = parser.parse_args()
     with scratch_home() as folder:
         measure_quality(folder, options.misses)
+        if DATA.is_dir():
+            print()
+            measure_false_alarms()
         if options.megabytes:
             print()
             measure_memory(folder, options.megabytes)

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -15,6 +16,7 @@ from memorykit.features.capture.judging import judge
 from memorykit.features.capture.project import Project
 from memorykit.features.capture.reading import Cursor, Message, Reader, stamp_of
 from memorykit.features.capture.waiting import waiting_entries
+from memorykit.features.recall.chats import was_switched_off
 from memorykit.features.workspace import Workspace
 
 Progress = Callable[[str, int, int], None]
@@ -51,6 +53,7 @@ class Run:
         self._workspace, self._cursors, self._progress = workspace, cursors, progress
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._project = Project(workspace.root)
+        self._was_switched_off = cache(was_switched_off)
         self._report = Captured(str(workspace.root))
         self._heard: list[Heard] = []
         self._moved: dict[str, Cursor | None] = {}
@@ -111,6 +114,8 @@ class Run:
         if not self._is_ours(message.folder, cursor):
             if cursor.queued:
                 self._report.elsewhere[message.folder] += 1
+            return
+        if message.session and self._was_switched_off(message.session):
             return
         self._report.messages += 1
         self._heard += (

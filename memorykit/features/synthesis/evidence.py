@@ -19,8 +19,10 @@ MOST_QUOTATIONS = 8
 BETWEEN_PARTS = "•"
 
 _CONSIDERED = 3 * MOST_QUOTATIONS
-#: A hit that is not relevant by itself is still quoted if it scores this share of the best.
+#: A doubtful hit is still quoted if it scores this share of the best. One with no relevance of
+#: its own, lifted only by the line next to it, is not.
 _NEAR_THE_BEST = 0.6
+_DOUBTFUL = RELEVANT / 2
 _LONGEST_QUESTION = 2000
 _LONGEST_QUOTATION = 600
 _NESTED_LINE = re.compile(r"\n[ \t]*[-*+] (?:\*\*(\w{1,12})\*\*([:：]))?")
@@ -40,7 +42,12 @@ class Evidence:
         if not any(hit.relevance >= RELEVANT for hit in best):
             return []
         floor = _NEAR_THE_BEST * best[0].score
-        return [hit for hit in best if hit.relevance >= RELEVANT or hit.score >= floor]
+        quotable = [
+            hit
+            for hit in self.considered
+            if hit.relevance >= (_DOUBTFUL if hit.score >= floor else RELEVANT)
+        ]
+        return quotable[:MOST_QUOTATIONS]
 
 
 def gather(workspace: Workspace, question: str) -> Evidence:
