@@ -5,7 +5,7 @@ def _lines(text: str) -> list[str]:
     return [prompt.strip() for line in text.strip().splitlines() for prompt in line.split(" | ")]
 
 
-#: The word lists of the hook were extended with these in view.
+#: The hook's test for small talk was developed with these in view.
 SMALL_TALK = _lines("""
     hey there | good morning! | thanks a lot | thank you, that was quick | ok go on
     yes please do | no, leave it | hmm let me think | looks good to me | ship it
@@ -16,10 +16,6 @@ SMALL_TALK = _lines("""
     你好 | 早上好呀 | 谢谢，辛苦了 | 好的，继续 | 嗯嗯 | 在吗 | 没问题，就这么办 | 哈哈哈太棒了
     先这样吧 | 晚安，明天见 | 你是谁 | 稍等一下 | 我回来了 | 能帮个忙吗 | 看起来不错 | 再来一遍
     吃饭了吗 | 今天好累啊
-""")
-
-#: Written after the hook's word lists were settled, and never used to change them.
-FRESH_SMALL_TALK = _lines("""
     morning, hope you slept well | cheers mate | okay that makes sense now | yep, exactly that
     not really, no | hang on a sec | you there? | great stuff, carry on | ugh | thanks again!
     I appreciate the patience | never mind, figured it out | alright, let's call it a day
@@ -29,6 +25,19 @@ FRESH_SMALL_TALK = _lines("""
     哈喽 | 多谢啦 | 行，可以的 | 好吧好吧 | 明白了，谢谢 | 我想想 | 你真厉害 | 不好意思，打错了
     周末愉快 | 下午好 | 等我一会儿 | 就这样，拜拜 | 有道理 | 还在吗 | 我也不知道 | 开始吧
     没事了 | 真的假的 | 好久不见 | 你觉得呢
+""")
+
+#: Written after that test was settled, and never used to change it.
+FRESH_SMALL_TALK = _lines("""
+    hey, good to see you | evening! | thanks, you saved me | right, got it | yeah go ahead
+    nope, not that | one moment please | that's brilliant | oh dear | haha fair enough
+    I owe you one | let's wrap up | catch you tomorrow | how have you been? | fine by me
+    I guess so | my apologies | you rock | wow, didn't expect that | still with me?
+    take your time | phew | that's a relief | ok what now | hi Claude | no idea honestly
+    well, here we go | it's been a long week | good to know | until next time
+    嗨，你好呀 | 太感谢了 | 好嘞 | 是的没错 | 不用了谢谢 | 让我看看 | 干得漂亮 | 抱歉久等了
+    早点休息 | 回见 | 原来是这样 | 可以可以 | 哎呀 | 你忙吗 | 我同意 | 那就这样吧
+    终于好了 | 笑死我了 | 慢慢来 | 最近过得如何
 """)
 
 OFF_TOPIC = _lines("""

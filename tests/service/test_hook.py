@@ -9,6 +9,7 @@ import pytest
 from memorykit import Memory, MemorykitError
 from memorykit.features.recall import chats
 from memorykit.features.recall.unasked import REMINDER
+from memorykit.features.search import RELEVANT
 from memorykit.features.workspace import Workspace
 from memorykit.notes.generated import END, START
 from memorykit.surfaces.hook.respond import respond
@@ -101,6 +102,14 @@ def test_accounts_are_never_injected_or_named(say, write, root):
 def test_it_is_silent_when_it_has_nothing_to_add(call, write, fields):
     write("chat.md", "- Thanks, that works\n")
     assert call(PROMPT | fields) is None
+
+
+def test_with_the_model_it_knows_small_talk_that_no_list_holds(vectors, say, write, workspace):
+    write("chat.md", "- Ana: that is hilarious\n- The zebra cache is cold\n")
+    workspace.index.update()
+    assert workspace.index.search("that's hilarious", min_relevance=RELEVANT).hits
+    assert say("that's hilarious") == ""
+    assert "zebra" in say("zebra cache")
 
 
 def test_a_lasting_rule_brings_a_reminder_unless_nothing_can_be_saved(say, configure):

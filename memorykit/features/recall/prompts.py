@@ -95,10 +95,14 @@ def own_words(prompt: str) -> str:
 
 def is_small_talk(text: str) -> bool:
     """Whether it names no topic. Such a prompt closely matches any chatter that a vault holds."""
-    if _ABOUT_ONESELF.search(text):
+    if asks_about_oneself(text):
         return False
     topical = set(terms(_CHINESE_PLEASANTRIES.sub(" ", text))) - _PLEASANTRIES
     return not any(character.isalnum() for term in topical for character in term)
+
+
+def asks_about_oneself(text: str) -> bool:
+    return bool(_ABOUT_ONESELF.search(text))
 
 
 def reads_like_a_lesson(text: str) -> bool:

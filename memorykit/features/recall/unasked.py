@@ -5,6 +5,7 @@ from pathlib import Path
 
 from memorykit.features.recall import chats, frame, prompts
 from memorykit.features.recall.at_start import WITHHELD, opening_paragraphs
+from memorykit.features.recall.chatter import sounds_like_chatter
 from memorykit.features.recall.delivery import count_recalls, fingerprint, note_given
 from memorykit.features.recall.for_task import project_root, settings_of, sort_out
 from memorykit.features.recall.packing import Allowance, Pack
@@ -86,6 +87,10 @@ class Turn:
         options = {"wait": False, "rerank": config.prompt_rerank, "candidates": _RERANKED}
         question = Question(words, options=options, withheld=WITHHELD)
         relevant, _ = relevant_memories(self._scopes.readable, question, config.prompt_limit)
+        typed = [whole for whole in relevant if whole.memory.type]
+        # Chatter finds other chatter in logs. What was filed on purpose is none.
+        if typed != relevant and sounds_like_chatter(self._scopes.all[0].workspace, words):
+            relevant = typed
         given = frozenset(map(fingerprint, self._rules)).union(
             self._chat.given if self._chat else ()
         )
