@@ -17,6 +17,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--items", type=int, default=10_000)
     parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--rounds", type=int, default=3)
     options, failed = parser.parse_args(), False
     if not set(options.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
@@ -33,7 +34,7 @@ def main() -> int:
                 print(result := kills(folder, command, (options.kills + n) // 3), flush=True)
                 failed |= bool(result.lost or result.differing)
         if "scaling" in options.parts:
-            for name, (small, large) in scaling(folder).items():
+            for name, (small, large) in scaling(folder, options.rounds).items():
                 print(f"{name:22}{small:7.3f} s{large:8.3f} s{large / small:6.1f} times")
     return int(failed)
 

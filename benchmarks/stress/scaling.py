@@ -30,11 +30,12 @@ def cpu_seconds(root: Path, days: int) -> dict[str, float]:
     return taken
 
 
-def scaling(folder: Path, days: int = 180) -> dict[str, tuple[float, float]]:
-    """Each job's best time of three on the usual vault, and on one of ten times its size."""
+def scaling(folder: Path, rounds: int, days: int = 180) -> dict[str, tuple[float, float]]:
+    """Each job's best time on the usual vault, and on one of ten times its size."""
+    cpu_seconds(folder / "warm-up", 8)  # so that imports count for neither
     runs = [
         [cpu_seconds(folder / f"scale-{size}-{n}", size) for size in (days, 10 * days)]
-        for n in range(3)
+        for n in range(rounds)
     ]
     return {
         name: (min(small[name] for small, _ in runs), min(large[name] for _, large in runs))
