@@ -73,12 +73,17 @@ class Store:
                 self.journal.recover()
             yield
 
-    def recover(self) -> None:
-        """Conclude what a dead process left half done, unless that must wait."""
-        if self.journal.entries():
-            # Reading goes on regardless. The next write tries again, and says what is wrong.
-            with suppress(MemorykitError, OSError), self.lock(timeout=0):
-                pass
+    def recover(self) -> bool:
+        """Conclude what a dead process left half done, unless that must wait.
+
+        True if there was any such thing, in which case the vault's config may have changed too.
+        """
+        if not self.journal.entries():
+            return False
+        # Reading goes on regardless. The next write tries again, and says what is wrong.
+        with suppress(MemorykitError, OSError), self.lock(timeout=0):
+            pass
+        return True
 
     def apply(
         self, plan: Plan, *, record: bool = True, reverts: int | None = None

@@ -7,8 +7,11 @@ from itertools import count
 
 import pytest
 
+from memorykit.config import Config
 from memorykit.errors import MemorykitError
+from memorykit.features.workspace import Workspace
 from memorykit.store import disk, journal
+from memorykit.store.step import Step
 
 OLD = {"log.md": "# Log\n- item\n", "skills.md": "# Skills\n", "old.md": "moved\n"}
 PLAN = {"new.md": "moved\n", "skills.md": "# Skills\nitem\n", "log.md": "# Log\n- filed\n"}
@@ -123,3 +126,13 @@ def test_an_unreadable_journal_stops_writing_but_not_reading(
     store.recover()
     with pytest.raises(MemorykitError, match=message):
         change({"a.md": "a"})
+
+
+def test_a_config_that_is_taken_back_is_not_used(root, change, in_child):
+    def die_after_the_config():
+        take = Step.take
+        Step.take = lambda step: (take(step), os._exit(9))
+        change({".memorykit/config.toml": 'language = "zh"\n', "a.md": "a"})
+
+    assert in_child(die_after_the_config) == 9
+    assert Workspace(root).config.language == Config().language
