@@ -59,7 +59,11 @@ def _codex(scratch: Scratch) -> dict[str, str]:
     config = scratch.home / ".codex/config.toml"
     config.parent.mkdir(exist_ok=True)
     installed = config.read_text(encoding="utf-8") if config.exists() else ""
+    is_shared = (scratch.project / ".memorykit").is_dir()
+    # A shared install does not make our server required, so Codex is told to wait for it.
+    waiting = "mcp_optional_startup_grace_ms = 30000" if is_shared else ""
     settings = f"""
+        {waiting}
         model = "mock"
         model_provider = "mock"
         check_for_update_on_startup = false

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memorykit import __version__
 from memorykit.config import load_config
 from memorykit.features.doctor.finding import Finding, Status, run
 from memorykit.features.search.models import embedding_model
@@ -20,8 +19,8 @@ def check_config() -> Iterator[Finding]:
     yield Finding("config", Status.OK, str(path) if path.exists() else f"Defaults: no {path}")
     for source in config.recall.sources:
         if not Path(source).is_dir():
-            message = f"recall.sources names {source}, which is no folder, so every recall fails."
-            yield Finding("config", Status.FAULT, message, f"Mend or remove it in {path}.")
+            message = f"recall.sources names {source}, which is no folder, so recall skips it."
+            yield Finding("config", Status.WARNING, message, f"Mend or remove it in {path}.")
     for folder in (folders.data_dir(), folders.cache_dir()):
         nearest = next(one for one in (folder, *folder.parents) if one.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -58,11 +57,7 @@ def check_listener(listener_status: Callable[[], dict[str, Any]]) -> Iterator[Fi
             message = "Not running, and listener.autostart is off: hooks go by words alone."
             yield Finding("listener", Status.WARNING, message, run("listen"))
         return
-    if status["version"] != __version__:
-        message = f"It runs version {status['version']}, and this is {__version__}."
-        yield Finding("listener", Status.WARNING, message, _RESTART)
-    else:
-        yield Finding("listener", Status.OK, f"Running as process {status['pid']}.")
+    yield Finding("listener", Status.OK, f"Version {status['version']}, process {status['pid']}")
     unopened = [f"It cannot open {root}: {why}" for root, why in status.get("unopened", {}).items()]
     for trouble in filter(None, (status.get("fault"), *unopened)):
         yield Finding("listener", Status.WARNING, trouble, "Mend that; it tries again by itself.")
