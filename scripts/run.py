@@ -25,7 +25,7 @@ DEMO = (
     ("add", "B", "Write the changelog before tagging a release"),
     ("heartbeat",),
     ("search", "why do payment callbacks time out?", "--limit", "2"),
-    ("search", "镜像构建卡住了怎么办", "--limit", "2"),
+    ("search", "备份存在哪里", "--limit", "2"),
     ("show", "knowledge.md#支付网关"),
 )
 

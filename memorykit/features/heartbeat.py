@@ -12,6 +12,7 @@ from memorykit.features.distill.run import distill
 from memorykit.features.review.waiting import review_notice
 from memorykit.features.search import IndexReport
 from memorykit.features.suggest.suggestions import suggestions_notice
+from memorykit.features.synthesis.condense import condense_a_cluster
 from memorykit.features.synthesis.pages import mark_stale_pages
 from memorykit.features.workspace import Workspace
 from memorykit.home import registry
@@ -25,6 +26,7 @@ UPKEEP: tuple[Callable[[Workspace], str | None], ...] = (
     enforce_quota,
     review_notice,
     suggestions_notice,
+    condense_a_cluster,
 )
 
 

@@ -14,6 +14,7 @@ from memorykit.features.following import Followed, Follower
 from memorykit.features.language import vault_language
 from memorykit.features.relinking import edit_lines
 from memorykit.features.workspace import Workspace
+from memorykit.features.writing.given import checked_title
 from memorykit.notes import layout
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import HASHES, Heading, fold_anchor
@@ -21,9 +22,8 @@ from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, type_named
 from memorykit.store.draft import Draft
+from memorykit.store.guard import refuse_credentials
 from memorykit.store.plan import Purpose
-
-MAX_TITLE = 200
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ class _Done(NamedTuple):
 
 
 def rename(workspace: Workspace, ref: str, title: str, *, dry_run: bool = False) -> Moved:
-    title = " ".join(title.split())
-    if not fold_anchor(title) or len(title) > MAX_TITLE:
-        raise BadInput(f"A title needs a letter or a digit, and at most {MAX_TITLE} characters.")
+    if (checked := checked_title(title)) != " ".join(title.split()):
+        raise BadInput("A title cannot hold a reference or a mark. Use plain words.")
+    title = checked
+    refuse_credentials(title)
     return _write(workspace, "rename", lambda draft: _retitle(draft, ref, title), dry_run)
 
 

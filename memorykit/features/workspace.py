@@ -47,7 +47,8 @@ class Workspace:
         self.clock = clock or local_time
         self.config = load_config(self.root)
         self.store = Store(self.root, lambda: self.config, self.clock)
-        self.store.recover()
+        if self.store.recover():
+            self.config = load_config(self.root)  # the interrupted change may have been to it
         self._parsed: dict[str, Note] = {}
         self._parsed_bytes = 0
 
