@@ -274,7 +274,7 @@ def test_an_llm_picks_kinds_and_leaves_a_call_for_questions(llm, captured, claud
     verdicts = [{"id": 1, "kind": "chatter"}, {"id": 2, "kind": "fact"}, {"id": 9, "kind": "rule"}]
     llm.answer({"verdicts": verdicts})
     claude.say(f"{RULE} Our office closes at six. {OTHER} <private>We owe Ana.</private>")
-    assert captured() == ["Our office closes at six.", OTHER]
+    assert captured() == [RULE, "Our office closes at six.", OTHER]
     assert "Ana" not in llm.sent
     claude.say("I prefer small commits.")
     report = vault.capture.follow()

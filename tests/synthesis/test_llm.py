@@ -175,7 +175,7 @@ print("ready", flush=True)
 sys.stdin.read()
 for _ in range(4):
     try:
-        asking.ask(workspace, asking.Task("Say {}", {}), ["hello"])
+        asking.ask(workspace, asking.Task("Say {}", {}, ("hi", {})), ["hello"])
     except LlmUnavailable:
         pass
 """

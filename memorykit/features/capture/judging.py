@@ -43,7 +43,7 @@ def _from_the_user(written: list[str]) -> Iterator[Judged]:
     while position < len(written):
         sentence = _bare(written[position])
         position += 1
-        kind = _kind_of(sentence)
+        kind = _kind_of(sentence) if len(sentence) <= _MOST_COLUMNS else None
         if kind and sentence.endswith((":", "：")):
             # "From now on:" says nothing without the list under it.
             listed = _leading_list(written[position:]) or written[position : position + 1]

@@ -21,8 +21,19 @@ class Task:
     instructions: str
     #: The JSON Schema of each property of the answer.
     properties: Mapping[str, Any]
+    #: A request and its answer. Small models copy a mere template, placeholders and all.
+    example: tuple[str, Mapping[str, Any]]
     #: Nobody is waiting for it.
     background: bool = False
+
+    @property
+    def opening(self) -> list[dict[str, str]]:
+        request, answer = self.example
+        return [
+            {"role": "system", "content": f"{self.instructions} Reply with JSON only."},
+            {"role": "user", "content": request},
+            {"role": "assistant", "content": json.dumps(answer)},
+        ]
 
 
 def is_configured(workspace: Workspace) -> bool:
@@ -48,7 +59,7 @@ def fitting(workspace: Workspace, task: Task, lines: Sequence[str]) -> int:
     A token is at least a byte, so counting bytes keeps any model inside its reservation.
     """
     room = workspace.config.llm.tokens_per_call - _ANSWER_TOKENS - _TEMPLATE_TOKENS
-    room -= len(task.instructions.encode())
+    room -= sum(len(message["content"].encode()) for message in task.opening)
     for count, line in enumerate(lines):
         room -= len(mask(line).encode("utf-8", "replace")) + 1
         if room < 0:
@@ -67,10 +78,7 @@ def ask(workspace: Workspace, task: Task, lines: Sequence[str]) -> dict[str, Any
     schema = {"name": "answer", "strict": True, "schema": object_of(task.properties)}
     body = {
         "model": config.model or "default",
-        "messages": [
-            {"role": "system", "content": task.instructions},
-            {"role": "user", "content": "\n".join(map(mask, lines))},
-        ],
+        "messages": [*task.opening, {"role": "user", "content": "\n".join(map(mask, lines))}],
         "max_tokens": _ANSWER_TOKENS,
         "temperature": 0,
         "response_format": {"type": "json_schema", "json_schema": schema},

@@ -19,10 +19,8 @@ MOST_QUOTATIONS = 8
 BETWEEN_PARTS = "•"
 
 _CONSIDERED = 3 * MOST_QUOTATIONS
-#: A doubtful hit is still quoted if it scores this share of the best. One with no relevance of
-#: its own, lifted only by the line next to it, is not.
-_NEAR_THE_BEST = 0.6
-_DOUBTFUL = RELEVANT / 2
+#: A doubtful hit is still quoted if it scores this share of the best.
+_NEAR_THE_BEST = 0.5
 _LONGEST_QUESTION = 2000
 _LONGEST_QUOTATION = 600
 _NESTED_LINE = re.compile(r"\n[ \t]*[-*+] (?:\*\*(\w{1,12})\*\*([:：]))?")
@@ -45,7 +43,7 @@ class Evidence:
         quotable = [
             hit
             for hit in self.considered
-            if hit.relevance >= (_DOUBTFUL if hit.score >= floor else RELEVANT)
+            if hit.relevance >= RELEVANT or (hit.score >= floor and _has_a_bearing(hit))
         ]
         return quotable[:MOST_QUOTATIONS]
 
@@ -80,6 +78,11 @@ def quotations_by_date(hits: Sequence[Hit], question: str) -> tuple[Quotation, .
     """Oldest first, and those with no date last."""
     ordered = sorted(hits, key=lambda hit: (hit.date is None, hit.date, hit.path, hit.line))
     return tuple(_quotation(number, hit, question) for number, hit in enumerate(ordered, 1))
+
+
+def _has_a_bearing(hit: Hit) -> bool:
+    """A line can score well for no more than standing next to the answer."""
+    return hit.scores.get("coverage", 0) > 0 or hit.relevance >= RELEVANT / 2
 
 
 def _quotation(number: int, hit: Hit, question: str) -> Quotation:
