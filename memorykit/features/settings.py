@@ -19,7 +19,6 @@ from memorykit.store.store import Store
 
 USER, VAULT, DEFAULT = "user", "vault", "default"
 _LISTS_OF_FOLDERS = ("recall.sources", "files.linked_folders", "files.log_folders")
-_NAMES_OR_FOLDERS = ("index.model", "index.reranker")
 
 
 @dataclass(frozen=True)
@@ -97,10 +96,7 @@ class ConfigFiles:
         )
 
     def _require_folders(self, key: str, value: Any) -> None:
-        named = value if key in _LISTS_OF_FOLDERS else ()
-        if key in _NAMES_OR_FOLDERS and (os.path.isabs(value) or value.startswith(("~", "."))):
-            named = (value,)
-        for name in named:
+        for name in value if key in _LISTS_OF_FOLDERS else ():
             path = Path(os.path.expanduser(name))
             if key != "files.log_folders" and not path.is_absolute():
                 raise BadConfig(f"{key} needs an absolute path, not {name!r}.")

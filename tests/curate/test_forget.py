@@ -172,6 +172,16 @@ def test_other_memories_keep_the_words_that_they_share(vault, log, forget, memor
     assert memory.remember("S", "The disk is full; fix: restart the server").action == "created"
 
 
+def test_a_template_s_lines_stay_in_other_notes(write, read, forget, traces):
+    template = "- What did I learn today, and what comes next?\n"
+    for name in "abc":
+        write(f"{name}.md", template)
+    write("quoting.md", f"- Mind: {SECRET}\n")
+    write("diary.md", f"{template}- {SECRET}\n")
+    forget("diary.md")
+    assert (read("a.md"), read("quoting.md"), traces()) == (template, "- Mind: …\n", [])
+
+
 def test_it_says_what_stays(vault, log, write):
     ref = log("K", SECRET)
     write("odd.md", f"{SECRET} caf".encode() + b"\xe9\n")

@@ -61,7 +61,7 @@ def test_comments_are_kept_and_the_change_is_in_force_at_once(vault, write, read
         ("files.exclude", '["open', "list of texts"),
         ("files.log_folders", "missing", "no folder"),
         ("recall.sources", "~/missing", "no folder"),
-        ("index.model", "~/missing", "no folder"),
+        ("index.model", "~/missing", "folder that exists"),
     ],
 )
 def test_a_bad_value_or_path_is_one_line_and_changes_nothing(cli, files, key, value, message):

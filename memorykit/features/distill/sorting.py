@@ -33,6 +33,9 @@ from memorykit.notes.tags import TYPES
 from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
+#: Between digits it belongs to a date or a range.
+_HYPHEN_FOR_A_SPACE = re.compile(r"(?<=[^\s\d])-(?=\S)|(?<=\d)-(?=[^\s\d])")
+
 
 class _Sorted(NamedTuple):
     item: Item
@@ -134,7 +137,7 @@ class Sorter:
         restated = merging.restated_entry(category, filing)
         if restated and (not anchor or filing.was_filed):
             return merging.restate(category, restated, filing)
-        return merging.create(category, filing, re.sub(r"(?<=\S)-(?=\S)", " ", anchor))
+        return merging.create(category, filing, _HYPHEN_FOR_A_SPACE.sub(" ", anchor))
 
     def _rewritten(self, category: str, log: str, item: Item, reference: Reference) -> str:
         """A log's reference as it must be written in the category file."""
@@ -170,5 +173,6 @@ def _destination_in(lines: list[str], said: Said) -> Reference | None:
     """Found again, because taking out an old mark can shift it."""
     if (wanted := said.destination) is None:
         return None
-    alike = (one for one in references_in(lines) if (one.path, one.anchor) == wanted[3:5])
+    alike = (one for one in references_in(lines) if one.path == wanted.path)
+    alike = (one for one in alike if one.anchor == wanted.anchor)
     return max(alike, key=lambda one: (-one.line, one.start), default=None)

@@ -1,18 +1,19 @@
 """What is to be forgotten: where it stands, what it says, and the names that it goes by."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from memorykit.errors import NotFound
 from memorykit.features.addresses import Located
 from memorykit.features.distill.holding import key_of
-from memorykit.features.forget.phrases import Phrase, is_distinctive, phrase_of
+from memorykit.features.forget.phrases import Finder, Phrase, is_distinctive, phrase_of
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
 from memorykit.notes.items import Item
 from memorykit.notes.labels import FORMER_TITLE
+from memorykit.notes.layout import PAGES
 from memorykit.notes.note import Note
 from memorykit.notes.passages import passages
 from memorykit.notes.references import without_references
@@ -24,6 +25,7 @@ from memorykit.store.draft import Draft
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 #: A part of a text must be this long to be taken for a quotation of it.
 _PART_COLUMNS = 30
+_COMMON_FILES = 3
 _IS_A_TITLE = tuple(f"{label}{colon}" for label in FORMER_TITLE.values() for colon in ":：")
 
 
@@ -44,10 +46,13 @@ class Target:
         self.titles: set[str] = set()
         self._anchors: set[str] = set()
         self._of_others: set[Phrase] = set()
+        #: Quotes that are only one line or sentence of what goes.
+        self._incidental: set[Phrase] = set()
         self._take(found)
         if not (self.statements or self.file):
             raise NotFound(f"{found.ref} holds nothing to forget. `memorykit search` shows refs.")
         self._take_twins()
+        self._spare_boilerplate()
 
     def learn(self, titles: Iterable[str], wording: Iterable[Statement]) -> bool:
         """Take in how an older version read, and say if that was news. What another entry says
@@ -109,10 +114,10 @@ class Target:
         for item in note.items:
             if item.type and item.line in span:
                 self._take_item(note, item)
-        for passage in passages(note):
-            if passage.kind not in ("entry", "item") and passage.line in span:
-                self._take_text(passage.plain)
-                self._take_text(passage.text)
+        plain = [p for p in passages(note) if p.kind not in ("entry", "item") and p.line in span]
+        for text in (text for passage in plain for text in (passage.plain, passage.text)):
+            self._take_text(text)
+            self._incidental.update([phrase_of(text)] if len(plain) > 1 else ())
         for heading in note.headings:
             if heading.line in span and heading.level > 1:
                 self._anchors.add(fold_anchor(heading.title))
@@ -159,7 +164,9 @@ class Target:
 
     def _take_parts(self, texts: Iterable[str]) -> None:
         parts = (phrase_of(part) for text in texts for part in _SENTENCE_END.split(text))
-        self.quotes.update(part for part in parts if columns("".join(part)) >= _PART_COLUMNS)
+        long = {part for part in parts if columns("".join(part)) >= _PART_COLUMNS}
+        self._incidental |= long - self.statements
+        self.quotes |= long
 
     def _take_twins(self) -> None:
         """Entries that say just the same go too. A Problem or a Solution that another entry
@@ -171,6 +178,20 @@ class Target:
         staying = [entry for entry in others if entry.line not in self.lines.get(entry.path, ())]
         self._of_others = {_phrase(one) for entry in staying for one in entry.wording}
         self.shared = ours & {_phrase(one) for entry in staying for one in _halves(entry)}
+        self.quotes -= self.shared
+
+    def _spare_boilerplate(self) -> None:
+        """A template's line or a common command stands in many files, and quotes nothing."""
+        finder, holders = Finder(self._incidental & self.quotes), Counter[Phrase]()
+        for note in self._draft.notes() if self._incidental else ():
+            logged = {
+                n for one in note.items if one.type for n in range(one.line, one.end_line + 1)
+            }
+            going = logged.union(self.lines.get(note.path, ()))
+            text = "\n".join(line for n, line in enumerate(note.written, 1) if n not in going)
+            if not note.path.startswith(PAGES):
+                holders.update({phrase_of(text[start:end]) for start, end in finder.spans(text)})
+        self.shared |= {phrase for phrase, files in holders.items() if files >= _COMMON_FILES}
         self.quotes -= self.shared
 
 

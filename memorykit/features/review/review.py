@@ -52,14 +52,15 @@ class Review:
         items, draft = {item.ref: item for item in queue.items}, self._workspace.draft()
         refs = [ref for ref, item in items.items() if item.since and ref not in skip]
         refs = [*refs[:1], *likeness.nearest_first(refs[0], refs[1:])] if refs else []
-        pairs = [pair for pair in queue.pairs if pair.first in refs or pair.second in refs]
+        wanted = set(refs)
+        pairs = [pair for pair in queue.pairs if pair.first in wanted or pair.second in wanted]
         chosen = batches.fill(
             [batches.with_evidence(draft, items[ref], entries[ref]) for ref in group]
             for group in batches.groups(refs, pairs)
         )
         inside = {item.ref for item in chosen}
         pairs = [pair for pair in pairs if {pair.first, pair.second} <= inside]
-        return Batch(chosen, pairs, len(set(refs) - inside), queue.due, queue.degraded)
+        return Batch(chosen, pairs, len(wanted - inside), queue.due, queue.degraded)
 
     def decide(
         self,

@@ -28,26 +28,26 @@ _FOR_ALL = {
 
 def walk(review: "Review") -> None:
     skipped: set[str] = set()
-    decided = 0
-    # Asked for anew each time, since a decision can change the other entries of its batch.
-    while (batch := review.batch(skipped)).items:
-        item = batch.items[0]
-        if not decided and not skipped:
+    decided, outcome = 0, ""
+    while outcome != "quit" and (batch := review.batch(skipped)).items:
+        if not outcome:
             _say(review_wording.shortfall(batch.degraded))
-        _say(f"\n{wording.dim(f'── {batch.due.waiting - len(skipped):,} to go ──')}")
-        _say(review_wording.render_item(item, batch))
-        outcome = _judge(review, item, batch)
-        if outcome == "quit":
-            break
-        decided += outcome == "decided"
-        skipped.update([item.ref] if outcome == "next" else ())
+        for item in (item for item in batch.items if item.since and item.ref not in skipped):
+            to_go = review.status().waiting - len(skipped)
+            _say(f"\n{wording.dim(f'── {to_go:,} to go ──')}")
+            _say(review_wording.render_item(item, batch))
+            outcome = _judge(review, item, batch)
+            decided += outcome not in ("next", "quit", "changed")
+            skipped.update([item.ref] if outcome == "next" else ())
+            if outcome not in ("keep", "next"):
+                break  # it may have changed the other entries of this batch
     left = review.status().waiting
     summary = f"{decided:,} decided, {left:,} still waiting."
     _say(f"\n{summary}" if decided or left else review_wording.NOTHING)
 
 
 def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
-    """Gives decided, next or quit; or changed, if the entry must be read again."""
+    """Gives the decision, next or quit; or changed, if the entry must be read again."""
     keys = _FOR_A_CANDIDATE if item.status == "candidate" else _FOR_THE_REST
     keys = keys | ({"a": "accept"} if "restated" in item.reasons else {}) | _FOR_ALL
     menu = "  ".join(name.replace(key, f"[{key}]", 1) for key, name in keys.items())
@@ -59,7 +59,7 @@ def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
             return str(decision)
         try:
             if _decide(review, item, decision, _details(decision, item, batch)):
-                return "decided"
+                return str(decision)
         except MemorykitError as error:
             _say(click.style(str(error), fg="yellow"))
             if isinstance(error, Conflict):
