@@ -9,7 +9,7 @@ from memorykit.config.settings import list_of_texts, setting
 SMALLEST_BUDGET = 200
 
 
-def _absolute_folders(value: object) -> tuple[str, ...]:
+def absolute_folders(value: object) -> tuple[str, ...]:
     paths = tuple(map(os.path.expanduser, list_of_texts(value)))
     if not all(map(os.path.isabs, paths)):
         raise ValueError('a list of absolute paths, such as ["~/Notes"]')
@@ -50,6 +50,6 @@ class RecallConfig:
     sources: tuple[str, ...] = setting(
         (),
         "Folders that every recall also reads and never writes, such as an Obsidian vault.",
-        convert=_absolute_folders,
+        convert=absolute_folders,
         user_only=True,
     )

@@ -6,12 +6,12 @@ All are the user's alone: a cloned vault must not choose what is read, sent or s
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from memorykit.config.agents import _absolute_folders
+from memorykit.config.agents import absolute_folders
 from memorykit.config.settings import setting
 
 
 def _folders(help: str) -> tuple[str, ...]:
-    return setting((), help, convert=_absolute_folders, user_only=True)
+    return setting((), help, convert=absolute_folders, user_only=True)
 
 
 def _limit(default: int, help: str, minimum: int = 0) -> int:

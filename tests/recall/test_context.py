@@ -167,6 +167,13 @@ def test_an_inferred_habit_ranks_below_a_stated_rule(recall, write):
     assert [memory.inferred for memory in recall("squash merge").memories] == [False, True]
 
 
+def test_only_a_tasks_newest_checkpoint_is_recalled(recall, cli):
+    for number in range(1, 10):
+        assert cli("checkpoint", "save", "billing", f"Import zebra batch {number}").code == 0
+    text = recall("import zebra batch").text
+    assert [number for number in range(1, 10) if f"zebra batch {number}" in text] == [9]
+
+
 def test_a_domain_keeps_topics_apart(recall, write):
     entries = (entry(f"Webhook relay {name}", f"**Domain**: {name}") for name in ("shop", "blog"))
     write("memory/knowledge.md", "".join(entries))

@@ -130,6 +130,12 @@ def test_each_host_is_answered_in_its_own_form(call, root):
     assert RELAY in copilot["additionalContext"]
 
 
+def test_a_resumed_gemini_chat_has_lost_its_memories_and_gets_them_again(call):
+    assert RELAY in injected(call(PROMPT, "gemini"))
+    call({"hook_event_name": "SessionStart", "source": "resume"}, "gemini")
+    assert RELAY in injected(call(PROMPT, "gemini"))
+
+
 def test_a_plugins_first_prompt_and_first_after_compaction_open_the_chat(call):
     assert RULE in call(PROMPT, "opencode")["additionalContext"]
     assert call(PROMPT, "opencode") is None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memorykit.features.checkpoints.folder import outdated
 from memorykit.features.recall.intents import Intent
 from memorykit.features.recall.whole import Whole, for_agent, read_whole
 from memorykit.features.scopes import Scope, Scopes
@@ -12,6 +13,7 @@ from memorykit.notes.entries import CURRENT
 
 #: Hits read beyond those that could be given, to name some of what is left out.
 _SPARE = 8
+_MOST_PASSED_OVER = 300
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,14 @@ def relevant_memories(
     """The best first, and each only once; and why the search was degraded, if it was."""
     candidates, reasons = [], []
     for scope in scopes:
+        old_checkpoints = outdated(scope.workspace)
+        limit = wanted + _SPARE + min(len(old_checkpoints) * _SPARE, _MOST_PASSED_OVER)
         found = scope.workspace.index.search(
-            question.task, limit=wanted + _SPARE, min_relevance=RELEVANT, **question.options
+            question.task, limit=limit, min_relevance=RELEVANT, **question.options
         )
+        current = [hit for hit in found.hits if hit.path not in old_checkpoints][: wanted + _SPARE]
         reasons.append(found.degraded)
-        hits = [*_comparable(found.hits), *_habits_for_the_intent(scope, question)]
+        hits = [*_comparable(current), *_habits_for_the_intent(scope, question)]
         candidates += [
             _scored(read_whole(scope, hit), match, question.intent)
             for match, hit in hits

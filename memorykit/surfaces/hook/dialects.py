@@ -75,6 +75,8 @@ class Dialect:
     loaded_files: Callable[[Path], Iterator[Path]] = _loads_nothing
     #: If not, a chat's first prompt brings the opening context.
     announces_start: bool = True
+    #: Gemini drops what hooks gave, so its resumed chats start over.
+    keeps_context_on_resume: bool = True
     #: Others may be in the chat, so its plugin must vouch that only the owner is.
     owner_only: bool = False
     #: Copilot also runs Claude Code's hooks and drops their output, which must not count as given.
@@ -94,7 +96,7 @@ class Dialect:
         moment = _MOMENTS.get(re.sub("[^a-z]", "", name.lower()))
         if moment is None:
             return None
-        if moment == "start" and fields.get("source") == "resume":
+        if moment == "start" and fields.get("source") == "resume" and self.keeps_context_on_resume:
             moment = "resume"
         session = _text(fields, "session_id", "sessionId", "conversation_id")
         return Event(
@@ -112,7 +114,7 @@ class Dialect:
 #: Any other host is taken to speak as Claude Code and Codex do.
 DIALECTS = {
     "claude": Dialect(loaded_files=_loaded_by_claude),
-    "gemini": Dialect(prompt_name="BeforeAgent"),
+    "gemini": Dialect(prompt_name="BeforeAgent", keeps_context_on_resume=False),
     "cursor": Dialect(_for_cursor),
     "copilot": Dialect(_flat, session_prefix="copilot:"),
     "opencode": Dialect(_flat, announces_start=False),
