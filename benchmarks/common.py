@@ -126,15 +126,24 @@ def memorykit(root: Path, *arguments: str) -> str:
 
 @contextmanager
 def listening(root: Path) -> Iterator[int]:
-    """A listener that has indexed the vault and loaded its model. Gives its process id."""
+    """A listener that has indexed the vault, loaded its model and run its first heartbeat.
+
+    Gives its process id.
+    """
     memorykit(root, "index")
     pid = json.loads(memorykit(root, "listen", "--background", "--json"))["pid"]
     try:
         for _ in range(5):
             memorykit(root, "search", "ready?")
+        while not all("heartbeat" in vault["last_runs"] for vault in _served(root)):
+            time.sleep(1)
         yield pid
     finally:
         memorykit(root, "listen", "--stop")
+
+
+def _served(root: Path) -> list[dict]:
+    return json.loads(memorykit(root, "listen", "--status", "--json"))["vaults"]
 
 
 def seconds(action: Callable[..., object], *arguments: object) -> float:

@@ -12,11 +12,11 @@ from functools import lru_cache
 
 import Stemmer
 
-from indexer import stop_words
+from indexer import languages, stop_words
 from indexer.irregular import BASE_FORMS
 
 # Stored terms are only comparable with those of the same recipe.
-RECIPE = f"1/{Stemmer.version()}"
+RECIPE = f"2/{Stemmer.version()}"
 
 _HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
@@ -45,7 +45,14 @@ _CHARACTER_WEIGHT = 0.4
 _PAIR_WEIGHT = 0.6
 _PART_WEIGHT = 0.6
 
-_stemmer = Stemmer.Stemmer("english", 0)
+# By a word's first letter, so that a keyword is stemmed as it is in a sentence.
+_STEMMERS = (
+    ("\u0370", "\u03ff", Stemmer.Stemmer("greek", 0)),
+    ("\u0400", "\u052f", Stemmer.Stemmer("russian", 0)),
+    ("\u0600", "\u06ff", Stemmer.Stemmer("arabic", 0)),
+    ("\u0900", "\u097f", Stemmer.Stemmer("hindi", 0)),
+)
+_ENGLISH_STEMMER = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
@@ -70,9 +77,10 @@ def is_stop_word(term: str) -> bool:
 def query_terms(query: str) -> dict[str, float]:
     """A query's terms and their weights. Stop words count only when it has nothing else."""
     query = unicodedata.normalize("NFKC", query)
+    small = {_term(word) for word in languages.small_words(languages.language_of(query))}
     weights: dict[str, float] = {}
     for term, weight in _weighted(_QUESTION_WORDS.sub(" ", query)):
-        if not is_stop_word(term) and len(weights) < _MOST_QUERY_TERMS:
+        if not is_stop_word(term) and term not in small and len(weights) < _MOST_QUERY_TERMS:
             weights[term] = max(weight, weights.get(term, 0.0))
     return weights or dict(list(_weighted(query))[:_MOST_QUERY_TERMS])
 
@@ -137,8 +145,9 @@ def _term(word: str) -> str:
     if word in stop_words.ENGLISH:
         # Marked, so that "does" stays apart from the stem of "doe".
         return f"~{word}"
-    if not word.isalpha():
+    stemmer = next((one for first, last, one in _STEMMERS if first <= word[0] <= last), None)
+    if stemmer is None and not word.isalpha():
         return word
     with _stemmer_lock:
-        stem: str = _stemmer.stemWord(BASE_FORMS.get(word, word))
-    return stem
+        stem: str = (stemmer or _ENGLISH_STEMMER).stemWord(BASE_FORMS.get(word, word))
+    return stem or word

@@ -6,14 +6,14 @@ every answer that is written in another.
 
 import numpy as np
 
-from indexer import scripts
+from indexer import languages
 from indexer.arrays import Flags, Floats, Integers
 from indexer.layout import NOBODY, Layout
 
-# A script with few documents borrows the whole collection's statistics, as if it had this many
+# A language with few documents borrows the whole collection's statistics, as if it had this many
 # more. Otherwise its best document would stand out whatever the query.
 _BORROWED = 20
-# A document in another script cannot match words. It is credited with the match that usually
+# A document in another language cannot match words. It is credited with the match that usually
 # goes with its similarity: this much for each standard deviation past the first.
 _UNSEEN_WORDS = 0.7
 # The shares of the scores one and two lines before, one and two lines after, and the group's best.
@@ -23,27 +23,28 @@ _GROUP_SHARE = 0.4
 _OWN_SHARE = _GROUP_SHARE + 0.2
 
 
-def standard_scores(similarity: Floats, known: Flags, script: Integers) -> Floats:
-    """By how many standard deviations each document is nearer than the others of its script.
+def standard_scores(similarity: Floats, known: Flags, language: Integers) -> Floats:
+    """By how many standard deviations each document is nearer than the others of its language.
 
     Models put texts of one language nearer each other, which says nothing of their meaning.
     """
-    values, kinds = similarity[known].astype(np.float64), script[known]
+    values, kinds = similarity[known].astype(np.float64), language[known]
     if len(values) < 2:
         return known.astype(np.float32)
-    counts = np.bincount(kinds, minlength=scripts.COUNT) + _BORROWED
-    means = (np.bincount(kinds, values, scripts.COUNT) + _BORROWED * values.mean()) / counts
-    squares = np.bincount(kinds, (values - means[kinds]) ** 2, scripts.COUNT)
+    counts = np.bincount(kinds, minlength=languages.COUNT) + _BORROWED
+    means = (np.bincount(kinds, values, languages.COUNT) + _BORROWED * values.mean()) / counts
+    squares = np.bincount(kinds, (values - means[kinds]) ** 2, languages.COUNT)
     deviations = np.sqrt((squares + _BORROWED * values.var()) / counts)
     # Near-copies differ by noise alone, which must not be blown up into a ranking.
     deviations = np.maximum(deviations, 0.02)
-    scores: Floats = ((similarity - means[script]) / deviations[script] * known).astype(np.float32)
-    return scores
+    scores = (similarity - means[language]) / deviations[language]
+    return np.where(known, scores, 0).astype(np.float32)
 
 
-def across_languages(standard: Floats, script: Integers, query_script: int) -> Floats:
-    credit: Floats = _UNSEEN_WORDS * np.maximum(standard - 1, 0) * (script != query_script)
-    return credit
+def across_languages(standard: Floats, foreign: Flags, coverage: Floats) -> Floats:
+    """The credit shrinks as words do match, which also limits the harm of a misread language."""
+    unseen = foreign * (1 - coverage)
+    return (_UNSEEN_WORDS * np.maximum(standard - 1, 0) * unseen).astype(np.float32)
 
 
 def context(scores: Floats, layout: Layout) -> Floats:

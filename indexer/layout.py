@@ -12,7 +12,7 @@ NOBODY = 0
 class Layout:
     present: Flags
     lengths: Floats
-    scripts: Integers
+    languages: Integers
     #: The documents that one is read between, in running text.
     before: Integers
     after: Integers

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer import analysis, scripts
+from indexer import analysis, languages
 
 
 def finds(query, text):
@@ -18,7 +18,8 @@ def finds(query, text):
         ("数据库", "数据库连接失败"),
         ("书", "周末去图书馆还书"),
         ("デプロイ", "デプロイは金曜日にしない"),
-        ("копия", "Резервная КОПИЯ"),
+        ("копии", "Резервная КОПИЯ"),
+        ("Wann läuft die Sicherung?", "Sicherung läuft nachts"),
         ("हिन्दी", "हिन्दी भाषा"),
         ("FST_ERR_EMPTY_BODY", "fails with FST_ERR_EMPTY_BODY."),
         ("empty body", "FST_ERR_EMPTY_BODY"),
@@ -59,5 +60,19 @@ def test_matches_are_spans_of_the_text_as_written():
 
 
 def test_latin_names_do_not_make_a_chinese_note_english():
-    assert scripts.script_of("用 Nginx 反向代理 webhook") == scripts.script_of("反向代理")
-    assert scripts.script_of("We call the gateway 网关 in all of our notes") == scripts.LATIN
+    assert languages.language_of("用 Nginx 反向代理 webhook") == languages.language_of("反向代理")
+    assert (
+        languages.language_of("We call the gateway 网关 in all of our notes") == languages.ENGLISH
+    )
+
+
+def test_languages_in_the_latin_script_are_told_apart_only_when_clear():
+    pairs = [
+        ("Wann läuft die Sicherung?", "Die Sicherung läuft jede Nacht um drei Uhr."),
+        ("¿Cuándo se hace la copia?", "La copia se hace por la noche en el segundo disco."),
+        ("Où est la sauvegarde ?", "La sauvegarde est sur le second disque."),
+        ("Workers die in the war room", "Flew to Los Angeles and Las Vegas for the café"),
+    ]
+    found = [{languages.language_of(text) for text in pair} for pair in pairs]
+    assert all(len(one) == 1 for one in found) and len(set().union(*found)) == len(pairs)
+    assert found[-1] == {languages.ENGLISH}

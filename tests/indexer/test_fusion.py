@@ -9,15 +9,15 @@ def test_a_language_is_not_favoured_for_being_the_querys():
     noise = np.random.default_rng(0).normal(0, 0.03, 100)
     similarity = np.concatenate([noise + 0.65, noise + 0.5]).astype(np.float32)
     similarity[150] = 0.66
-    script = np.repeat([0, 1], 100)
+    language = np.repeat([0, 1], 100)
     assert similarity.argmax() != 150
-    assert fusion.standard_scores(similarity, np.ones(200, bool), script).argmax() == 150
+    assert fusion.standard_scores(similarity, np.ones(200, bool), language).argmax() == 150
 
 
-def test_a_scripts_only_document_does_not_stand_out_for_that():
+def test_a_languages_only_document_does_not_stand_out_for_that():
     similarity = np.array([*np.linspace(0.5, 0.8, 50), 0.5], np.float32)
-    script = np.array([0] * 50 + [1])
-    assert fusion.standard_scores(similarity, np.ones(51, bool), script)[-1] < 0
+    language = np.array([0] * 50 + [1])
+    assert fusion.standard_scores(similarity, np.ones(51, bool), language)[-1] < 0
 
 
 def test_context_reaches_neighbours_in_running_text_only():

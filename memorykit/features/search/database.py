@@ -10,7 +10,7 @@ from typing import Any
 
 from memorykit.errors import Busy
 
-_FORMAT = 1
+_FORMAT = 2
 _FILE = "index.sqlite"
 PATIENT_SECONDS = 600.0
 
@@ -25,7 +25,7 @@ CREATE TABLE passages (
     id INTEGER PRIMARY KEY, file INTEGER NOT NULL, generation INTEGER NOT NULL,
     fingerprint BLOB NOT NULL, key BLOB NOT NULL, embedded INTEGER NOT NULL,
     previous INTEGER NOT NULL, counts_as INTEGER NOT NULL, length INTEGER NOT NULL,
-    script INTEGER, running INTEGER, piece INTEGER, history INTEGER, day INTEGER, expires INTEGER,
+    language INTEGER, running INTEGER, piece INTEGER, history INTEGER, day INTEGER, expires INTEGER,
     line INTEGER, end_line INTEGER, kind TEXT, type TEXT, status TEXT, domain TEXT, soft INTEGER,
     importance REAL, ref TEXT, version TEXT, title TEXT, sources TEXT, context TEXT, text TEXT,
     searched TEXT

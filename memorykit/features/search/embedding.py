@@ -51,6 +51,8 @@ class Backlog:
         if not total:
             return
         embedder = model.embedder(progress)
+        if total > _FIRST_BATCH:
+            embedder.warm()
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         before, size = self.done, _FIRST_BATCH
         while (left := deadline - time.monotonic()) > 0:

@@ -1,6 +1,7 @@
 """Resolve references from the index alone, and let each filed item share its entry's fate."""
 
 import json
+import posixpath
 import re
 from functools import cache
 from typing import NamedTuple
@@ -34,13 +35,13 @@ class Linker:
         self._database = database
         self._generation = generation
         self._files_named = cache(self._read_files_named)
+        self._file = cache(self._find_file)
         self._anchors = cache(self._read_anchors)
 
     def resolve_all(self) -> None:
         for link, passage, source, path, anchor, name, wording in self._database.rows(_UNRESOLVED):
-            paths, ids = self._files_named(name)
-            found = paths.find(source, path)
-            file = ids.get(found[0]) if len(found) == 1 else None
+            # Only the source's folder matters, unless the link is to its own file.
+            file = self._file(posixpath.dirname(source) + "/" if path else source, path, name)
             target = self._passage_at(file, anchor) if file and anchor else None
             self._database.run(
                 "UPDATE links SET resolved = 1, target_file = ?, target = ? WHERE rowid = ?",
@@ -48,6 +49,11 @@ class Linker:
             )
             if wording is not None:
                 self._share(passage, self._fate(target, json.loads(wording)))
+
+    def _find_file(self, source: str, written: str, name: str) -> int | None:
+        paths, ids = self._files_named(name)
+        found = paths.find(source.lstrip("/"), written)
+        return ids.get(found[0]) if len(found) == 1 else None
 
     def _read_files_named(self, name: str) -> tuple[Paths, dict[str, int]]:
         ids = dict(self._database.rows("SELECT path, id FROM files WHERE name = ?", name))

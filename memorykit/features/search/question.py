@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from indexer import analysis, scripts
+from indexer import analysis, languages
 from memorykit.errors import BadInput
 from memorykit.features.search.filters import valid_text
 from memorykit.features.search.periods import Period, find_periods
@@ -22,7 +22,7 @@ class Question:
     text: str
     terms: dict[str, float]
     periods: list[Period]
-    script: int
+    language: int
     #: A sentence, whose answer may stand next to its words; not a keyword, wanted where it stands.
     is_sentence: bool
     #: It names past days and nothing else: "what did we do yesterday?"
@@ -43,5 +43,5 @@ def read_question(query: str, today: date) -> Question:
         only_names_days = in_the_past and _ANY_EVENT.issuperset(analysis.terms(dated.rest))
     is_sentence = len(terms) > 1 and analysis.has_grammar(text)
     return Question(
-        text, terms, dated.periods, scripts.script_of(text), is_sentence, only_names_days
+        text, terms, dated.periods, languages.language_of(text), is_sentence, only_names_days
     )

@@ -63,7 +63,7 @@ class Ranker:
         relevant = judge.by_words()
         if embedded and meaning:
             measures["cosine"] = meaning.table.cosine(embedded.vector, ids)
-            foreign = snapshot.layout.scripts[ids] != question.script
+            foreign = snapshot.layout.languages[ids] != question.language
             by_both = judge.by_both(embedded.scale.place(measures["cosine"]), foreign)
             relevant = np.where(meaning.table.present[ids], by_both, relevant)
         if question.only_names_days and scored.timely is not None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from indexer import scripts
+from indexer import languages
 from memorykit.notes.note import Note
 from memorykit.notes.passages import Passage, passages
 from memorykit.notes.references import Reference
@@ -21,7 +21,7 @@ RECIPE = 1
 class Columns(NamedTuple):
     """Named as in the table `passages`."""
 
-    script: int
+    language: int
     #: Part of a running text, whose lines explain each other. An entry or an item stands alone.
     running: bool
     #: A later piece of a long entry: searched, and shown as the whole.
@@ -77,13 +77,15 @@ def outline_of(note: Note) -> str:
 
 
 def rows_of(note: Note) -> Iterator[Row]:
-    whole_texts = {entry.line: entry.text for entry in note.entries}
+    entries = {entry.line: entry for entry in note.entries}
     heading_lines = {heading.line for heading in note.headings}
+    cut = passages(note)
     before: Passage | None = None
-    for passage in passages(note):
+    for passage, after in zip(cut, [*cut[1:], None], strict=False):
         is_entry = passage.kind == "entry" and not passage.history
         piece = is_entry and before is not None and before.line == passage.line
-        text = whole_texts[passage.line] if is_entry and not piece else passage.text
+        is_split = is_entry and after is not None and after.line == passage.line
+        text = entries[passage.line].text if is_split and not piece else passage.text
         columns = _columns(passage, text, piece, _searched(passage, note))
         continues = (
             before is not None
@@ -110,7 +112,7 @@ def _searched(passage: Passage, note: Note) -> str:
 def _columns(passage: Passage, text: str, piece: bool, searched: str) -> Columns:
     replaced = passage.kind == "entry" and passage.history
     return Columns(
-        script=scripts.script_of(searched),
+        language=languages.language_of(searched),
         running=_is_running(passage),
         piece=piece,
         history=passage.history,

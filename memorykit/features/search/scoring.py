@@ -55,9 +55,10 @@ def score_all(
     if meaning:
         known = meaning.table.present[: len(layout)]
         similarity = meaning.table.similarity(meaning.query, len(layout))
-        standard = fusion.standard_scores(similarity, known, layout.scripts)
+        standard = fusion.standard_scores(similarity, known, layout.languages)
         if words:
-            standard += fusion.across_languages(standard, layout.scripts, question.script)
+            foreign = layout.languages != question.language
+            standard += fusion.across_languages(standard, foreign, words.coverage)
             standard += _DEVIATIONS_PER_FULL_MATCH * words.strength * ~known
         parts["meaning"] = weights.meaning_weight * standard
         found |= known

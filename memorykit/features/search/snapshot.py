@@ -9,7 +9,7 @@ from memorykit.features.search.database import Database
 from memorykit.features.search.filters import RETIRED
 
 _COLUMNS = (
-    *("id", "file", "length", "script", "previous", "running", "counts_as", "day", "expires"),
+    *("id", "file", "length", "language", "previous", "running", "counts_as", "day", "expires"),
     f"({RETIRED})",
 )
 _SPARE = 1024
@@ -79,7 +79,7 @@ class Snapshot:
 
     def _derive(self) -> None:
         columns = np.ascontiguousarray(self._table[: self._size].T)
-        ids, self.files, lengths, script, before, running, counts_as = columns[:7]
+        ids, self.files, lengths, language, before, running, counts_as = columns[:7]
         self.days, self._expires, retired = columns[7:]
         self._retired = retired.astype(np.bool_)
         #: For a filed item or a piece of a long entry, the entry; else NOBODY.
@@ -88,7 +88,7 @@ class Snapshot:
         after[before] = ids
         after[NOBODY] = NOBODY
         group = self.files * running
-        self.layout = Layout(ids > 0, lengths.astype(np.float32), script, before, after, group)
+        self.layout = Layout(ids > 0, lengths.astype(np.float32), language, before, after, group)
 
 
 def _integers(database: Database, table: str, columns: tuple[str, ...], since: int) -> Integers:
