@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memorykit.errors import BadInput, Conflict, NotFound
+from memorykit.features.distill.upkeep import refresh_generated
 from memorykit.store.erased import ErasedLines, lost_lines
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.records import Change, Damaged, Record
-from memorykit.store.reverting import Irreversible, reversal, without_lines
+from memorykit.store.reverting import Irreversible, reversal, with_generated_text_of, without_lines
 
 if TYPE_CHECKING:
     from memorykit.features.workspace import Workspace
@@ -85,9 +86,7 @@ class History:
                 raise Conflict(
                     f"Change {id} is undone already. `memorykit undo {undo_id}` redoes it."
                 )
-            files = [self._reversal(id, record, file) for file in reversed(record.files)]
-            changes = tuple(file for file in files if file.before != file.after)
-            plan = Plan(f"undo {id}", changes, Purpose.RESTORE)
+            plan = self._undoing(id, record)
             made = None if dry_run else self._store.apply(plan, reverts=id)
             if not dry_run and not made:  # or the next undo would stop at the same change
                 self._log.add(Record(self._workspace.clock(), plan.action, (), reverts=id))
@@ -143,8 +142,21 @@ class History:
         except (NotFound, Damaged):
             return None
 
-    def _reversal(self, id: int, record: Record, file: FileChange) -> FileChange:
-        current = self._store.read(file.path)
+    def _undoing(self, id: int, record: Record) -> Plan:
+        """Later changes rewrite the same summaries, so those are left out and made afresh."""
+        draft, regenerate = self._workspace.draft(), False
+        for file in reversed(record.files):
+            current = draft.read(file.path)
+            aligned = with_generated_text_of(current, file)
+            regenerate |= aligned != file
+            draft.write(file.path, self._reversal(id, record, aligned, current).after)
+        if regenerate:
+            refresh_generated(draft, self._workspace.config)
+        return draft.plan(f"undo {id}", Purpose.RESTORE)
+
+    def _reversal(
+        self, id: int, record: Record, file: FileChange, current: bytes | None
+    ) -> FileChange:
         try:
             if record.lines_before is None:
                 return reversal(file, current)

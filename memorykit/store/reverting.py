@@ -1,6 +1,7 @@
 """What undoing a recorded change means for a file as it is now."""
 
-from memorykit.notes.text import Text
+from memorykit.notes.note import Note
+from memorykit.notes.text import Edit, Text
 from memorykit.store.merge import ends_a_line, merge, with_tail
 from memorykit.store.plan import FileChange
 
@@ -32,6 +33,32 @@ def reversal(file: FileChange, current: bytes | None) -> FileChange:
     if merged is None:
         raise Irreversible("has been edited since, in the same lines")
     return FileChange(file.path, current, merged)
+
+
+def with_generated_text_of(current: bytes | None, file: FileChange) -> FileChange:
+    """`file` as if it had not touched the summary or MEMORY.md's block, if those changed since."""
+    if current is None or file.after is None or current == file.after:
+        return file
+    now, after = Note(file.path, current), Note(file.path, file.after)
+    span, written = _generated_span(now), _generated_span(after)
+    if not span or not written or now.text.span(*span) == after.text.span(*written):
+        return file
+
+    def aligned(data: bytes | None) -> bytes | None:
+        note = Note(file.path, data or b"")
+        own = None if note.unwritable else _generated_span(note)
+        return note.edited([Edit(*own, now.text.span(*span))]) if own else data
+
+    return FileChange(file.path, aligned(file.before), aligned(file.after))
+
+
+def _generated_span(note: Note) -> tuple[int, int] | None:
+    """None also where someone has written into it, since their lines must not be dropped."""
+    if block := note.managed_block:
+        return None if any(note.written[block.first : block.last]) else block
+    summary = note.summary
+    is_ours_alone = summary and summary.auto and summary.last - summary.first == 1
+    return (summary.first, summary.last) if summary and is_ours_alone else None
 
 
 def without_lines(path: str, added: bytes, lines_before: int, current: bytes | None) -> FileChange:

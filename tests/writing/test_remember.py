@@ -119,3 +119,15 @@ def test_a_control_refuses_its_own_scope_only(open_memory, write, control):
         with pytest.raises(MemorykitError, match="Nothing was written"):
             memory.remember("K", GATEWAY)
         assert memory.remember("B", "Answer briefly", scope="global").action == "created"
+
+
+@pytest.mark.parametrize("undone", [0, 1])
+def test_an_earlier_entry_can_be_undone_although_summaries_have_moved_on(
+    memory, vault, read, undone
+):
+    facts = ["Lamps ship on Mondays", "Wicks come from Kyoto", "Paper is bought by the roll"]
+    receipts = [memory.remember("K", fact) for fact in facts]
+    vault.history.undo(receipts[undone].change)
+    for path in ("memory/knowledge.md", "MEMORY.md"):
+        assert [fact in read(path) for fact in facts] == [n != undone for n in range(3)]
+    assert vault.check().problems == []
