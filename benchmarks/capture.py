@@ -75,7 +75,7 @@ def measure_quality(folder: Path, show_misses: bool) -> None:
 def measure_false_alarms() -> None:
     """On words that other people wrote: orders and questions, of which none is meant to last."""
     with tarfile.open(data("tldr.tar.gz")) as archive:
-        pages = b"".join(archive.extractfile(one).read() for one in archive if one.isfile())
+        pages = b"".join(file.read() for one in archive if (file := archive.extractfile(one)))
     orders = {line[2:].rstrip(":：") for line in pages.decode().splitlines() if line[:2] == "- "}
     questions = {one["q"] for case in (mixed(), *locomo()) for one in case.questions}
     rows = []
