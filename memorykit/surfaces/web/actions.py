@@ -1,0 +1,167 @@
+"""What the pages' forms do. Each is posted to `/do/NAME`, with its fields as a JSON object."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memorykit.errors import BadInput, NotFound, Refused
+from memorykit.features.writing.receipts import Receipt
+from memorykit.surfaces.web.pages import is_locked, known_backup
+from memorykit.surfaces.web.visit import Visit
+from memorykit.vault import Vault
+
+
+class Form(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        raise BadInput(f"The form has no {name}. Load the page again.")
+
+    def filled(self, *names: str) -> dict[str, str]:
+        return {name: self[name] for name in names if self.get(name)}
+
+
+@dataclass(frozen=True)
+class Done:
+    message: str
+    #: The address to post to, to take it back.
+    undo: str | None = None
+    #: What changes in the page's address; or a page to go to.
+    ref: str | None = None
+    location: str | None = None
+
+
+def edit(visit: Visit, form: Form) -> Done:
+    """Fields that are not in the form stay as they are."""
+    if not form["version"]:
+        raise BadInput("An edit needs the entry's version. Load the page again.")
+    if form.keys() <= {"ref", "version"}:
+        return Done(visit.messages.term("done", "unchanged"))
+    try:
+        importance = float(form["importance"]) if "importance" in form else None
+    except ValueError:
+        raise BadInput("Importance must be a number from 0 to 1.") from None
+    names = ("text", "title", "problem", "solution", "domain", "expires", "version")
+    given = {name: form[name] for name in names if name in form}
+    return _with_entry(visit, visit.memory.revise(form["ref"], importance=importance, **given))
+
+
+def status(visit: Visit, form: Form) -> Done:
+    details = form.filled("reason", "replacement", "version")
+    return _with_entry(visit, visit.memory.set_status(form["ref"], form["status"], **details))
+
+
+def forget(visit: Visit, form: Form) -> Done:
+    visit.memory.forget(form["ref"], confirm=form["token"])
+    return Done(visit.messages.term("done", "forgotten"), location=visit.url("/memories"))
+
+
+def undo(visit: Visit, _: Form) -> Done:
+    visit.vault.history.undo(visit.number("change"))
+    return Done(visit.messages.term("done", "undone"))
+
+
+def decide(visit: Visit, form: Form) -> Done:
+    details = form.filled("text", "type", "other", "other_version", "reason")
+    review = visit.vault.review
+    receipt = review.decide(form["ref"], form["decision"], version=form["version"], **details)
+    return _done(visit, receipt.action, receipt.change)
+
+
+def keep_all(visit: Visit, _: Form) -> Done:
+    return _undoable(visit, "kept", visit.vault.review.keep_all)
+
+
+def tag(visit: Visit, form: Form) -> Done:
+    suggestions = visit.vault.suggestions
+    return _undoable(visit, "tagged", lambda: suggestions.accept([form["id"]], type=form["type"]))
+
+
+def dismiss(visit: Visit, form: Form) -> Done:
+    return _undoable(visit, "dismissed", lambda: visit.vault.suggestions.dismiss([form["id"]]))
+
+
+def mend(visit: Visit, _: Form) -> Done:
+    return _undoable(visit, "mended", lambda: visit.vault.check(fix=True))
+
+
+def load_model(visit: Visit, _: Form) -> Done:
+    index = visit.opened.full.index
+    index.embed(["warm"])
+    index.warm()
+    return _done(visit, "loaded")
+
+
+def thread(visit: Visit, form: Form) -> Done:
+    threads, id, text = visit.vault.threads, form["id"], form.get("text", "")
+    moves: dict[str, Callable[[], object]] = {
+        "advance": lambda: threads.advance(id, text, by="dashboard"),
+        "interrupt": lambda: threads.interrupt(id, text, by="dashboard"),
+        "resume": lambda: threads.resume(id, by="dashboard"),
+        "archive": lambda: threads.archive(id, text or None, by="dashboard"),
+    }
+    if form["move"] not in moves:
+        raise NotFound(f"There is no such move. Use one of {', '.join(moves)}.")
+    return _undoable(visit, "saved", moves[form["move"]])
+
+
+def create_page(visit: Visit, form: Form) -> Done:
+    page = Vault(visit.opened.full).pages.create(form["question"])
+    return Done(page.notice or visit.messages.term("done", "saved"))
+
+
+def refresh_page(visit: Visit, form: Form) -> Done:
+    page = Vault(visit.opened.full).pages.refresh(form["name"])
+    return Done(page.notice or visit.messages.term("done", "refreshed"))
+
+
+def back_up(visit: Visit, form: Form) -> Done:
+    made = visit.vault.backups.create(form.get("label", ""))
+    return Done(" ".join([visit.messages.term("done", "backed_up"), *made.problems[:3]]))
+
+
+def restore(visit: Visit, form: Form) -> Done:
+    restored = visit.vault.backups.restore(known_backup(visit, form["id"]))
+    done = _done(visit, "restored", restored.change)
+    return Done(done.message, done.undo, location=visit.url("/backups"))
+
+
+def configure(visit: Visit, form: Form) -> Done:
+    config, key = visit.vault.config, form["key"]
+    if is_locked(config.get(key)):
+        raise Refused(f"{key} leads outside the vault. Set it with `memorykit config set`.")
+    if "unset" in form:
+        config.unset(key)
+    else:
+        config.set(key, form["value"])
+    return _done(visit, "applied")
+
+
+def _with_entry(visit: Visit, receipt: Receipt) -> Done:
+    undo = receipt.change and visit.url("/do/undo", scope=receipt.scope, change=receipt.change)
+    message = visit.messages.term("done", receipt.action, visit.messages.term("done", "saved"))
+    return Done(message, undo or None, ref=receipt.ref)
+
+
+def _done(visit: Visit, action: str, change: int | None = None) -> Done:
+    undo = visit.url("/do/undo", change=change) if change else None
+    return Done(visit.messages.term("done", action), undo)
+
+
+def _undoable(visit: Visit, action: str, write: Callable[[], object]) -> Done:
+    """For a write that gives no receipt. Under the lock, the newest change is its own."""
+
+    def newest() -> int | None:
+        return next((one.id for one in visit.vault.history.list(limit=1, diffs=False)), None)
+
+    with visit.scope.workspace.store.lock():
+        before = newest()
+        write()
+        after = newest()
+    return _done(visit, "unchanged") if after == before else _done(visit, action, after)
+
+
+ACTIONS: dict[str, Callable[[Visit, Form], Done]] = {
+    action.__name__: action
+    for action in (
+        *(edit, status, forget, undo, decide, keep_all, tag, dismiss, mend, load_model),
+        *(thread, create_page, refresh_page, back_up, restore, configure),
+    )
+}

@@ -1,0 +1,89 @@
+"""Templates, and what they may use."""
+
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from starlette.responses import HTMLResponse
+
+from memorykit.features.scopes import GLOBAL
+from memorykit.notes.labels import STATUSES
+from memorykit.notes.secrets import mask
+from memorykit.notes.tags import TYPES
+from memorykit.surfaces.web import prose
+from memorykit.surfaces.web.visit import Visit
+
+_UNITS = ("B", "kB", "MB", "GB")
+
+
+def render(visit: Visit, template: str, values: dict[str, Any], status: int = 200) -> HTMLResponse:
+    def markdown(text: str, path: str = "", prefix: str = "") -> Markup:
+        return prose.markdown(text, lambda to: visit.url("/memories", ref=prefix + to, beside=path))
+
+    theme = visit.request.cookies.get("memorykit-theme")
+    html = _TEMPLATES.get_template(f"{template}.html").render(
+        values,
+        visit=visit,
+        url=visit.url,
+        _=visit.messages,
+        term=visit.messages.term,
+        markdown=markdown,
+        theme=theme if theme in ("light", "dark") else "",
+    )
+    # A file's name can hold bytes that are no text.
+    return HTMLResponse(html.encode("utf-8", "replace"), status)
+
+
+def frame(visit: Visit) -> dict[str, Any]:
+    """What surrounds every page."""
+    project = visit.scopes.project
+    names = {one.vault: one.name for one in visit.vaults.projects()}
+    root = project.workspace.root if project else None
+    return {
+        "stamp": visit.stamp,
+        "project_name": names.get(root, root.name) if root else None,
+        "is_global": visit.scope.name == GLOBAL,
+        "fault": visit.opened.fault,
+        "mode": visit.scope.workspace.config.controls.mode,
+    }
+
+
+def _size(amount: float) -> str:
+    power = min((len(str(int(amount))) - 1) // 3, len(_UNITS) - 1)
+    return f"{amount / 1000**power:.{1 if power else 0}f} {_UNITS[power]}"
+
+
+def _when(moment: date | str | None) -> str:
+    if isinstance(moment, str) and "T" in moment:
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(moment)
+    return f"{moment:%Y-%m-%d %H:%M}" if isinstance(moment, datetime) else str(moment or "")
+
+
+def _as_typed(value: object) -> str:
+    """A setting as `config set` takes it."""
+    if isinstance(value, tuple | list):
+        return ", ".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals.update(TYPES=list(TYPES), STATUSES=list(STATUSES), word_diff=prose.word_diff)
+_TEMPLATES.filters.update(
+    excerpt=prose.excerpt,
+    plain_words=prose.plain_words,
+    mask=mask,
+    size=_size,
+    when=_when,
+    as_typed=_as_typed,
+    number="{:,}".format,
+)

@@ -1,0 +1,50 @@
+"""A dashboard in a thread, and the machine's own Chromium to look at it."""
+
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from memorykit.features.workspace import Clock
+from memorykit.surfaces.web.server import Dashboard
+from memorykit.surfaces.web.vaults import OpenVaults
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_STAY_OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def find_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, _NAMES)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    if not (path := find_chromium()):
+        raise SystemExit(f"There is no browser on PATH. Install one of {', '.join(_NAMES)}.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=_STAY_OFFLINE)
+        with closing(browser):
+            yield browser
+
+
+@contextmanager
+def running_dashboard(root: Path, clock: Clock | None = None) -> Iterator[Dashboard]:
+    with closing(OpenVaults(root, clock)) as vaults:
+        dashboard = Dashboard(vaults)
+        thread = threading.Thread(target=dashboard.run)
+        thread.start()
+        try:
+            yield dashboard
+        finally:
+            dashboard.stop()
+            thread.join()
