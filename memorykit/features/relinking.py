@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from memorykit.notes.headings import Heading
 from memorykit.notes.note import Note
-from memorykit.notes.references import Reference, anchor_for, retargeted, write_link
+from memorykit.notes.references import ARROWS, Reference, anchor_for, retargeted, write_link
 from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
@@ -40,7 +41,14 @@ def follow(draft: Draft, before: Note, moved: Mapping[int, Place]) -> int:
         # A new heading can have the very name that was a mere part of the old one.
         return None if now and now.anchors.find(reference.anchor).exact else moved[old.line]
 
-    return relink(draft, draft.notes(), new_place) if moved else 0
+    @cache
+    def was_moved(anchor: str) -> bool:
+        heading = before.anchors.find(anchor).heading
+        return heading is not None and heading.line in moved
+
+    # Only notes that may be concerned are parsed.
+    notes = (note for note in draft.notes() if any(was_moved(one.anchor) for one in note.anchored))
+    return relink(draft, notes, new_place) if moved else 0
 
 
 def relink(
@@ -76,7 +84,7 @@ def _relinked_lines(note: Note, places: Mapping[Reference, Place]) -> dict[int, 
         for old in sorted(references, key=lambda reference: -reference.start):
             path, title, type = places[old]
             # The words of a link in a sentence are the owner's; after an arrow they are ours.
-            label = "" if line.startswith(("→", "->"), old.start) else old.label
+            label = "" if line.startswith(ARROWS, old.start) else old.label
             line = retargeted(line, old, write_link(note.path, path, title, old.style, type, label))
         lines[number] = line
     return lines

@@ -75,6 +75,11 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield from walk(block.children)
 
 
+def code_lines(blocks: Sequence[Block]) -> set[int]:
+    code = (block for block in walk(blocks) if block.kind == "code")
+    return {number for block in code for number in range(block.first, block.last + 1)}
+
+
 def open_fence(blocks: Sequence[Block], lines: Sequence[str]) -> Block | None:
     """A code fence that is never closed, and would swallow whatever is appended."""
     if not blocks or blocks[-1].kind != "code" or not blocks[-1].markup:

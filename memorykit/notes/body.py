@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from memorykit.notes.blocks import Block, TooDeep, as_bullet, bullet_content, read_blocks
+from memorykit.notes.blocks import BULLET, Block, TooDeep, as_bullet, bullet_content, read_blocks
 from memorykit.notes.dates import read_date
-from memorykit.notes.labels import LABELS, read_label, write_label
+from memorykit.notes.labels import LABELS, WORDING, read_label, read_status, write_label
+from memorykit.notes.references import may_refer
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[:：] ?| (?![-–~]))")
 _ORDER = list(LABELS)
@@ -49,6 +51,15 @@ class Part:
         written = first[: label.end if label else 0].rstrip()
         return written if written.endswith("：") else f"{written} "
 
+    @property
+    def is_bookkeeping(self) -> bool:
+        """An owner's "Status: draft" or "Related: the old wiki" is not: it says something."""
+        if self.field == "status":
+            return all(read_status(said.text) for said in self.statements)
+        if self.field == "related":
+            return all(may_refer(said.text) for said in self.statements)
+        return self.field not in (*WORDING, "context", None)
+
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         content = bullet_content(self.lines)
@@ -74,7 +85,21 @@ class Body:
         return [said for part in self.parts if part.field == field for said in part.statements]
 
     def value(self, field: str) -> str:
-        return "\n".join(statement.text for statement in self.statements(field)).strip()
+        return self._values.get(field, "")
+
+    @cached_property
+    def text(self) -> str:
+        """All that it says, without the bookkeeping. A lone Note needs no label."""
+        shown = [part for part in self.parts if not part.is_bookkeeping]
+        lines = [line for part in shown for line in part.lines]
+        if shown and shown[0].field == "note" and len(shown[0].statements) == 1:
+            lines[: len(shown[0].lines)] = shown[0].statements[0].lines
+        return "\n".join(lines).strip("\n")
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        fields = {part.field for part in self.parts if part.field}
+        return {one: "\n".join(s.text for s in self.statements(one)).strip() for one in fields}
 
     def with_value(self, field: str, text: str, language: str) -> "Body":
         """Set a field to one text. An empty text removes it."""
@@ -91,6 +116,9 @@ class Body:
             place = places[0] if places else _place_for(field, parts)
             parts[place:place] = _set_apart(_write_field(field, label, statements), parts[place:])
         return Body(tuple(parts))
+
+    def replacing(self, old: Part, new: Part) -> "Body":
+        return Body(tuple(new if part is old else part for part in self.parts))
 
     def without(self, unwanted: Part) -> "Body":
         return Body(tuple(part for part in self.parts if part is not unwanted))
@@ -109,9 +137,20 @@ def _parts(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Part]:
         if block.first > done + 1:
             yield Part(None, tuple(lines[done : block.first - 1]))
         own = tuple(lines[block.first - 1 : block.last])
-        label = read_label(bullet_content(own)[0]) if block.lead else None
-        yield Part(label and label.field, own, not label and block.kind in ("paragraph", "bullet"))
+        if block.kind == "paragraph":
+            yield from _paragraph_parts(own)
+        else:
+            label = read_label(bullet_content(own)[0]) if block.lead else None
+            yield Part(label and label.field, own, not label and block.kind == "bullet")
         done = block.last
+
+
+def _paragraph_parts(lines: tuple[str, ...]) -> Iterator[Part]:
+    """By hand, `**Solution**: x` is often written with no bullet."""
+    labels = {n: read_label(line) for n, line in enumerate(lines) if line.startswith("**")}
+    fields = {n: label.field for n, label in labels.items() if label and label.field in WORDING}
+    for start, end in pairwise(sorted({0, *labels, len(lines)})):
+        yield Part(fields.get(start), lines[start:end], start not in fields)
 
 
 def _blocks_or_none(lines: Sequence[str]) -> tuple[Block, ...]:
@@ -147,6 +186,6 @@ def _place_for(field: str, parts: Sequence[Part]) -> int:
 
 def _set_apart(field: Part, following: Sequence[Part]) -> list[Part]:
     """Text right under a bullet would be read as part of it."""
-    runs_on = following and following[0].lines[0].strip() and not following[0].field
-    is_bullet = runs_on and following[0].lines[0].startswith(("- ", "* ", "+ "))
+    runs_on = following and following[0].lines[0].strip()
+    is_bullet = runs_on and BULLET.match(following[0].lines[0])
     return [field, Part(None, ("",))] if runs_on and not is_bullet else [field]

@@ -3,6 +3,7 @@
 import calendar
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 DAY = re.compile(r"(?<!\d)(\d{4})(?:[-_./年](\d\d?)[-_./月](\d\d?)日?|(\d\d)(\d\d))(?!\d)")
@@ -18,6 +19,7 @@ class Period(NamedTuple):
         return self.first.isoformat()[: 10 if self.first == self.last else 7]
 
 
+@lru_cache(maxsize=4_000)
 def read_period(text: str) -> Period | None:
     """The first day, month or week named in `text`; None if there is none, or it cannot be."""
     try:

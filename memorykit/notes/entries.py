@@ -2,8 +2,9 @@
 
 import datetime
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memorykit.notes.body import Body, Statement
 from memorykit.notes.dates import Period, read_period
@@ -52,13 +53,18 @@ class Entry:
         return self.heading.title
 
     @property
+    def bare_title(self) -> str:
+        """Without the number that made it unique."""
+        return re.sub(r" \(\d+\)$", "", self.title)
+
+    @property
     def line(self) -> int:
         return self.heading.line
 
     @cached_property
     def ref(self) -> str:
         """An anchor would spell out a credential in the title, where masking cannot see it."""
-        anchor = "" if find_credentials(self.title) else self.heading.anchor
+        anchor = "" if _holds_a_credential(self.title) else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 
     @property
@@ -119,14 +125,9 @@ class Entry:
     @property
     def text(self) -> str:
         """The entry as it is recalled: all that it says, without the bookkeeping."""
-        shown = [part for part in self.body.parts if part.field in (*WORDING, "context", None)]
-        lines = [line for part in shown for line in part.lines]
-        if shown and shown[0].field == "note" and len(shown[0].statements) == 1:
-            lines[: len(shown[0].lines)] = shown[0].statements[0].lines
-        said = "\n".join(lines).strip("\n")
-        title = re.sub(r" \(\d+\)$", "", self.title)
-        opening = fold(_BULLET_AND_DATE.sub("", said[: 4 * len(title) + 40]))
-        return said if said and opening.startswith(fold(title)) else f"{title}\n{said}".strip()
+        said, title = self.body.text, self.bare_title
+        repeats_title = said and _opens_with(said[: 4 * len(title) + 40], title)
+        return said if repeats_title else f"{title}\n{said}".strip()
 
     @property
     def former_titles(self) -> list[str]:
@@ -137,6 +138,14 @@ class Entry:
             named, label = _FORMER_TITLE.match(line), read_label(line)
             titles.append(named[1] if named else title_for(line[label.end if label else 0 :]))
         return titles
+
+    @property
+    def flaws(self) -> Iterator[str]:
+        for field, period in (("date", self.period), ("expires", self.expires)):
+            if (value := self.body.value(field)) and not period:
+                yield f"{value!r} is not a date. Write it as YYYY-MM-DD."
+        if (value := self.body.value("importance")) and read_importance(value) is None:
+            yield f"{value!r} is not an importance. Use a number from 0 to 1."
 
     def language(self, default: str) -> str:
         """That of the labels which the entry already has."""
@@ -186,8 +195,19 @@ class Entry:
         return Edit(self.line, self.end_line, self.lines)
 
 
+# One changed entry has all of its file read again, so what is costly per entry is cached.
+@lru_cache(maxsize=10_000)
+def _opens_with(said: str, title: str) -> bool:
+    return fold(_BULLET_AND_DATE.sub("", said)).startswith(fold(title))
+
+
+@lru_cache(maxsize=10_000)
+def _holds_a_credential(title: str) -> bool:
+    return bool(find_credentials(title))
+
+
 def title_for(text: str) -> str:
     """A line's first clause, safe to stand in a heading."""
     plain = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", without_references(text))
-    title = first_clause(re.sub(r"<!--.*?(-->|$)|\*\*", "", plain))
+    title = first_clause(re.sub(r"^[-*+] |<!--.*?(-->|$)|\*\*", "", plain))
     return re.sub(r"(^|\s)#+$", "", " ".join(title.split()))

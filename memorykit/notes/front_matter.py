@@ -21,6 +21,11 @@ class FrontMatter:
     last: int = 0
     flaw: str | None = None
 
+    @property
+    def length(self) -> int:
+        """How many lines are front matter, or were meant as it."""
+        return self.last if self.values or self.flaw else 0
+
     def text(self, key: str) -> str:
         nested = self.values.get("metadata")
         value = self.values.get(key) or (nested.get(key) if isinstance(nested, dict) else None)

@@ -17,6 +17,15 @@ OTHER_BLOCKS = (
 
 SUMMARY_LABEL = re.compile(r">\s*(?:\*\*)?(?:Summary|摘要)(?:\*\*)?\s*[:：](?:\*\*)?\s*", re.I)
 _AUTO = re.compile(r"<!--\s*auto\s*-->")
+COUNT = re.compile(
+    r"(?P<total>共\s*)?(?P<count>\d+)(?P<unit> entr(?:y|ies)|\s*条[^\d。]{0,12}?)"
+    r"(?P<between>[,，;；]?[\s>]*(?:last[\s>]+updated|最后更新于?)[:：]?[\s>]*)"
+    r"(?P<date>\d{4}-\d\d(?:-\w\w)?)",
+    re.IGNORECASE,
+)
+_COUNT_SENTENCE = re.compile(
+    rf"{COUNT.pattern}[.。]?|(?:共\s*)?\d+ (?:entr(?:y|ies)\.|条\S{{0,12}}记录。)$", re.I | re.M
+)
 _SEAL = re.compile(r"<!-- memorykit:lines (\w*) -->")
 _PRINT_LENGTH = 5
 
@@ -55,6 +64,17 @@ def other_blocks(lines: Sequence[str]) -> Iterator[Span]:
 
 def without_auto(text: str) -> str:
     return _AUTO.sub("", text)
+
+
+def without_count(text: str) -> str:
+    return _COUNT_SENTENCE.sub("", text, count=1)
+
+
+def added_to_summary(quote: Sequence[str]) -> list[str]:
+    """What someone wrote into an automatic summary, after its mark."""
+    after_the_mark = without_count(_AUTO.split("\n".join(quote), maxsplit=1)[-1])
+    said = (line.removeprefix(">").strip() for line in after_the_mark.split("\n"))
+    return [f"> {line}" for line in said if line]
 
 
 def seal(lines: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from memorykit.notes.blocks import Block
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import anchor_for, split_trailing
 from memorykit.notes.tags import read_tag
+from memorykit.notes.wording import TITLE_COLUMNS, columns
 
 HASHES = re.compile(r" {0,3}#{1,6}[ \t]*")
 _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")
@@ -89,6 +90,17 @@ def _read_title(line: str) -> tuple[str, str | None, str]:
     tag = read_tag(text)
     title = (tag.rest if tag else text).strip()
     return title, tag and tag.type, anchor_for(title)
+
+
+def unless_a_sentence(block: Block, lines: Sequence[str]) -> Block:
+    """Prose with `---` right under it is a heading to Markdown, and headings are no hits."""
+    if block.kind != "heading" or block.markup.startswith("#"):
+        return block
+    text = lines[block.first - 1].strip()
+    is_prose = columns(text) > TITLE_COLUMNS or text.endswith(tuple(".。!！"))
+    if is_prose or block.last - block.first > 1:
+        return Block("paragraph", block.first, block.last - 1)
+    return block
 
 
 def heading_text(line: str) -> str:

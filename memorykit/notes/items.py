@@ -14,6 +14,7 @@ from memorykit.notes.tags import Tag, read_tag
 from memorykit.notes.text import Edit
 
 _TIME = re.compile(r"\d{1,2}[:：]\d\d(?::\d\d)?\s*(?:[ap]m\b|UTC|GMT|CST)?", re.IGNORECASE)
+_NEARLY_A_BULLET = re.compile(r"\s*[-－](?:[\xa0\u3000]\s*)?")
 _ONLY_NAMES_THE_DAY = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun"
     r"|daily|log|notes?|memory|journal)\b|(?:星期|周)[一二三四五六日天]|工作|日志|日记|[\W_]",
@@ -110,6 +111,12 @@ def heading_topic(title: str) -> str:
 def is_tagged(bullet: Block, lines: Sequence[str]) -> bool:
     line = lines[bullet.first - 1]
     marker = BULLET.match(line) if bullet.lead else None
+    return marker is not None and read_tag(line[marker.end() :]) is not None
+
+
+def is_nearly_tagged(line: str) -> bool:
+    """`-[S] x`, or a no-break or full-width space after the dash: no bullet to Markdown."""
+    marker = _NEARLY_A_BULLET.match(line)
     return marker is not None and read_tag(line[marker.end() :]) is not None
 
 

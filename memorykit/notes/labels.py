@@ -65,6 +65,13 @@ def read_status(value: str) -> str | None:
     return _STATUS_OF_WORD[found[1].casefold()] if found else None
 
 
+def is_plain_value(field: str, value: str) -> bool:
+    """A bare date, number, status or domain, with no remark of the owner's."""
+    if field == "status":
+        return value.casefold() in _STATUS_OF_WORD
+    return field == "domain" or re.fullmatch(r"[\d./年月日XxW-]+", value) is not None
+
+
 def read_importance(value: str) -> float | None:
     found = re.fullmatch(r"0?\.\d+|[01](?:\.0*)?", value.strip())
     return float(found[0]) if found else None

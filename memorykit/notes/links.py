@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from memorykit.errors import did_you_mean
@@ -71,7 +72,8 @@ class Links:
         return did_you_mean(name, sorted(map(posixpath.basename, near))[:500])
 
 
-def places_for(source: str, written: str) -> list[str]:
+@lru_cache(maxsize=10_000)
+def places_for(source: str, written: str) -> tuple[str, ...]:
     """The paths inside the vault that `written`, standing in `source`, could mean."""
     written = written.replace("\\", "/")
     if written.startswith("/"):
@@ -81,7 +83,7 @@ def places_for(source: str, written: str) -> list[str]:
     else:
         bases = [posixpath.dirname(source), MEMORY, ""]
     places = (posixpath.normpath(posixpath.join(base, written.lstrip("/"))) for base in bases)
-    return [place for place in places if not place.startswith(("../", "~"))]
+    return tuple(place for place in places if not place.startswith(("../", "~")))
 
 
 def _in_note(note: Note, anchor: str) -> Target:

@@ -8,19 +8,24 @@ from functools import cached_property
 
 from memorykit.errors import Refused
 from memorykit.notes import generated, layout
-from memorykit.notes.blocks import MAX_LIST_DEPTH, Block, TooDeep, open_fence, read_blocks, walk
+from memorykit.notes.blocks import (
+    MAX_LIST_DEPTH,
+    Block,
+    TooDeep,
+    code_lines,
+    open_fence,
+    read_blocks,
+)
 from memorykit.notes.body import read_body
 from memorykit.notes.dates import read_date
 from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
-from memorykit.notes.headings import Anchors, Heading, read_headings
-from memorykit.notes.items import Item, read_items
-from memorykit.notes.labels import read_importance
+from memorykit.notes.headings import Anchors, Heading, read_headings, unless_a_sentence
+from memorykit.notes.items import Item, is_nearly_tagged, read_items
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference, may_refer, read_references, references_in
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.notes.text import Edit, Text, version_of
-from memorykit.notes.wording import TITLE_COLUMNS, columns
 
 _SAVED = re.compile(r"- \*\*(?:Saved|保存时间)\*\*: (\S+)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
@@ -41,7 +46,7 @@ class Note:
         """Without line ends. Line n is `lines[n - 1]`."""
         return self.text.span(1, len(self.text.lines))
 
-    @property
+    @cached_property
     def version(self) -> str:
         return version_of(self.data)
 
@@ -74,14 +79,14 @@ class Note:
 
     @cached_property
     def summary(self) -> generated.Summary | None:
-        return generated.find_summary(self.lines, self.front.last)
+        return generated.find_summary(self.lines, self.front.length)
 
     @cached_property
     def markers(self) -> list[tuple[int, str]]:
         """The start and end markers of MEMORY.md's block, outside code."""
         if self.path != layout.DIGEST:
             return []
-        code = _code_lines(self._blocks_of(self.lines) or ())
+        code = code_lines(self._blocks_of(self.lines) or ())
         return [
             (number, line.strip())
             for number, line in enumerate(self.lines, 1)
@@ -107,7 +112,7 @@ class Note:
         if self._parsed is None:
             filled = (number for number, line in enumerate(self.written, 1) if line.strip())
             return tuple(Block("paragraph", number, number) for number in filled)
-        return tuple(map(self._sentence_over_a_rule, self._parsed))
+        return tuple(unless_a_sentence(block, self.written) for block in self._parsed)
 
     @cached_property
     def headings(self) -> tuple[Heading, ...]:
@@ -137,9 +142,18 @@ class Note:
         return tuple(read_items(self.blocks, self.headings, self.written)) if self.log_date else ()
 
     @cached_property
+    def missed_items(self) -> tuple[Problem, ...]:
+        """Lines of a log that were surely meant as tagged items, and are not read as such."""
+        lines = enumerate(self.written if self.log_date else (), 1)
+        numbers = [number for number, line in lines if is_nearly_tagged(line)]
+        code = code_lines(self.blocks) if numbers else set()
+        message = "Not filed: this is no bullet. Start it with a dash and an ordinary space."
+        return tuple(Problem(self.path, n, message) for n in numbers if n not in code)
+
+    @cached_property
     def references(self) -> tuple[Reference, ...]:
         numbers = [number for number, line in enumerate(self.written, 1) if may_refer(line)]
-        code = _code_lines(self.blocks) if numbers else set()
+        code = code_lines(self.blocks) if numbers else set()
         return tuple(
             reference
             for number in numbers
@@ -157,7 +171,7 @@ class Note:
     def conflict_line(self) -> int | None:
         """Where an unresolved git conflict starts."""
         found = [n for n, line in enumerate(self.lines, 1) if _CONFLICT_MARKER.match(line)]
-        code = _code_lines(self.blocks) if found else set()
+        code = code_lines(self.blocks) if found else set()
         outside = [number for number in found if number not in code]
         return found[0] if outside and len(found) > 1 else None
 
@@ -175,6 +189,7 @@ class Note:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         found = [Problem(self.path, line, message) for line, message in self._flaws()]
+        found += self.missed_items
         return tuple([self.unwritable, *found] if self.unwritable else found)
 
     def section(self, heading: Heading) -> Entry:
@@ -229,23 +244,15 @@ class Note:
         except TooDeep:
             return None
 
-    def _sentence_over_a_rule(self, block: Block) -> Block:
-        """Prose with `---` right under it is a heading to Markdown, and headings are no hits."""
-        if block.kind != "heading" or block.markup.startswith("#"):
-            return block
-        text = self.written[block.first - 1].strip()
-        is_prose = columns(text) > TITLE_COLUMNS or text.endswith(tuple(".。!！"))
-        if is_prose or block.last - block.first > 1:
-            return Block("paragraph", block.first, block.last - 1)
-        return block
-
     def _not_written(self) -> Iterator[int]:
         if self.front.values:
             yield from range(1, self.front.last + 1)
         elif self.front.last and not any(map(_opens_fence, self.lines[: self.front.last])):
             yield from (1, self.front.last)
         if self.summary and self.summary.auto:
-            yield from range(self.summary.first, self.summary.last + 1)
+            quote = self.lines[self.summary.first - 1 : self.summary.last]
+            added = generated.added_to_summary(quote)
+            yield from (n for n, line in enumerate(quote, self.summary.first) if line not in added)
         for first, last in generated.other_blocks(self.lines):
             yield from range(first, last + 1)
         if block := self.managed_block:
@@ -262,17 +269,8 @@ class Note:
             cause = "This code fence is never closed, so all below it is read as code."
             yield fence.first, f"{cause} Close it with {fence.markup}."
         for entry in self.entries:
-            for field, period in (("date", entry.period), ("expires", entry.expires)):
-                if (value := entry.body.value(field)) and not period:
-                    yield entry.line, f"{value!r} is not a date. Write it as YYYY-MM-DD."
-            if (value := entry.body.value("importance")) and read_importance(value) is None:
-                yield entry.line, f"{value!r} is not an importance. Use a number from 0 to 1."
+            yield from ((entry.line, flaw) for flaw in entry.flaws)
 
 
 def _opens_fence(line: str) -> bool:
     return line.lstrip().startswith(("```", "~~~"))
-
-
-def _code_lines(blocks: Sequence[Block]) -> set[int]:
-    code = (block for block in walk(blocks) if block.kind == "code")
-    return {number for block in code for number in range(block.first, block.last + 1)}

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from memorykit.notes.layout import MEMORY
 from memorykit.notes.wording import CODE_SPAN
 
+ARROWS = ("→", "->")
+
 _STOP = r"\s<>\[\]()（）【】「」“”\"`|,，;；。、！？：→"
 _REFERENCE = re.compile(
     rf"(?:→|(?<!-)->)[ \t]*(?P<arrow>[^{_STOP}#:*]{{1,255}}?\.md)(?![A-Za-z0-9_/]|\.\w)"
@@ -75,7 +77,7 @@ def split_trailing(text: str) -> tuple[str, list[Reference]]:
     trailing: list[Reference] = []
     end = len(text.rstrip(_BETWEEN_REFERENCES + ".。"))
     for reference in reversed(list(read_references(text))):
-        if reference.end < end or not text.startswith(("→", "->"), reference.start):
+        if reference.end < end or not text.startswith(ARROWS, reference.start):
             break
         trailing.insert(0, reference)
         end = len(text[: reference.start].rstrip(_BETWEEN_REFERENCES))
@@ -85,7 +87,7 @@ def split_trailing(text: str) -> tuple[str, list[Reference]]:
 def without_references(text: str) -> str:
     """A line as it reads aloud: arrows go, and links leave their words."""
     for reference in reversed(list(read_references(text))):
-        pointer = text.startswith(("→", "->"), reference.start)
+        pointer = text.startswith(ARROWS, reference.start)
         words = reference.label or f"{reference.path.removesuffix('.md')} {reference.anchor}"
         text = text[: reference.start] + ("" if pointer else words.strip()) + text[reference.end :]
     return text.rstrip()

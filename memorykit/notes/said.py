@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from memorykit.notes.blocks import Block, bullet_content, read_blocks, walk
+from memorykit.notes.blocks import Block, bullet_content, code_lines, read_blocks
 from memorykit.notes.body import Statement
 from memorykit.notes.dates import read_period
 from memorykit.notes.entries import title_for
 from memorykit.notes.items import Item
 from memorykit.notes.labels import read_importance, read_label, read_status
 from memorykit.notes.links import places_for
-from memorykit.notes.references import Reference, references_in, split_trailing
+from memorykit.notes.marks import without_mark
+from memorykit.notes.references import ARROWS, Reference, references_in, split_trailing
 from memorykit.notes.tags import TYPES
-from memorykit.notes.wording import CODE_SPAN, fold
+from memorykit.notes.wording import CODE_SPAN, fold, words
 
 _SOLUTION_IN_A_LINE = re.compile(
     r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
@@ -48,6 +49,8 @@ class Said:
     #: A reference to the type's own file. Lines count from the item's first; columns are the log's.
     destination: Reference | None = None
     related: tuple[Reference, ...] = ()
+    #: The destination is a link inside the sentence, which may be about something else.
+    in_passing: bool = False
 
     @property
     def title(self) -> str:
@@ -90,7 +93,9 @@ def read_said(item: Item, path: str) -> Said:
         content[number] = split_trailing(content[number])[0]
     references = _references(item, rest, len(content) - len(item.lines))
     own_file = TYPES[item.type].path if item.type else None
-    destination = _destination(references, own_file, path, 1 if item.is_section else lead.last)
+    in_sentences = {one for one in references if _is_in_a_sentence(one, item.lines[one.line - 1])}
+    naming = [one for one in references if one.anchor or one not in in_sentences]
+    destination = _destination(naming, own_file, path, 1 if item.is_section else lead.last)
     if destination and destination.line == 1:
         link = item.lines[0][destination.start : destination.end]
         content[0] = content[0].removesuffix(link).rstrip()
@@ -99,7 +104,14 @@ def read_said(item: Item, path: str) -> Said:
     if "note" in wording and len(wording["note"].lines) == 1 and not labelled:
         wording, labelled = _split_line(wording["note"].lines[0])
     related = tuple(reference for reference in references if reference != destination)
-    return Said(content[0].strip(), wording, frozenset(labelled), facts, destination, related)
+    in_passing = destination in in_sentences
+    opening = content[0].strip()
+    return Said(opening, wording, frozenset(labelled), facts, destination, related, in_passing)
+
+
+def _is_in_a_sentence(reference: Reference, line: str) -> bool:
+    following = split_trailing(without_mark(line[reference.end :]))[0]
+    return not line.startswith(ARROWS, reference.start) and bool(words(following))
 
 
 def _take_fields(
@@ -160,12 +172,8 @@ def _split_line(line: str) -> tuple[dict[str, Statement], set[str]]:
 
 
 def _references(item: Item, nested: Sequence[Block], inserted: int) -> list[Reference]:
-    code = [block for block in walk(nested) if block.kind == "code"]
-    return [
-        reference
-        for reference in references_in(item.lines)
-        if not any(block.first <= reference.line + inserted <= block.last for block in code)
-    ]
+    code = code_lines(nested)
+    return [one for one in references_in(item.lines) if one.line + inserted not in code]
 
 
 def _destination(

@@ -21,18 +21,25 @@ _SHAPES = {
     + r"(?:(?:hf|npm)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|LTAI[A-Za-z0-9]{16,})",
     "JSON web token": _EDGE + r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16,}",
     "bearer token": r"(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[0-9=])[\w.~+/-]{20,}=*)",
+    "storage key": r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{24,}=*)",
+    "password in a command": r"(?:\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[\w.@-]{1,100}:"
+    r"|\bmysql\w* [^\n]{0,200}?(?<![\w-])-p|--password ['\"]?(?=\S{0,100}\d))([^\s'\"`]{6,200})",
     "password in a URL": r"://[^\s:/@]{0,100}:([^\s/@]{3,200})@[\w.-]",
 }
 _SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
 _NAMED = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd|_pass|密码|口令)"
     r"|(?:api|access|secret|private|app)[ _-]?key|secret|token|密钥|秘钥|令牌)"
-    r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?is:?\s|\s*[是为][:：]?)"
-    r"[ \t]*[\"'`“]?(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
+    r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?"
+    r"(?:is(?: now)?|(?:is |was |has been )?(?:changed|reset|set) to):?\s"
+    r"|\s*(?:现在)?(?:是|为|已?[改设换][为成]了?)[:：]?|(?<=密码) (?=[a-z]+\d{3}))"
+    r"[ \t]*(?P<quote>[\"'“])?`?(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(
-    r"^[$%<{\[(*~/.#]|^\w+://|\(|(.)\1{5}|\.\.\.|your[_-]|^(?:os|process|env|config|settings|self)\."
+    r"^[$%<{\[(*~/.#]|^\w+://|^\w:\\|^[\w.]+\(|(.)\1{5}|\.\.\.|your[_-]|"
+    r"^(?:os|process|env|config|settings|self)\.|^(?-i:[a-z]+(?:/[a-z\d_-]+){2,})$|^[bs]crypt$"
+    r"|^(?:min-?|max-?)?\d+\+?-?(?:char|digit|bit|byte)[a-z]*$"
     r"|^(?:pass|password|passwd|secret|token|changeme|redacted|masked|example|placeholder)$",
     re.IGNORECASE,
 )
@@ -79,7 +86,9 @@ def _named(text: str) -> Iterator[Credential]:
         value = found["value"]
         # A Latin word that ends a Chinese clause about a password is not prose.
         ends_chinese = not found[0].isascii() and text[found.end() : found.end() + 1] in "，。；\n"
-        assigned = (found["sign"] == "=" or ends_chinese) and value.isalpha() and value.islower()
+        is_literal = found["sign"] and (found["sign"] == "=" or found["quote"])
+        is_one_word = value.isalpha() and value[1:].islower()
+        assigned = (is_literal or ends_chinese) and is_one_word
         if _STAND_IN.search(value) or (_NAME_OR_PROSE.fullmatch(value) and not assigned):
             if _is_random_letters(value):
                 yield Credential("key or token", *found.span("value"))

@@ -20,7 +20,13 @@ _UNBREAKABLE = re.compile(
     rf"{CODE_SPAN.pattern}|\[[^\[\]]*\]\([^()]*\)|\[\[[^\[\]]*\]\]"
     rf"|[{CJK}，；。！？：、]|\s+|[^\s`{CJK}，；。！？：、]+|`+"
 )
-_ABBREVIATION = re.compile(r"\(?(?:\w\.)+|(?:vs|etc|dr|mr|mrs|ms|no|approx)\.", re.IGNORECASE)
+_ABBREVIATION = re.compile(
+    r"\(?(?:\w\.)+|(?:vs|etc|dr|mr|mrs|ms|no|st|prof|approx)\.", re.IGNORECASE
+)
+#: A label says nothing by itself, so it is no first clause.
+_LEAD_IN = re.compile(
+    r"[*_]*(?:correction|problem|solution|fix|更正|问题|方案|解决方案|解决办法)[*_]*[:：]", re.I
+)
 _DANGLING = re.compile(
     r"(?<=\w)(?: (?:a|an|the|and|or|but|no|of|to|in|on|at|by|for|from|with|that|is|are))+ ?$"
 )
@@ -50,12 +56,6 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
-def overlap(one: str, other: str) -> float:
-    """The share of words that two texts have in common, from 0 to 1."""
-    first, second = set(words(one)), set(words(other))
-    return len(first & second) / (len(first | second) or 1)
-
-
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text.casefold()))
 
@@ -72,23 +72,46 @@ def language_of(text: str) -> str:
 
 
 def columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def first_clause(text: str) -> str:
     """The opening words of a line, fit for a title: never cut inside a word, link or code span."""
+    # Tidying one end can lay bare another, and a trimmed item must not be trimmed again.
+    while (clause := _first_clause(text)) != text:
+        text = clause
+    return clause
+
+
+def _first_clause(text: str) -> str:
     clause = ""
     for piece, ends_clause in _pieces(text.strip()[: 10 * _LONGEST_TITLE]):
         if clause and columns(clause + piece.rstrip(".,;:!?，；。！？：")) > TITLE_COLUMNS:
             clause = _DANGLING.sub("", clause)
             break
         clause += piece
-        if ends_clause and columns(clause) > _SHORTEST_CLAUSE:
+        if ends_clause and columns(clause) > _SHORTEST_CLAUSE and not _LEAD_IN.fullmatch(clause):
             break
-    clause = re.sub(r"(?<=[^\s.])[.,;:!?，；。！？：、]+$|\s+[-–—→(]+$", "", clause.rstrip())
+    clause = re.sub(
+        r"(?<=[^\s.])[.,;:!?，；。！？：、]+$|(?:\s+[-–—→(,;，；、]++)++$", "", clause.rstrip()
+    )
     if clause.count("**") % 2:
         clause = "".join(clause.rsplit("**", 1))
     return clause[:_LONGEST_TITLE].strip()
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join up to `text` again. None ends inside a link or a code span."""
+    found, ended = [""], False
+    for piece, ends_clause in _pieces(text):
+        if ended and piece.strip():
+            found.append("")
+        found[-1] += piece
+        if piece.strip():
+            ended = ends_clause and piece[-1] in ".!?。！？"
+    return found
 
 
 def _pieces(text: str) -> Iterator[tuple[str, bool]]:

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from memorykit import Vault
-from memorykit.home import registry
+from memorykit.home import folders, registry
 
 LOG = "memory/2026-03-04.md"
 
@@ -27,6 +27,41 @@ def test_an_old_unfiled_log_is_read_unless_days_is_given(vault, write):
     write(LOG, "- [K] New fact\n")
     assert [one.item for one in vault.distill(days=3).filed] == [f"{LOG}:1"]
     assert [one.item for one in vault.distill().filed] == ["memory/2025-01-01.md:1"]
+
+
+def test_a_settled_log_is_read_again_once_it_changes(vault, write, read, root):
+    write(LOG, "- [K] Old fact\n")
+    vault.distill()
+    vault.distill()
+    cache = folders.index_dir(root) / "settled.json"
+    assert "fact" not in cache.read_text()
+    write(LOG, read(LOG) + "- [K] New fact\n")
+    assert len(vault.distill().filed) == 1
+    cache.write_text("{damaged")
+    write(LOG, read(LOG) + "- [K] Newer fact\n")
+    assert len(vault.distill().filed) == 1
+
+
+def test_a_correction_said_twice_replaces_once(vault, write):
+    write("memory/knowledge.md", "### [K] Hosts\nThe queue is in Rome. The cache is in Paris.\n")
+    for log in ("memory/2026-03-03.md", LOG):
+        write(log, "- [K] The cache is now in Berlin → knowledge.md#hosts\n")
+    report = vault.distill()
+    assert (len(report.replaced), len(report.merged)) == (1, 1)
+
+
+def test_a_log_of_odd_lines_gives_one_entry(vault, write):
+    write(LOG, "ran make -j4\n##\n- [P]\n- [P] likes tea\n")
+    assert [one.entry for one in vault.distill().filed] == ["memory/profile.md#likes-tea"]
+
+
+def test_a_linked_memory_md_stays_a_link(vault, write, read, root):
+    write("notes/index.md", "# Mine\n")
+    (root / "MEMORY.md").symlink_to("notes/index.md")
+    write(LOG, "- [K] The shop runs on Fastify\n")
+    vault.distill()
+    assert (root / "MEMORY.md").is_symlink() and "Fastify" in read("notes/index.md")
+    assert vault.distill().changed == []
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,15 @@ def test_passages_carry_their_headings_and_parents():
     ]
 
 
+def test_an_owners_words_are_searched_even_where_ours_usually_stand():
+    text = (
+        "> **Summary**: Covers Launch. <!-- auto -->\n> 1 entry.\n> Ask first\n\n"
+        "### [K] Launch\n- 状态：完成\n- Related: the old wiki\n- **Source**: → 2026-03-04.md\n"
+    )
+    found = [passage.text for passage in passages(note(text, "memory/knowledge.md"))]
+    assert found == ["> Ask first", "Launch\n- 状态：完成\n- Related: the old wiki"]
+
+
 def test_a_list_ten_levels_deep_hides_nothing():
     text = "".join(f"{'  ' * n}- level {n}\n" for n in range(12)) + "\n- [K] after\n"
     assert note(text).items[-1].tag.rest == "after"
@@ -157,6 +166,7 @@ def test_folding_keeps_what_carries_meaning(one, other):
         ("Run `a, b; c` first, then rest", "Run `a, b; c` first"),
         ("回调总是超时，因为在海外", "回调总是超时"),
         (f"Moved {'x' * 40} in a day of rain", f"Moved {'x' * 40} in a day"),
+        ("Likes tea --- ， and more", "Likes tea"),
         ("长" * 50, "长" * 30),
     ],
 )

@@ -10,6 +10,7 @@ from itertools import count
 
 from memorykit.features.distill.holding import keys_of
 from memorykit.features.relinking import Place, follow
+from memorykit.notes.blocks import open_fence
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Anchors, fold_anchor
 from memorykit.notes.note import Note
@@ -27,6 +28,10 @@ class Category:
         header = f"# {TYPES[type].title[language]}\n\n---\n".encode()
         existing = draft.note(self.path)
         self.note = existing if existing and existing.data else Note(self.path, header)
+        if (fence := open_fence(self.note.blocks, self.note.written)) and not self.note.unwritable:
+            # Left open, it would swallow what is added to the last entry.
+            closing = Edit.insert_after(len(self.note.lines), [fence.markup])
+            self.note = Note(self.path, self.note.edited([closing]))
         self._draft = draft
         self._entries = {entry.line: entry for entry in self.note.entries}
         self._changed: set[int] = set()

@@ -7,7 +7,7 @@ from datetime import date
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING, read_label
-from memorykit.notes.wording import fold
+from memorykit.notes.wording import fold, sentences
 
 _STEP = " › "
 _OWN_CONTEXT = re.compile(rf"- (?:{'|'.join(LABELS['context'].values())}): (.+)")
@@ -30,8 +30,11 @@ def with_own_context(statement: Statement, context: str, language: str) -> State
 
 
 def context_of(statement: Statement, entry: Entry) -> str:
-    own = _own_context(statement)
-    return own or entry.body.value("context").partition("\n")[0]
+    return _own_context(statement) or first_context(entry)
+
+
+def first_context(entry: Entry) -> str:
+    return entry.body.value("context").partition("\n")[0]
 
 
 def key_of(statement: Statement) -> str:
@@ -52,7 +55,8 @@ def holds(entry: Entry, statement: Statement, day: date, context: str | None) ->
     key = key_of(statement)
     for held in entry.wording:
         same_day = entry.type != "E" or (held.date or entry.date) in (day, None)
-        if key_of(held) == key and same_day and same_parents(context, context_of(held, entry)):
+        says_it = key_of(held) == key or key in map(fold, sentences(held.text))
+        if says_it and same_day and same_parents(context, context_of(held, entry)):
             return True
     replaced_since = (
         held for held in entry.body.statements("history") if held.date and day < held.date

@@ -1,6 +1,5 @@
 """Step 3: make an item a new entry, or merge it into the one that it restates or names."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.holding import (
     context_of,
+    first_context,
     holds,
     key_of,
     parents_in,
@@ -17,7 +17,7 @@ from memorykit.features.distill.holding import (
 from memorykit.features.distill.replacing import correct, renew_title, replace_field
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry, title_for
-from memorykit.notes.labels import LABELS
+from memorykit.notes.labels import LABELS, is_plain_value
 from memorykit.notes.said import Said
 from memorykit.notes.wording import fold
 
@@ -74,29 +74,34 @@ def join(category: Category, entry: Entry, filing: Filing, *, exact: bool) -> Me
     # Naming an entry from outside any list means that entry, whatever its parents.
     context = filing.context if parents_in(filing.context) else None
     new = _unheld(entry, filing, context)
-    may_replace = exact and filing.day >= (entry.date or filing.day)
-    same_list = same_parents(context, entry.body.value("context").partition("\n")[0])
+    is_current = filing.day >= (entry.date or filing.day)
+    may_replace = exact and is_current and not said.in_passing and not _is_narrower(filing, entry)
+    same_list = same_parents(context, first_context(entry))
+    corrects = may_replace and said.corrects and not said.labelled
     replaced: list[Statement] = []
     for field, statement in new.items():
         taken = entry.body.statements(field)
+        line = _in_context(statement, entry, filing, language)
         if field != "note" and not taken and same_list:
             entry = entry.with_statements(field, [statement], language)
         elif field in said.labelled and may_replace and same_list:
             entry = replace_field(entry, field, statement, filing.day, language)
             replaced += taken
-        elif not said.labelled and may_replace and said.corrects:
-            line = _in_context(statement, entry, filing, language)
-            corrected = correct(entry, line, filing.day, context, language)
-            entry = (
-                corrected[0] if corrected else _add_line(entry, field, statement, filing, language)
-            )
-            replaced += corrected[1:] if corrected else ()
+        elif corrected := corrects and correct(entry, line, filing.day, context, language):
+            entry = corrected.entry
+            replaced.append(corrected.old)
         else:
             entry = _add_line(entry, field, statement, filing, language)
     if replaced:
         entry = renew_title(entry, replaced, said.title, category.free_title, filing.day, language)
     entry = category.put(_with_bookkeeping(entry, filing, language))
     return Merged("replaced" if replaced else "merged", entry)
+
+
+def _is_narrower(filing: Filing, entry: Entry) -> bool:
+    """What was said under both Staging and Production is not undone under one of them."""
+    contexts = [fold(context.text) for context in entry.body.statements("context")]
+    return len(contexts) > 1 and fold(filing.context) in contexts
 
 
 def _unheld(entry: Entry, filing: Filing, context: str | None) -> dict[str, Statement]:
@@ -121,8 +126,8 @@ def _only_names(entry: Entry, filing: Filing, context: str | None, key: str) -> 
     is_all_it_says = not entry.wording and (entry.type != "E" or entry.date in (None, filing.day))
     return (
         (bool(filing.said.labelled) or is_all_it_says)
-        and key == fold(re.sub(r" \(\d+\)$", "", entry.title))
-        and same_parents(context, entry.body.value("context").partition("\n")[0])
+        and key == fold(entry.bare_title)
+        and same_parents(context, first_context(entry))
     )
 
 
@@ -141,8 +146,8 @@ def _add_line(entry: Entry, field: str, new: Statement, filing: Filing, language
 
 
 def _in_context(line: Statement, entry: Entry, filing: Filing, language: str) -> Statement:
-    known = (fold(context.text) for context in entry.body.statements("context"))
-    if not filing.context or fold(filing.context) in known:
+    known = [fold(context.text) for context in entry.body.statements("context")]
+    if not filing.context or known == [fold(filing.context)]:
         return line
     return with_own_context(line, filing.context, entry.language(language))
 
@@ -152,10 +157,18 @@ def _with_bookkeeping(entry: Entry, filing: Filing, language: str) -> Entry:
     for field, value in filing.said.facts.items():
         old = entry.body.value(field)
         if not old or (is_newest and old != value):
-            entry = entry.with_value(field, value, language)
+            entry = _with_fact(entry, field, value, filing.day, language)
     for reference in filing.related:
         entry = entry.with_listed("related", reference, language)
     entry = entry.with_listed("source", filing.source, language)
     if is_newest and (entry.period or not entry.body.value("date")):
-        entry = entry.with_value("date", filing.day.isoformat(), language)
+        entry = _with_fact(entry, "date", filing.day.isoformat(), filing.day, language)
     return entry
+
+
+def _with_fact(entry: Entry, field: str, value: str, day: date, language: str) -> Entry:
+    """What the owner wrote beside or instead of a plain value goes to History."""
+    old = entry.body.value(field)
+    if old and not is_plain_value(field, old):
+        entry = entry.with_history(field, Statement.of(old), day, language)
+    return entry.with_value(field, value, language)

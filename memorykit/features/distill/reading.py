@@ -42,7 +42,7 @@ def is_settled(log: Note) -> bool:
 
     That is true of nearly every log, and keeps a heartbeat cheap however old the vault is.
     """
-    if log.text.doubt:
+    if log.text.doubt or log.missed_items:
         return False
     lines = [line for line in log.lines if line.strip()]
     for line, following in zip(lines, [*lines[1:], "- "], strict=False):

@@ -4,8 +4,9 @@ from contextlib import nullcontext
 
 from memorykit.errors import BadInput
 from memorykit.features.distill.mending import mend_references
-from memorykit.features.distill.reading import hold_busy_files, is_settled, logs_to_read
+from memorykit.features.distill.reading import hold_busy_files, logs_to_read
 from memorykit.features.distill.report import DistillReport
+from memorykit.features.distill.settled import unsettled
 from memorykit.features.distill.sorting import Sorter
 from memorykit.features.distill.trimming import trimmable
 from memorykit.features.distill.upkeep import refresh_generated
@@ -30,7 +31,7 @@ def distill(
         if timed:
             hold_busy_files(workspace, draft)
         logs = draft.notes(logs_to_read(workspace, draft, days, report))
-        paths = [log.path for log in logs if not is_settled(log)]
+        paths = unsettled(workspace.root, logs, remember=not dry_run and days is None)
         # Before filing, so that an item can still name an entry that was renamed by hand.
         report.mended += mend_references(draft, draft.notes(), into=MEMORY)
         language = vault_language(draft, config)

@@ -69,6 +69,8 @@ class Sorter:
         if (waiting or log.unwritable) and (obstacle := self._draft.obstacle(log)):
             self._report.skip(obstacle)
             return []
+        for problem in log.missed_items:
+            self._report.skip(problem)
         done = []
         for item in waiting:
             said = read_said(item, log.path)

@@ -6,20 +6,20 @@ from datetime import date
 
 from memorykit.notes.dates import Period
 from memorykit.notes.entries import CURRENT, Entry
-from memorykit.notes.generated import AUTO, SUMMARY_LABEL, without_auto
+from memorykit.notes.generated import (
+    AUTO,
+    COUNT,
+    SUMMARY_LABEL,
+    added_to_summary,
+    without_auto,
+    without_count,
+)
 from memorykit.notes.note import Note
 from memorykit.notes.secrets import find_credentials
 from memorykit.notes.tags import TYPES
 from memorykit.notes.text import Edit
 
 MAX_CHARACTERS = 199
-_COUNT = re.compile(
-    r"(?P<count>\d+)(?P<unit> entr(?:y|ies)|\s*条[^\d。]{0,12}?)"
-    r"(?P<between>[,，;；]?[\s>]*(?:last[\s>]+updated|最后更新于?)[:：]?[\s>]*)"
-    r"(?P<date>\d{4}-\d\d(?:-\w\w)?)",
-    re.IGNORECASE,
-)
-_BARE_COUNT = re.compile(r"(?:共\s*)?\d+ (?:entr(?:y|ies)\.|条\S{0,12}记录。)$")
 
 
 def summary_edits(note: Note, language: str) -> list[Edit]:
@@ -35,7 +35,7 @@ def summary_edits(note: Note, language: str) -> list[Edit]:
     old = note.lines[summary.first - 1 : summary.last]
     if summary.auto:
         label = SUMMARY_LABEL.match(old[0])
-        new = _auto(note, "zh" if label and "摘要" in label[0] else "en") + _additions(old)
+        new = _auto(note, "zh" if label and "摘要" in label[0] else "en") + added_to_summary(old)
     else:
         new = _recounted(old, note.entries)
     return [] if new == old else [Edit(summary.first, summary.last, new)]
@@ -47,16 +47,14 @@ def summary_words(note: Note) -> str:
         return ""
     quoted = note.lines[note.summary.first - 1 : note.summary.last]
     text = " ".join(line.lstrip("> ") for line in [SUMMARY_LABEL.sub("", quoted[0]), *quoted[1:]])
-    text = re.sub(rf"(?:共\s*)?{_COUNT.pattern}[.。]?", "", without_auto(text), flags=re.IGNORECASE)
-    return " ".join(_BARE_COUNT.sub("", text).split())
+    return " ".join(without_count(without_auto(text).rstrip()).split())
 
 
 def title_line(note: Note) -> int:
     """The line that generated text goes under: the title's, else the front matter's last."""
     opening = note.blocks[0] if note.blocks else None
     is_title = opening and opening.kind == "heading" and note.headings[0].level == 1
-    front = note.front.last if note.front.values or note.front.flaw else 0
-    return opening.last if opening and is_title and not note.headings[0].type else front
+    return opening.last if opening and is_title and not note.headings[0].type else note.front.length
 
 
 def last_update(entries: Iterable[Entry]) -> Period | None:
@@ -99,26 +97,16 @@ def _count_line(note: Note, language: str) -> str:
     return f"{number}{_unit(number)}" + (f", last updated {latest}." if latest else ".")
 
 
-def _additions(old: Sequence[str]) -> list[str]:
-    """Lines that someone wrote into the quote, below ours."""
-    ours = [n for n, line in enumerate(old) if without_auto(line) != line or _is_count(line)]
-    return list(old[max(ours) + 1 :])
-
-
-def _is_count(line: str) -> bool:
-    return bool(_COUNT.search(line) or _BARE_COUNT.search(line))
-
-
 def _recounted(old: Sequence[str], entries: Sequence[Entry]) -> list[str]:
     latest = last_update(entries)
 
     def renewed(found: re.Match[str]) -> str:
         unit = _unit(len(entries)) if found["unit"].isascii() else found["unit"]
         day = found["date"] if not latest or found["date"] == f"{latest}-XX" else latest
-        return f"{len(entries)}{unit}{found['between']}{day}"
+        return f"{found['total'] or ''}{len(entries)}{unit}{found['between']}{day}"
 
     # With no entries the file is still prose, and the owner's count is of something else.
-    return _COUNT.sub(renewed, "\n".join(old), count=1).split("\n") if entries else list(old)
+    return COUNT.sub(renewed, "\n".join(old), count=1).split("\n") if entries else list(old)
 
 
 def _unit(number: int) -> str:

@@ -8,7 +8,7 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.items import Item
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
-from memorykit.notes.references import read_references, split_trailing
+from memorykit.notes.references import ARROWS, read_references, split_trailing
 from memorykit.notes.said import Said, read_said
 from memorykit.notes.text import Edit
 from memorykit.notes.wording import first_clause, fold
@@ -60,7 +60,7 @@ def _skeleton(draft: Draft, log: Note, item: Item) -> str | None:
         for found in sorted((*said.related, said.filed_to), key=lambda one: one == said.filed_to)
         if found and (found.path, found.anchor) not in kept
     ]
-    arrows = [one if one.startswith(("→", "->")) else f"→ {one}" for one in references]
+    arrows = [one if one.startswith(ARROWS) else f"→ {one}" for one in references]
     skeleton = " ".join([item.prefix + tag + clause, *dict.fromkeys(arrows)])
     return None if [skeleton] == [without_mark(line) for line in item.lines] else skeleton
 
