@@ -39,7 +39,7 @@ def board(workspace: Workspace, per_column: int = PER_COLUMN) -> Board:
 
     def card(thread: Brief) -> Card:
         steps = [step for note in draft.notes([thread.path]) for step in read_thread(note).steps]
-        mover = steps[-1].by if steps else None
+        mover = max(reversed(steps), key=lambda step: step.time or "").by if steps else None
         return Card(thread, mover and mask(mover), len(by_task.get(thread.id.casefold(), ())))
 
     by_state = {

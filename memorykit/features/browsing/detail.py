@@ -45,7 +45,8 @@ class Described:
     text: str
     is_cut: bool
     version: str
-    links: list[Row]
+    #: What it refers to, and what refers to it, by name: a file that is no entry comes once.
+    neighbours: dict[str, Row]
     backlinks: list[Row]
     #: By month, oldest first.
     recalls: dict[str, int]
@@ -94,10 +95,12 @@ def _as_passage(scope: Scope, found: Located) -> Described:
     item = next((one for one in note.items if one.line == found.line), None)
     monthly = workspace.usage.monthly(found.ref)
 
-    def neighbours(hits: list[Hit]) -> list[Row]:
+    def rows(hits: list[Hit]) -> list[Row]:
         others = {hit.ref: hit for hit in hits if hit.ref != found.ref}
         return [as_row(scope, hit) for hit in list(others.values())[:_MOST_NEIGHBOURS]]
 
+    backlinks = rows(workspace.index.backlinks(found.ref))
+    around = [*rows(workspace.index.links(found.ref)), *backlinks]
     return Described(
         ref=scope.prefix + found.ref,
         scope=scope.name,
@@ -111,10 +114,14 @@ def _as_passage(scope: Scope, found: Located) -> Described:
         text=text[:_MOST_CHARACTERS],
         is_cut=len(text) > _MOST_CHARACTERS,
         version=found.version,
-        links=neighbours(workspace.index.links(found.ref)),
-        backlinks=neighbours(workspace.index.backlinks(found.ref)),
+        neighbours={_name(row.hit): row for row in around},
+        backlinks=backlinks,
         recalls={month: monthly.get(month, 0) for month in _months_until(workspace.today())},
     )
+
+
+def _name(hit: Hit) -> str:
+    return hit.title if hit.kind == "entry" else hit.path.rpartition("/")[2]
 
 
 def _rewordings(entry: Entry) -> Iterator[Rewording]:

@@ -11,8 +11,15 @@ from memorykit.features.search import Found, Listing
 from memorykit.features.search.filters import FilterOptions, valid_text
 from memorykit.features.search.index import Index
 from memorykit.features.workspace import Workspace
+from memorykit.notes.layout import CHECKPOINTS, PAGES, THREADS
 
 _IS_NOT_FILED = "counts_as IN (0, passages.id)"
+#: These have pages of their own, and their bookkeeping would bury the newest memories.
+_IS_NO_RECORD = (
+    "file NOT IN (SELECT id FROM files WHERE "
+    + " OR ".join(f"path GLOB '{folder}*'" for folder in (THREADS, CHECKPOINTS, PAGES))
+    + ")"
+)
 
 
 class BrowsingIndex(Index):
@@ -32,7 +39,8 @@ class BrowsingIndex(Index):
     ) -> Listing:
         """What holds every fragment, newest first. A filed item is left to its entry."""
         filters = self._filters(options)
-        conditions = [filters.sql, _IS_NOT_FILED, *["text LIKE ? ESCAPE '!'"] * len(fragments)]
+        wanted = ["text LIKE ? ESCAPE '!'"] * len(fragments) or [_IS_NO_RECORD]
+        conditions = [filters.sql, _IS_NOT_FILED, *wanted]
         values = (*filters.values, *map(_like_pattern, fragments))
         narrowed = replace(filters, sql=" AND ".join(conditions), values=values)
         return self._read(lambda reader: reader.page(narrowed, offset, limit))

@@ -18,7 +18,7 @@ Linker = Callable[[str], str]
 
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _OUR_COMMENT = re.compile(r" ?<!-- ?(?:auto|memorykit|filed|source)\b[^>\n]{0,2000}-->")
-_MARKUP = re.compile(r"^[ \t]*(?:[-*+>]|#{1,6}) +(?:\[[PEKBS]\] )?|\*\*|`|^[-|: ]{3,}$", re.M)
+_MARKUP = re.compile(r"^\s*(?:(?:[-*+>]|#{1,6}) +)?(?:\[[PEKBS]\] |[-|: ]{3,}$)?|\*\*|`")
 _WORD = re.compile(r"[A-Za-z0-9_]+|.", re.DOTALL)
 _MOST_COMPARED_WORDS = 2000
 _EXCERPT, _LEAD_IN = 220, 40
@@ -34,7 +34,10 @@ def markdown(text: str, link: Linker) -> Markup:
 def plain_words(text: str) -> str:
     """On one line, as it reads aloud."""
     lines = _OUR_COMMENT.sub("", mask(text)).split("\n")
-    return " ".join(_MARKUP.sub("", "\n".join(map(without_references, lines))).split())
+    read = (" ".join(_MARKUP.sub("", without_references(line)).split()) for line in lines)
+    said = list(filter(None, (line.strip("| ") for line in read)))
+    repeats_title = len(said) > 1 and said[1].partition(": ")[2].startswith(said[0])
+    return " · ".join([said[1].partition(": ")[2], *said[2:]] if repeats_title else said)
 
 
 def excerpt(text: str, query: str = "") -> Markup:

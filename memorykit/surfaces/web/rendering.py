@@ -57,7 +57,7 @@ def _size(amount: float) -> str:
 
 
 def _when(moment: date | str | None) -> str:
-    if isinstance(moment, str) and "T" in moment:
+    if isinstance(moment, str) and ":" in moment:
         with suppress(ValueError):
             moment = datetime.fromisoformat(moment)
     return f"{moment:%Y-%m-%d %H:%M}" if isinstance(moment, datetime) else str(moment or "")

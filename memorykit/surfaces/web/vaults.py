@@ -12,7 +12,7 @@ from memorykit.features.browsing.workspace import BrowsingWorkspace
 from memorykit.features.scopes import Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.home import locate
-from memorykit.surfaces.service.served import _watch_options
+from memorykit.surfaces.service.served import watch_options
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class OpenVault:
         self._lock = threading.Lock()
         self._mark: str | None = None
         self._kept: dict[str, tuple[int, Any]] = {}
-        options = _watch_options(self.browsing.config)
+        options = watch_options(self.browsing.config)
         self._watch = FolderWatch(self.browsing.root, self._matters, options)
         self.browsing.index.watched = True
 
@@ -72,7 +72,7 @@ class OpenVault:
             self.browsing.refresh_config()
             # Asked of the one that no page changes, which therefore notices every change.
             if self.full.refresh_config():
-                self._watch.options = _watch_options(self.full.config)
+                self._watch.options = watch_options(self.full.config)
                 self._watch.mark()
             self.fault = None
         except BadConfig as error:
