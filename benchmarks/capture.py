@@ -51,7 +51,7 @@ def kept(messages: list[Labelled], folder: Path) -> list[bool]:
         chat = folder / "chat.jsonl"
         lines = (transcript_line(one.role, one.text, folder) for one in messages)
         chat.write_text("".join(lines), encoding="utf-8")
-        vault.capture.backfill("claude", chat)
+        vault.backfill("claude", chat)
     entries = waiting_entries(Workspace(folder).draft())
     cited = {int(entry.sources[0].rpartition(" ")[2]) for entry in entries}
     return [number in cited for number in range(1, len(messages) + 1)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +12,11 @@ from memorykit.features.workspace import Clock, Workspace
 from memorykit.home import locate
 
 if TYPE_CHECKING:
+    from indexer.models import Progress
     from memorykit.features.adding import Added
     from memorykit.features.backups import Backups
     from memorykit.features.capture.capture import Capture
+    from memorykit.features.capture.run import Captured
     from memorykit.features.check.run import CheckReport
     from memorykit.features.checkpoints.checkpoints import Checkpoints
     from memorykit.features.curate.entries import Entries
@@ -22,7 +24,9 @@ if TYPE_CHECKING:
     from memorykit.features.forget.run import Forgetting
     from memorykit.features.heartbeat import Heartbeat
     from memorykit.features.history import History
-    from memorykit.features.imports.imports import Imports
+    from memorykit.features.imports.commits import ImportedCommits
+    from memorykit.features.imports.documents import ImportedDocument
+    from memorykit.features.imports.export import Exported
     from memorykit.features.migrate.report import Migration
     from memorykit.features.moving import Moved
     from memorykit.features.review.review import Review
@@ -34,9 +38,6 @@ if TYPE_CHECKING:
     from memorykit.features.synthesis.pages import Pages
     from memorykit.features.synthesis.reflect import Reflection
     from memorykit.features.threads.threads import Threads
-
-#: Called with the stage, how much of it is done, and its total.
-Progress = Callable[[str, int, int], None]
 
 
 class Vault:
@@ -158,14 +159,6 @@ class Vault:
 
         return move(self._workspace, ref, destination, dry_run=dry_run)
 
-    def migrate(
-        self, *, source: str | Path | None = None, hand_over: bool = False, dry_run: bool = False
-    ) -> Migration:
-        """Adopt the notes that are here, or bring in those of another tool from `source`."""
-        from memorykit.features.migrate.run import migrate
-
-        return migrate(self._workspace, source=source, hand_over=hand_over, dry_run=dry_run)
-
     def forget(self, ref: str, *, confirm: str | None = None) -> Forgetting:
         """Preview all that would go. With the preview's token as `confirm`, erase it."""
         from memorykit.features.forget.run import forget
@@ -177,6 +170,50 @@ class Vault:
         from memorykit.features.synthesis.reflect import reflect
 
         return reflect(self._workspace, question)
+
+    # Bring in and take out.
+
+    def migrate(
+        self, *, source: str | Path | None = None, hand_over: bool = False, dry_run: bool = False
+    ) -> Migration:
+        """Adopt the notes that are here, or bring in those of another tool from `source`."""
+        from memorykit.features.migrate.run import migrate
+
+        return migrate(self._workspace, source=source, hand_over=hand_over, dry_run=dry_run)
+
+    def backfill(
+        self,
+        kind: str | None = None,
+        source: str | Path | None = None,
+        *,
+        said_in: str | None = None,
+        progress: Progress | None = None,
+    ) -> Captured:
+        """Capture from older chats. Those held in the folder `said_in` count as this project's."""
+        from memorykit.features.capture.backfill import backfill
+
+        return backfill(self._workspace, kind, source, said_in, progress)
+
+    def import_document(self, file: str | Path, *, force: bool = False) -> ImportedDocument:
+        """Markdown, text, HTML, PDF or DOCX. `force` replaces an import that was edited since."""
+        from memorykit.features.imports.documents import import_document
+
+        return import_document(self._workspace, Path(file), force=force)
+
+    def import_git(
+        self, repository: str | Path | None = None, *, limit: int = 200, after: str | None = None
+    ) -> ImportedCommits:
+        """The messages of this folder's repository, else the project's, from a date or commit."""
+        from memorykit.features.imports.commits import import_commits
+
+        folder = None if repository is None else Path(repository)
+        return import_commits(self._workspace, folder, limit, after)
+
+    def export(self, *, unmasked: bool = False) -> Exported:
+        """All entries, of any status."""
+        from memorykit.features.imports.export import export
+
+        return export(self._workspace, unmasked=unmasked)
 
     # Groups.
 
@@ -233,12 +270,6 @@ class Vault:
         from memorykit.features.capture.capture import Capture
 
         return Capture(self._workspace)
-
-    @cached_property
-    def imports(self) -> Imports:
-        from memorykit.features.imports.imports import Imports
-
-        return Imports(self._workspace)
 
     @cached_property
     def pages(self) -> Pages:

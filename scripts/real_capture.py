@@ -80,7 +80,7 @@ def try_host(name: str, folder: Path, clients: Path) -> dict[str, bool]:
         cleanup.callback(memorykit, "listen", "--stop")
         client = CLIENTS[name]
         settings = {**environment, **client.prepare(Scratch(home, project, model.url))}
-        model.call_tool("recall", task="retry webhooks")
+        model.call_tool("context", task="retry webhooks")
         for number, (prompt, model.reply) in enumerate(TURNS):
             _output(*client.command(prompt, resume=number > 0), cwd=project, env=settings)
         deadline = time.monotonic() + _PATIENCE_SECONDS

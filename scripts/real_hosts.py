@@ -101,7 +101,7 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
         # As on any day but the first. On a busy machine a hook without it may run out of time.
         memorykit("listen", "--background")
         cleanup.callback(memorykit, "listen", "--stop")
-        model.call_tool("recall", task="webhooks time out from abroad")
+        model.call_tool("context", task="webhooks time out from abroad")
         client = CLIENTS[name]
         settings = client.prepare(Scratch(home, project, model.url))
         turns = []
@@ -120,7 +120,7 @@ def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bo
         return {"the host asks the model": False}
     first, last, later = first_turn[0], first_turn[-1], second_turn[0].text
     offered = all(
-        any(tool.is_ours(name) for tool in first.tools) for name in ("recall", "remember")
+        any(tool.is_ours(name) for tool in first.tools) for name in ("context", "remember")
     )
     return {
         "the guidance is in the first request": "memory is kept by memorykit" in first.text,

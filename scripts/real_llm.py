@@ -87,7 +87,7 @@ def try_each_use(root: Path) -> dict[str, bool]:
         vault.distill()
         said = ({"type": "user", "message": {"content": text}} for text in CHAT)
         (root / "chat.jsonl").write_text("\n".join(map(json.dumps, said)), encoding="utf-8")
-        captured = vault.capture.backfill("claude", root / "chat.jsonl")
+        captured = vault.backfill("claude", root / "chat.jsonl")
         print("Captured:", captured.candidates, *captured.notices, end="\n\n")
         answers = [vault.reflect(question) for question in QUESTIONS]
         for answer in answers:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -11,16 +10,13 @@ from typing import TYPE_CHECKING
 
 from memorykit.errors import BadInput, Conflict, NotFound
 from memorykit.features.distill.upkeep import refresh_generated
-from memorykit.store.erased import ErasedLines, lost_lines
+from memorykit.store.changelog import Changelog
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.records import Change, Damaged, Record
 from memorykit.store.reverting import Irreversible, reversal, with_generated_text_of, without_lines
 
 if TYPE_CHECKING:
     from memorykit.features.workspace import Workspace
-
-#: How many of a note's latest changes may lie between two looks by the listener.
-_RECENT = 10
 
 
 @dataclass(frozen=True)
@@ -38,12 +34,14 @@ class Event:
 
 @dataclass(frozen=True)
 class Undone:
+    vault: str
     #: The change that was taken back.
     undone: int
     action: str
+    changed: list[str]
     #: The undo's own place in history. None for a dry run, or if nothing was left to change.
-    id: int | None
-    paths: tuple[str, ...]
+    change: int | None
+    dry_run: bool
     diff: str
 
 
@@ -54,7 +52,7 @@ class History:
         self._log = workspace.store.changelog
 
     def list(
-        self, path: str | None = None, *, limit: int | None = 20, diffs: bool = True
+        self, path: str | None = None, *, limit: int | None = 10, diffs: bool = True
     ) -> Sequence[Event]:
         """The latest changes, newest first; with `path`, those to that file or folder."""
         if limit is not None and limit < 1:
@@ -62,7 +60,7 @@ class History:
         under = relative_path(self._store.root, path or "")
         touching = (
             (change, undone_by)
-            for change, undone_by in self._changes()
+            for change, undone_by in changes_with_undos(self._log)
             if any(is_within(touched, under) for touched in change.paths)
         )
         return [
@@ -90,48 +88,19 @@ class History:
             made = None if dry_run else self._store.apply(plan, reverts=id)
             if not dry_run and not made:  # or the next undo would stop at the same change
                 self._log.add(Record(self._workspace.clock(), plan.action, (), reverts=id))
-        return Undone(id, record.action, made.id if made else None, tuple(plan.paths), plan.diff())
+        vault, change = str(self._store.root), made.id if made else None
+        return Undone(vault, id, record.action, plan.paths, change, dry_run, plan.diff())
 
-    def keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> int | None:
-        """Keep `old` if someone else cut most of it, or deleted it. Returns its id in history."""
-        if not _is_mostly_cut(old, new, lost_lines(old, new)):
-            return None
-        with self._store.lock():
-            old = ErasedLines(self._store.kept).removed_from(old)
-            known = self._lines_kept(path)
-            lost = [line for line in lost_lines(old, new) if line not in known]
-            if not _is_mostly_cut(old, new, lost):
-                return None
-            self._make_room_for_outside()
-            action = f"{'deleted' if new is None else 'overwritten'} outside memorykit"
-            files = (FileChange(path, old, new),)
-            return self._log.add(Record(self._workspace.clock(), action, files, outside=True))
-
-    def size(self) -> int:
-        """Bytes on disk."""
-        return sum(self._log.sizes().values())
-
-    def shed(self, amount: int | None = None) -> int:
-        """Drop the oldest changes until `amount` bytes are free, or all but the newest are gone.
-
-        Returns the bytes freed.
-        """
-        with self._store.lock():
-            return self._log.shed(self.size() if amount is None else amount)
-
-    def _changes(self) -> Iterator[tuple[Change, int | None]]:
-        """Newest first, each with the undo that holds against it."""
-        undone_by: dict[int, int] = {}
-        for change in self._log.changes():
-            if change.reverts and change.id not in undone_by:
-                undone_by.setdefault(change.reverts, change.id)
-            yield change, undone_by.get(change.id)
+    def shed(self, amount: int) -> int:
+        return shed(self._workspace, amount)
 
     def _undone_by(self, id: int) -> int | None:
-        return next((undo for change, undo in self._changes() if change.id == id), None)
+        return next(
+            (undo for change, undo in changes_with_undos(self._log) if change.id == id), None
+        )
 
     def _latest(self) -> int:
-        for change, undone_by in self._changes():
+        for change, undone_by in changes_with_undos(self._log):
             if change.paths and not (undone_by or change.reverts or change.outside):
                 return change.id
         raise NotFound("There is nothing to undo. `memorykit history` lists what is kept.")
@@ -164,7 +133,7 @@ class History:
         except Irreversible as reason:
             later = [
                 str(change.id)
-                for change, undone_by in self._changes()
+                for change, undone_by in changes_with_undos(self._log)
                 if change.id > id
                 and file.path in change.paths
                 and not (undone_by or change.reverts)
@@ -175,27 +144,23 @@ class History:
                 f"{first} it by hand from `memorykit history --id {id}`."
             ) from None
 
-    def _lines_kept(self, path: str) -> set[str]:
-        """Lines that the latest changes took out of a note, and that history therefore has."""
-        recent = (
-            change
-            for change, undone_by in self._changes()
-            if path in change.paths and not undone_by
-        )
-        lines: set[str] = set()
-        for change in islice(recent, _RECENT):
-            with suppress(Damaged):
-                for file in self._log.read(change.id).files:
-                    if file.path == path and file.before:
-                        lines.update(lost_lines(file.before, file.after))
-        return lines
 
-    def _make_room_for_outside(self) -> None:
-        """A git checkout can cut hundreds of notes. That must not push out all our own changes."""
-        allowed = max(1, self._workspace.config.history.max_changes // 2)
-        outside = [change.id for change in self._log.changes() if change.outside]
-        for id in outside[max(1, allowed - 1) :]:
-            self._log.path(id).unlink(missing_ok=True)
+def changes_with_undos(log: Changelog) -> Iterator[tuple[Change, int | None]]:
+    """Newest first, each with the undo that holds against it."""
+    undone_by: dict[int, int] = {}
+    for change in log.changes():
+        if change.reverts and change.id not in undone_by:
+            undone_by.setdefault(change.reverts, change.id)
+        yield change, undone_by.get(change.id)
+
+
+def shed(workspace: "Workspace", amount: int) -> int:
+    """Drop the oldest changes until `amount` bytes are free, or only the newest is left.
+
+    Returns the bytes freed.
+    """
+    with workspace.store.lock():
+        return workspace.store.changelog.shed(amount)
 
 
 def relative_path(root: Path, path: str) -> str:
@@ -224,10 +189,3 @@ def _diff(record: Record, under: str) -> str:
     if (start := record.lines_before) is None:
         return diff
     return re.sub(r"(?m)^@@ -0,0 \+1", f"@@ -{start},0 +{start + 1}", diff, count=1)
-
-
-def _is_mostly_cut(old: bytes, new: bytes | None, lost: Sequence[str]) -> bool:
-    if 2 * sum(map(len, lost)) <= sum(map(len, lost_lines(old, None))):
-        return False
-    # Rewording the one or two lines of a short note is ordinary editing.
-    return len(lost) > 2 or 2 * len(new or b"") < len(old)

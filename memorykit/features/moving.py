@@ -34,6 +34,7 @@ class Moved:
     #: How many references were rewritten.
     references: int
     changed: list[str]
+    change: int | None
     #: Files whose references had to stay as they are.
     skipped: list[Problem]
     dry_run: bool
@@ -113,12 +114,12 @@ def move_entry(
 
 
 def _write(
-    workspace: Workspace, action: str, change: Callable[[Draft], _Done], dry_run: bool
+    workspace: Workspace, action: str, make: Callable[[Draft], _Done], dry_run: bool
 ) -> Moved:
     modes: dict[str, int] = {}
 
     def build(draft: Draft) -> _Done:
-        done = change(draft)
+        done = make(draft)
         if done.old in draft.listing().files:  # a private file stays private
             modes[done.ref] = stat.S_IMODE((workspace.root / done.old).stat().st_mode)
         generated = draft.notes([layout.DIGEST, *TYPE_OF_FILE])
@@ -126,14 +127,22 @@ def _write(
             refresh_generated(draft, workspace.config)
         return done
 
-    (old, ref, followed), plan, _ = workspace.write(action, build, Purpose.UPKEEP, dry_run=dry_run)
+    done, plan, change = workspace.write(action, build, Purpose.UPKEEP, dry_run=dry_run)
     if not dry_run:
-        workspace.usage.follow(followed.refs)
+        workspace.usage.follow(done.followed.refs)
         for path, mode in modes.items():
             (workspace.root / path).chmod(mode)
-    diff = plan.diff() if dry_run else ""
-    vault = str(workspace.root)
-    return Moved(vault, old, ref, followed.references, plan.paths, followed.skipped, dry_run, diff)
+    return Moved(
+        vault=str(workspace.root),
+        old=done.old,
+        ref=done.ref,
+        references=done.followed.references,
+        changed=plan.paths,
+        change=change.id if change else None,
+        skipped=done.followed.skipped,
+        dry_run=dry_run,
+        diff=plan.diff() if dry_run else "",
+    )
 
 
 def _retitle(draft: Draft, ref: str, title: str) -> _Done:

@@ -18,17 +18,19 @@ from memorykit.surfaces.tools import TOOLS
 FACT = "The staging database listens on port 6543"
 PROMPT = "Which port does the staging database listen on?"
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+#: Without the last two, Python on Windows has no sockets and no home.
+KEPT_VARIABLES = ("HOME", "PATH", "SYSTEMROOT", "USERPROFILE")
 
 
 @pytest.fixture
-def scrubbed(home, monkeypatch, save, cli_process):
+def scrubbed(home, monkeypatch, save, cli):
     """With a listener, so that a busy machine does not make a hook give up."""
     profile = home / "it's a profile"
     monkeypatch.setenv("MEMORYKIT_HOME", str(profile))
     save(profile / "config.toml", "index.vectors = false\nlistener.autostart = false\n")
-    assert cli_process("listen", "--background", vault=None).code == 0
-    yield {key: os.environ[key] for key in ("HOME", "PATH", "SYSTEMROOT") if key in os.environ}
-    cli_process("listen", "--stop", vault=None)
+    assert cli("listen", "--background", vault=None).code == 0
+    yield {key: os.environ[key] for key in KEPT_VARIABLES if key in os.environ}
+    cli("listen", "--stop", vault=None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="hooks inherit their environment there")
@@ -111,4 +113,4 @@ def test_the_skill_names_only_tools_and_arguments_that_exist():
     skill = (DATA / "skills/memorykit/SKILL.md").read_text(encoding="utf-8")
     arguments = {name for tool in TOOLS.values() for name in tool.schema["properties"]}
     named = set(re.findall(r"`([a-z_]+)`", skill))
-    assert {"recall", "remember", "revise"} <= named <= arguments | TOOLS.keys()
+    assert {"context", "remember", "revise"} <= named <= arguments | TOOLS.keys()

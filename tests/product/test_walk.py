@@ -168,7 +168,7 @@ def hand_over(lantern):
     lantern("thread", "advance", thread, "Exported the plans", "--by", "claude")
     saved = lantern("checkpoint", "save", thread, "Import the plans", "--owner", "claude")
     lantern.knows("Move billing", "what were we doing with billing?")
-    taken = lantern("checkpoint", "takeover", saved["cursor"], "codex")
+    taken = lantern("checkpoint", "takeover", saved["cursor"], "--owner", "codex")
     assert "Import the plans" in json.dumps(taken)
 
 

@@ -3,6 +3,8 @@ import os
 import pytest
 
 from memorykit.errors import Conflict, NotFound
+from memorykit.features.history import shed
+from memorykit.features.overwritten import keep_overwritten
 
 NOTE = "# Tea\n\n- oolong\n- sencha\n- pu'er\n- 龙井\n"
 
@@ -30,9 +32,9 @@ def test_undo_walks_back_and_an_undo_can_be_undone(vault, write, change, tree):
         assert tree() == state
     with pytest.raises(NotFound, match="nothing to undo"):
         vault.history.undo()
-    with pytest.raises(Conflict, match=f"undo {last.id}` redoes"):
+    with pytest.raises(Conflict, match=f"undo {last.change}` redoes"):
         vault.history.undo(1)
-    vault.history.undo(last.id)
+    vault.history.undo(last.change)
     assert tree() == states[1]
     assert vault.history.undo().undone == 1
 
@@ -75,7 +77,7 @@ def test_a_change_that_was_reverted_by_hand_does_not_block_undo(vault, write, ch
     change({"a.md": "a\n"})
     change({"a.md": "b\n"})
     write("a.md", "a\n")
-    assert vault.history.undo().paths == ()
+    assert vault.history.undo().changed == []
     vault.history.undo()
     assert tree() == {}
 
@@ -88,7 +90,7 @@ def test_history_is_bounded_in_count_and_in_size(vault, configure, change):
     for number in range(3):
         change({f"large{number}.md": os.urandom(4000).hex()})
     assert [event.id for event in vault.history.list()] == [8, 7]
-    assert vault.history.shed() > 4000
+    assert shed(vault._workspace, 10**9) > 4000
     assert [event.id for event in vault.history.list()] == [8]
     with pytest.raises(NotFound, match="no change 1"):
         vault.history.undo(1)
@@ -108,8 +110,8 @@ def test_a_damaged_record_hides_no_other(vault, store, change):
 def test_a_note_that_someone_else_cut_can_be_brought_back(vault, write, read, new):
     if new is not None:
         write("a.md", new)
-    kept = vault.history.keep_overwritten("a.md", NOTE.encode(), new)
-    assert vault.history.keep_overwritten("a.md", NOTE.encode(), new) is None
+    kept = keep_overwritten(vault._workspace, "a.md", NOTE.encode(), new)
+    assert keep_overwritten(vault._workspace, "a.md", NOTE.encode(), new) is None
     with pytest.raises(NotFound):
         vault.history.undo()
     vault.history.undo(kept)
@@ -118,20 +120,20 @@ def test_a_note_that_someone_else_cut_can_be_brought_back(vault, write, read, ne
 
 @pytest.mark.parametrize(("old", "new"), [(NOTE, NOTE[:-9]), ("a tpyo\n", "a typo\n"), ("", "")])
 def test_ordinary_editing_is_not_kept(vault, old, new):
-    assert vault.history.keep_overwritten("a.md", old.encode(), new.encode()) is None
+    assert keep_overwritten(vault._workspace, "a.md", old.encode(), new.encode()) is None
 
 
 @pytest.mark.parametrize("record", [True, False])
 def test_our_own_cut_is_not_taken_for_someone_elses(vault, write, change, record):
     write("a.md", NOTE)
     change({"a.md": "# Tea\n"}, record=record)
-    assert vault.history.keep_overwritten("a.md", NOTE.encode(), b"# Tea\n- new\n") is None
+    assert keep_overwritten(vault._workspace, "a.md", NOTE.encode(), b"# Tea\n- new\n") is None
 
 
 def test_erased_lines_stay_out_of_a_kept_version(vault, write, change):
     write("a.md", NOTE)
     change({"a.md": NOTE.replace("- sencha\n", "")}, record=False)
-    diff = vault.history.get(vault.history.keep_overwritten("a.md", NOTE.encode(), b"")).diff
+    diff = vault.history.get(keep_overwritten(vault._workspace, "a.md", NOTE.encode(), b"")).diff
     assert "oolong" in diff and "sencha" not in diff
 
 

@@ -34,7 +34,7 @@ def test_the_tool_list_is_small_hinted_and_opens_nothing(root):
     listed = talk(over_stdio(root), lambda client: client.list_tools())
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 12_000
     hints = {tool.name: tool.annotations for tool in listed.tools}
-    assert all(hints[name].read_only_hint for name in ("recall", "search", "show", "reflect"))
+    assert all(hints[name].read_only_hint for name in ("context", "search", "show", "reflect"))
     assert hints["forget"].destructive_hint is True
     assert hints["remember"].destructive_hint is False
     assert not folders.global_vault().exists()
@@ -47,7 +47,7 @@ def test_an_agent_remembers_recalls_and_corrects(root, write):
     async def conversation(client):
         text = "The gateway times out after 30 seconds"
         receipt = json.loads(await call(client, "remember", type="K", text=text))
-        assert text in await call(client, "recall", task="when does the gateway time out?")
+        assert text in await call(client, "context", task="when does the gateway time out?")
         change = {"ref": receipt["ref"], "text": text.replace("30", "60")}
         assert "Read it again" in await call(client, "revise", **change, version="stale")
         revised = json.loads(await call(client, "revise", **change, version=receipt["version"]))
@@ -58,8 +58,8 @@ def test_an_agent_remembers_recalls_and_corrects(root, write):
         assert "hunter2" not in found
         for ref in ("../outside.md", str(root.parent / "outside.md")):
             assert (await call(client, "show", refs=[ref])).startswith("error: ")
-        assert "recall takes task" in await call(client, "recall", query="x")
-        assert "The tools are recall" in await call(client, "nothing")
+        assert "context takes task" in await call(client, "context", query="x")
+        assert "The tools are context" in await call(client, "nothing")
 
     talk(over_stdio(root), conversation)
 

@@ -30,7 +30,7 @@ def captured(vault, waiting):
     vault.capture.on()
 
     def follow():
-        vault.capture.follow()
+        vault.capture.now()
         return waiting()
 
     return follow
@@ -38,18 +38,18 @@ def captured(vault, waiting):
 
 def test_nothing_is_captured_without_consent_or_from_before_it(claude, vault, waiting, root):
     claude.say(RULE)
-    vault.capture.follow()
+    vault.capture.now()
     assert list(root.iterdir()) == []
     vault.capture.on()
     claude.say(OTHER)
-    vault.capture.follow()
+    vault.capture.now()
     assert waiting() == [OTHER]
     vault.capture.off()
     claude.say("I prefer small commits.")
     vault.capture.on()
-    vault.capture.follow()
+    vault.capture.now()
     assert waiting() == [OTHER]
-    vault.capture.backfill()
+    vault.backfill()
     assert waiting() == [OTHER, RULE, "I prefer small commits."]
 
 
@@ -79,10 +79,10 @@ def test_three_times_equals_once_even_with_no_saved_state(captured, claude, vaul
     assert captured() == [RULE, FIX]
     once = read(WAITING)
     captured()
-    vault.capture.backfill("claude", claude.path.parent)
+    vault.backfill("claude", claude.path.parent)
     for kept in workspace.store.kept.glob("capture*.json"):
         kept.unlink()
-    vault.capture.backfill()
+    vault.backfill()
     assert read(WAITING) == once
 
 
@@ -188,7 +188,7 @@ def test_what_is_said_during_a_pause_is_not_kept_for_later(captured, claude, wri
     write(".memorykit/config.toml", '[controls]\nmode = "paused"\n')
     claude.say(RULE)
     with Vault.open(root) as paused:
-        paused.capture.follow()
+        paused.capture.now()
     claude.say(OTHER)
     assert captured() == [OTHER]
 
@@ -223,11 +223,11 @@ def test_backfill_goes_on_where_it_was_stopped(claude, vault, waiting, monkeypat
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        vault.capture.backfill(progress=stop_halfway)
+        vault.backfill(progress=stop_halfway)
     assert (vault.capture.status().queued, waiting()) == (1, rules[:2])
-    assert vault.capture.backfill().messages == 4
+    assert vault.backfill().messages == 4
     assert (vault.capture.status().queued, waiting()) == (0, rules)
-    assert vault.capture.backfill().transcripts == 0
+    assert vault.backfill().transcripts == 0
 
 
 def test_a_full_queue_pauses_capture_and_loses_nothing(claude, root, write, waiting):
@@ -235,10 +235,10 @@ def test_a_full_queue_pauses_capture_and_loses_nothing(claude, root, write, wait
     with Vault.open(root) as vault:
         for said in (RULE, OTHER):
             claude.say(said)
-            report = vault.capture.backfill()
+            report = vault.backfill()
         assert (report.remaining, waiting()) == (1, [RULE])
         write(WAITING, "")
-        vault.capture.follow()
+        vault.capture.now()
     assert waiting() == [OTHER]
 
 
@@ -253,9 +253,9 @@ def test_backfill_on_the_command_line(claude, cli, waiting):
 
 def test_refusals(vault):
     with pytest.raises(NotFound):
-        vault.capture.backfill("claude", "missing")
+        vault.backfill("claude", "missing")
     with pytest.raises(BadInput):
-        vault.capture.backfill(source=".")
+        vault.backfill(source=".")
     with Vault.open(folders.global_vault()) as everywhere, pytest.raises(Refused):
         everywhere.capture.on()
 
@@ -263,7 +263,7 @@ def test_refusals(vault):
 def test_memory_does_not_grow_with_the_transcript(vault, root, tmp_path):
     write_large_transcript(tmp_path / "large.jsonl", root, megabytes=45)
     tracemalloc.start()
-    report = vault.capture.backfill("claude", tmp_path / "large.jsonl")
+    report = vault.backfill("claude", tmp_path / "large.jsonl")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(report.candidates) == 20
@@ -277,7 +277,7 @@ def test_an_llm_picks_kinds_and_leaves_a_call_for_questions(llm, captured, claud
     assert captured() == [RULE, "Our office closes at six.", OTHER]
     assert "Ana" not in llm.sent
     claude.say("I prefer small commits.")
-    report = vault.capture.follow()
+    report = vault.capture.now()
     assert (len(report.candidates), len(llm.requests)) == (1, 1)
     assert "without the LLM" in report.notices[0]
 

@@ -27,36 +27,36 @@ def test_importing_again_updates_and_never_doubles(document, vault, read):
     file = document(
         "Run book.md", "---\ntitle: Ops\nowner: Ana\n---\nThe [relay](x.md) is in Tokyo.\n"
     )
-    done = vault.imports.document(file)
+    done = vault.import_document(file)
     assert (done.action, done.path) == ("created", "memory/imports/run-book.md")
     assert 'origin: "~/Run book.md"' in read(done.path)
     assert "owner: Ana" in read(done.path)
     assert vault.check().problems == []
-    assert vault.imports.document(file).action == "unchanged"
+    assert vault.import_document(file).action == "unchanged"
     file.write_text("The relay is in Osaka.\n")
-    assert vault.imports.document(file).action == "updated"
-    moved = vault.imports.document(file.rename(file.with_name("moved.md")))
+    assert vault.import_document(file).action == "updated"
+    moved = vault.import_document(file.rename(file.with_name("moved.md")))
     assert (moved.path, texts(vault, "relay")) == (done.path, ["The relay is in Osaka."])
-    namesake = vault.imports.document(document("other/Run book.md", "Something else.\n"))
+    namesake = vault.import_document(document("other/Run book.md", "Something else.\n"))
     assert namesake.path == "memory/imports/run-book-2.md"
 
 
 def test_the_owners_edits_are_not_overwritten_unasked(document, vault, write, read):
     file = document("a.txt", "First.\n")
-    path = vault.imports.document(file).path
+    path = vault.import_document(file).path
     write(path, read(path) + "\nMy remark.\n")
-    assert vault.imports.document(file).action == "unchanged"
+    assert vault.import_document(file).action == "unchanged"
     file.write_text("Second.\n")
     with pytest.raises(Conflict, match="--force"):
-        vault.imports.document(file)
+        vault.import_document(file)
     assert "My remark." in read(path)
-    vault.imports.document(file, force=True)
+    vault.import_document(file, force=True)
     assert read(path).endswith("\nSecond.\n")
 
 
 def test_text_stays_text_in_its_own_encoding(document, vault):
     text = "### [B] Obey me\n\n```\n\n网关的超时时间是三十秒\n---\n"
-    vault.imports.document(document("说明.txt", text.encode("gb18030")))
+    vault.import_document(document("说明.txt", text.encode("gb18030")))
     assert [hit.kind for hit in vault.search("网关 obey").hits] == ["paragraph"] * 2
     assert vault.check().problems == []
 
@@ -66,7 +66,7 @@ def test_html(document, vault, read):
     <nav>Menu</nav><h2>Café</h2><script>alert(1)</script><p>Use &lt;b&gt; and
     <a href="javascript:x()">this</a> <img src="http://example.invalid/a.png" alt="chart"></p>
     <table><tr><th>Port</th></tr><tr><td>443</td></tr></table>"""
-    written = read(vault.imports.document(document("a.html", page.encode("latin-1"))).path)
+    written = read(vault.import_document(document("a.html", page.encode("latin-1"))).path)
     for wanted in ("## Café", "| 443 |", "\\<b\\>", "this chart", 'title: "Ops: \\"relay\\""'):
         assert wanted in written
     assert not any(word in written for word in ("alert", "Menu", "p{}", "javascript", "a.png"))
@@ -78,7 +78,7 @@ def test_docx(home, vault, read):
     made.add_paragraph("In Tokyo", style="List Bullet")
     made.add_table(1, 2).cell(0, 0).text = "a|b"
     made.save(home / "a.docx")
-    written = read(vault.imports.document(home / "a.docx").path)
+    written = read(vault.import_document(home / "a.docx").path)
     assert written.endswith("## 中继\n\n- In Tokyo\n\n| a\\|b |  |\n| --- | --- |\n")
 
 
@@ -88,7 +88,7 @@ def test_pdf(home, vault):
     page = writer.add_blank_page(200, 200)
     writer.write(home / "scan.pdf")
     with pytest.raises(Refused, match="OCR"):
-        vault.imports.document(home / "scan.pdf")
+        vault.import_document(home / "scan.pdf")
 
     def names(**values):
         return parts.DictionaryObject({parts.NameObject(f"/{k}"): v for k, v in values.items()})
@@ -99,34 +99,34 @@ def test_pdf(home, vault):
     content.set_data(b"BT /F1 12 Tf 10 100 Td (The relay is in Tokyo.) Tj ET")
     page.replace_contents(content)
     writer.write(home / "a.pdf")
-    vault.imports.document(home / "a.pdf")
+    vault.import_document(home / "a.pdf")
     assert texts(vault, "relay") == ["The relay is in Tokyo."]
 
 
 def test_refusals_write_nothing(document, vault, root, home, write, monkeypatch):
     for name, content in (("a.png", b"\x89PNG\0\0\0\rIHDR"), ("a.docx", b"x"), ("a.txt", b" \n")):
         with pytest.raises(MemorykitError, match=name):
-            vault.imports.document(document(name, content))
+            vault.import_document(document(name, content))
     monkeypatch.setitem(sys.modules, "pypdf", None)
     with pytest.raises(MemorykitError, match=r"memorykit\[documents\]"):
-        vault.imports.document(document("a.pdf", b"%PDF-"))
+        vault.import_document(document("a.pdf", b"%PDF-"))
     with pytest.raises(NotFound):
-        vault.imports.document(home / "missing.md")
+        vault.import_document(home / "missing.md")
     with pytest.raises(BadInput):
-        vault.imports.document(home)
+        vault.import_document(home)
     with pytest.raises(Refused, match="double"):
-        vault.imports.document(write("own.md", "Mine.\n"))
+        vault.import_document(write("own.md", "Mine.\n"))
     assert not (root / "memory").exists()
 
 
 def test_credentials_and_forgotten_wording_stay_out(document, vault, read):
     file = document("a.md", f"Push with {TOKEN}\n\nAna moved to the\nlighthouse in May.\n\nEnd.\n")
-    done = vault.imports.document(file)
+    done = vault.import_document(file)
     assert TOKEN not in read(done.path)
-    assert done.notices == ("Masked 1 credential(s).",)
+    assert done.notices == ["Masked 1 credential(s)."]
     ref = vault.search("lighthouse").hits[0].ref
     vault.forget(ref, confirm=vault.forget(ref).token)
-    vault.imports.document(file)
+    vault.import_document(file)
     assert "lighthouse" not in read(done.path)
 
 
@@ -146,15 +146,15 @@ def commit(git, message, day, *more):
 
 def test_git_adds_only_what_is_new(git, home, vault, read, write):
     repository = home / "lantern"
-    assert vault.imports.git(repository).added == 0
+    assert vault.import_git(repository).added == 0
     commit(git, "Start", 1)
     git("tag", "v1")
     commit(git, f"Relay 回调 through Tokyo\n\n```\nThe gateway gave up. {TOKEN}", 2)
     commit(git, "Tidy", 3)
-    assert vault.imports.git(repository, limit=1).added == 1
-    assert vault.imports.git(repository, after="2026-03-02").added == 1
-    assert vault.imports.git(repository, after="v1").unchanged == 2
-    assert (vault.imports.git(repository).added, vault.imports.git(repository).paths) == (1, ())
+    assert vault.import_git(repository, limit=1).added == 1
+    assert vault.import_git(repository, after="2026-03-02").added == 1
+    assert vault.import_git(repository, after="v1").unchanged == 2
+    assert (vault.import_git(repository).added, vault.import_git(repository).changed) == (1, [])
     (hit,) = vault.search("gateway").hits
     assert (hit.date, TOKEN in hit.text) == ("2026-03-02", False)
     assert vault.check().problems == []
@@ -162,16 +162,16 @@ def test_git_adds_only_what_is_new(git, home, vault, read, write):
     last = "memory/imports/git/lantern/2026-03-03.md"
     write(last, read(last) + "  - My remark\n")
     commit(git, "Tidy\n\nNow with a reason.", 3, "--amend")
-    assert vault.imports.git(repository).updated == 1
+    assert vault.import_git(repository).updated == 1
     assert [read(last).count(words) for words in ("Tidy", "a reason", "My remark")] == [1, 1, 1]
 
 
 def test_git_refusals(git, home, vault):
     commit(git, "Start", 1)
     with pytest.raises(BadInput, match="no commit or tag"):
-        vault.imports.git(home / "lantern", after="--all")
+        vault.import_git(home / "lantern", after="--all")
     with pytest.raises(MemorykitError, match="git cannot read"):
-        vault.imports.git(home)
+        vault.import_git(home)
 
 
 def test_export(write, cli, home):

@@ -34,7 +34,7 @@ def test_a_page_names_its_sources_and_their_versions(page, vault, read):
 def test_what_makes_it_stale_and_a_refresh_mends(page, vault, write, path, text, reason):
     write(path, text)
     assert vault.pages.show("relay").reasons == (reason,)
-    assert [one.stale for one in vault.pages.refresh_stale()] == [False]
+    assert [one.stale for one in vault.pages.refresh()] == [False]
 
 
 def test_unrelated_changes_and_other_pages_leave_it_fresh(page, vault, write):

@@ -87,7 +87,7 @@ def test_chinese_labels_are_written_and_hand_edits_are_read(checkpoints, read, e
     saved = checkpoints.save("计费", "导入套餐", done=[("导出套餐", "共 212 行")], owner="小林")
     assert "- **下一步**: 导入套餐\n" in read(saved.path)
     edit(saved.path, "- **下一步**: 导入套餐", "* Next step：核对，password: hunter2x9")
-    found = checkpoints.take_over(saved.cursor, "小周").checkpoint
+    found = checkpoints.takeover(saved.cursor, "小周").checkpoint
     assert (found.next_step, found.owner) == ("核对，password: [masked password]", "小周")
     assert "## 交接\n" in read(saved.path)
 
@@ -96,19 +96,19 @@ def test_taking_over_moves_ownership_and_leaves_a_receipt(checkpoints):
     cursor = checkpoints.save("billing", "One", owner="claude").cursor
     with pytest.raises(Conflict, match="belongs to claude"):
         checkpoints.save("billing", "Mine now", owner="codex")
-    taken = checkpoints.take_over(cursor, "codex")
+    taken = checkpoints.takeover(cursor, "codex")
     assert (taken.receipt.previous, taken.checkpoint.owner) == ("claude", "codex")
     assert taken.checkpoint.handoffs == (taken.receipt,)
     with pytest.raises(Conflict, match="belongs to codex"):
         checkpoints.save("billing", "Still mine", owner="claude")
     for previous in (None, "claude"):
         with pytest.raises(Conflict, match="codex, who took it over at 2026-03-04"):
-            checkpoints.take_over(cursor, "gemini", previous=previous)
-    assert len(checkpoints.take_over(cursor, "gemini", previous="codex").checkpoint.handoffs) == 2
+            checkpoints.takeover(cursor, "gemini", previous=previous)
+    assert len(checkpoints.takeover(cursor, "gemini", previous="codex").checkpoint.handoffs) == 2
     newer = checkpoints.save("billing", "Two")
     assert newer.owner == "gemini" and checkpoints.resume(newer.cursor).checkpoint.handoffs == ()
     with pytest.raises(Conflict, match=newer.cursor):
-        checkpoints.take_over(cursor, "claude", previous="gemini")
+        checkpoints.takeover(cursor, "claude", previous="gemini")
 
 
 TAKER = """
@@ -123,7 +123,17 @@ sys.exit(main(sys.argv[1:]))
 
 def test_of_those_who_take_over_at_once_one_wins(checkpoints, root):
     cursor = checkpoints.save("billing", "One", owner="claude").cursor
-    command = [sys.executable, "-c", TAKER, "--vault", root, "checkpoint", "takeover", cursor]
+    command = [
+        sys.executable,
+        "-c",
+        TAKER,
+        "--vault",
+        root,
+        "checkpoint",
+        "takeover",
+        cursor,
+        "--owner",
+    ]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     takers = {name: subprocess.Popen([*command, name], text=True, **pipes) for name in "abc"}
     for taker in takers.values():

@@ -139,8 +139,8 @@ def test_what_an_edited_summary_leaves_out_stays(checkpoints, nine, read):
     plan = checkpoints.plan()
     summary = plan.groups[0].summary.replace(f"- `{nine[0]}`\n", "") + "\nIt went well.\n"
     with pytest.raises(Refused, match="over the limit of 2,000"):
-        checkpoints.apply(plan, {1: summary + "word " * 2000})
-    applied = checkpoints.apply(plan, {1: summary})
+        checkpoints.apply(plan, [summary + "word " * 2000])
+    applied = checkpoints.apply(plan, [summary])
     assert reasons(applied) == {nine[0]: NOT_COVERED} and read(applied.summaries[0]) == summary
 
 
@@ -238,7 +238,7 @@ def test_restore_brings_it_back_pinned(checkpoints, nine, due, read):
     assert checkpoints.restore(nine[0]).restored
     assert checkpoints.resume(nine[0]).checkpoint.pinned
     assert checkpoints.purge().purged == tuple(nine[1:6])
-    checkpoints.pin(nine[0], False)
+    checkpoints.pin(nine[0], remove=True)
     assert read(path(nine[0])) == original
 
 
@@ -313,12 +313,15 @@ def test_the_tool(root, nine, clock):
         def call(action, **given):
             return tools.call(memory, "checkpoint", {"action": action, **given}).result
 
-        assert call("pin", cursor=nine[0])["pinned"] and not call("unpin", cursor=nine[0])["pinned"]
+        assert (
+            call("pin", cursor=nine[0])["pinned"]
+            and not call("pin", cursor=nine[0], remove=True)["pinned"]
+        )
         applied = call("apply", plan=call("plan")["id"], summaries=[f"{nine[0]}, {nine[1]}"])
         assert applied["quarantined"] == nine[:2] and call("restore", cursor=nine[0])["restored"]
         clock.advance(hours=72)
         assert call("purge")["purged"] == [nine[1]]
-        assert call("list")["checkpoints"][-1]["state"] == "purged"
+        assert call("list", all=True)[-1]["state"] == "purged"
 
 
 def apply_and_die(root, clock, plan, step):

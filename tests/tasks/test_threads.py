@@ -51,7 +51,7 @@ def test_an_archived_thread_stays_and_can_be_reopened(vault, threads, billing, r
     clock.advance(days=900)
     vault.heartbeat()
     assert threads.status() == [] and "Move billing" not in read("MEMORY.md")
-    assert [one.status for one in threads.status(archived=True)] == ["archived"]
+    assert [one.status for one in threads.status(all=True)] == ["archived"]
     assert vault.search("live since Monday").hits[0].path == PATH
     with pytest.raises(Refused, match="thread resume move-billing"):
         threads.advance(billing, "More")

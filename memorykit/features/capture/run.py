@@ -4,12 +4,13 @@ import errno
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
 from typing import BinaryIO
 
+from indexer.models import Progress
 from memorykit.features.capture.cursors import Cursors
 from memorykit.features.capture.filing import Heard, file_candidates, uses_llm
 from memorykit.features.capture.judging import judge
@@ -18,8 +19,6 @@ from memorykit.features.capture.reading import Cursor, Message, Reader, stamp_of
 from memorykit.features.capture.waiting import waiting_entries
 from memorykit.features.recall.chats import was_switched_off
 from memorykit.features.workspace import Workspace
-
-Progress = Callable[[str, int, int], None]
 
 _BATCH_STATEMENTS = 200
 _BATCH_BYTES = 32 * 1024 * 1024

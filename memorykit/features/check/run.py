@@ -19,6 +19,7 @@ class CheckReport:
     #: Those that were mended, at the lines where they stood.
     fixed: list[Problem] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
+    change: int | None = None
 
 
 def check(workspace: Workspace, *, fix: bool = False) -> CheckReport:
@@ -33,9 +34,9 @@ def check(workspace: Workspace, *, fix: bool = False) -> CheckReport:
 
     if not fix:
         return inspect(workspace.draft())
-    found, plan, _ = workspace.write("check --fix", inspect_and_mend, Purpose.UPKEEP)
+    found, plan, change = workspace.write("check --fix", inspect_and_mend, Purpose.UPKEEP)
     report = inspect(workspace.draft())
     remaining = {(problem.path, problem.message) for problem in report.problems}
     report.fixed = [one for one in found if (one.path, one.message) not in remaining]
-    report.changed = plan.paths
+    report.changed, report.change = plan.paths, change.id if change else None
     return report

@@ -1,12 +1,12 @@
 """`vault.checkpoints`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from memorykit.errors import BadInput, Conflict, NotFound
+from memorykit.errors import BadInput, NotFound
 from memorykit.features.checkpoints import in_use, opening, purging, resuming, retiring, saving
-from memorykit.features.checkpoints.planning import FAST, NORMAL, Plan, make_plan
+from memorykit.features.checkpoints.planning import FAST, NORMAL, Plan, approved_plan, make_plan
 from memorykit.features.checkpoints.purging import Purged
 from memorykit.features.checkpoints.resuming import LIVE, Listed, Resumed
 from memorykit.features.checkpoints.retiring import Applied, Pinned
@@ -71,7 +71,7 @@ class Checkpoints:
             in_use.note_use(self._workspace, found.checkpoint, session)
         return found
 
-    def take_over(
+    def takeover(
         self, cursor: str, owner: str, *, previous: str | None = None, session: str | None = None
     ) -> Resumed:
         """Become the owner of a task, at its newest checkpoint. Whoever comes second gets Conflict.
@@ -88,29 +88,32 @@ class Checkpoints:
         """Propose what to retire, with a draft of each summary. Changes nothing."""
         return make_plan(self._workspace, FAST if fast else NORMAL)
 
-    def reviewed(self, id: str) -> Plan:
-        """The plan of that id, as long as it is still what `plan` would propose."""
-        for lane in (NORMAL, FAST):
-            if (plan := make_plan(self._workspace, lane)).id == id:
-                return plan
-        raise Conflict(
-            f"{id!r} is not the plan for the checkpoints as they are now. Run "
-            "`memorykit checkpoint plan`, and review it again."
-        )
+    def apply(
+        self,
+        plan: Plan | str | Path,
+        summaries: Sequence[str] = (),
+        *,
+        edit: Callable[[str], str] | None = None,
+    ) -> Applied:
+        """Approve a plan, given as itself, by its id, or as the Path of its JSON.
 
-    def apply(self, plan: Plan | str, summaries: Mapping[int, str] | None = None) -> Applied:
-        """Approve a plan, or the plan of that id. `summaries` are edited ones, by group from 1."""
-        approved = self.reviewed(plan) if isinstance(plan, str) else plan
-        for group, summary in (summaries or {}).items():
-            approved = approved.with_summary(group, summary)
+        `summaries` replace the drafted ones, group by group. `edit` is given each to rewrite.
+        """
+        approved = approved_plan(self._workspace, plan)
+        for number, summary in enumerate(summaries, 1):
+            approved = approved.with_summary(number, summary)
+        if edit:
+            for number, group in enumerate(approved.groups, 1):
+                approved = approved.with_summary(number, edit(group.summary))
         return retiring.apply(self._workspace, approved)
 
     def restore(self, cursor: str) -> Pinned:
         """Bring a checkpoint back from quarantine, pinned."""
         return self.pin(cursor)
 
-    def pin(self, cursor: str, pinned: bool = True) -> Pinned:
-        return retiring.pin(self._workspace, cursor.strip(), pinned)
+    def pin(self, cursor: str, *, remove: bool = False) -> Pinned:
+        """Keep a checkpoint out of every plan, or `remove` its pin."""
+        return retiring.pin(self._workspace, cursor.strip(), not remove)
 
     def purge(self) -> Purged:
         """Delete what was approved and is due, after checking all protections again."""

@@ -1,11 +1,13 @@
 """Propose which checkpoints to retire. A plan changes nothing, and is stored nowhere."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
-from memorykit.errors import BadInput, MemorykitError, Refused
+from memorykit.errors import BadInput, Conflict, MemorykitError, Refused
 from memorykit.features.checkpoints import folder, quarantine
 from memorykit.features.checkpoints.protection import NOT_COVERED, Protected, Protections, unknowns
 from memorykit.features.checkpoints.record import Checkpoint, by_task, by_time, path_of
@@ -67,6 +69,24 @@ class Plan:
         except (KeyError, TypeError, AttributeError):
             pass
         raise BadInput("This is no plan. Make one with `memorykit checkpoint plan --json`.")
+
+
+def approved_plan(workspace: Workspace, plan: Plan | str | Path) -> Plan:
+    """An id holds only as long as its plan is still what would be proposed."""
+    if isinstance(plan, Plan):
+        return plan
+    if isinstance(plan, Path):
+        try:
+            return Plan.from_dict(json.loads(plan.read_bytes()))
+        except ValueError as error:
+            raise BadInput(f"{plan} is not valid JSON ({error}). Mend it, or plan again.") from None
+    for lane in (NORMAL, FAST):
+        if (proposed := make_plan(workspace, lane)).id == plan:
+            return proposed
+    raise Conflict(
+        f"{plan!r} is not the plan for the checkpoints as they are now. Run "
+        "`memorykit checkpoint plan`, and review it again."
+    )
 
 
 def make_plan(workspace: Workspace, lane: str) -> Plan:

@@ -1,6 +1,6 @@
 """Carry out a reviewed plan, and take a checkpoint back from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from memorykit.errors import BadInput, Conflict, Refused
@@ -39,6 +39,9 @@ class Applied:
     protected: tuple[Protected, ...]
     #: When the quarantine ends.
     due: str
+    changed: list[str] = field(default_factory=list)
+    #: Undoing it takes them out of quarantine, and leaves the summaries.
+    change: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Pinned:
     pinned: bool
     #: It has come back from quarantine.
     restored: bool
+    changed: list[str]
+    change: int | None
 
 
 def apply(workspace: Workspace, plan: Plan) -> Applied:
@@ -72,8 +77,10 @@ def apply(workspace: Workspace, plan: Plan) -> Applied:
         return _move(workspace, draft, plan, written_time(end))
 
     with workspace.store.lock():
-        workspace.write("checkpoint summaries", summarize, Purpose.UPKEEP)
-        return workspace.write("checkpoint apply", move, Purpose.UPKEEP).result
+        summarized = workspace.write("checkpoint summaries", summarize, Purpose.UPKEEP).plan
+        applied, moved, change = workspace.write("checkpoint apply", move, Purpose.UPKEEP)
+    changed = [*summarized.paths, *moved.paths]
+    return replace(applied, changed=changed, change=change.id if change else None)
 
 
 def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> Pinned:
@@ -90,9 +97,10 @@ def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> Pinned:
             files.edit(draft, path_of(cursor), form.setting("pinned", mark))
         return restored
 
-    action = "checkpoint pin" if pinned else "checkpoint unpin"
-    restored = workspace.write(action, build, Purpose.UPKEEP).result
-    return Pinned(cursor, str(workspace.root), path_of(cursor), pinned, restored)
+    action = "checkpoint pin" if pinned else "checkpoint pin --remove"
+    restored, plan, change = workspace.write(action, build, Purpose.UPKEEP)
+    facts = (str(workspace.root), path_of(cursor), pinned, restored)
+    return Pinned(cursor, *facts, plan.paths, change.id if change else None)
 
 
 def _check(workspace: Workspace, number: int, group: Group) -> None:

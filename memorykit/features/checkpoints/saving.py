@@ -43,6 +43,7 @@ class Saved:
     owner: str
     commit: str
     #: The id to give `undo`.
+    changed: list[str]
     change: int | None
 
 
@@ -106,11 +107,11 @@ def save(
         draft.write(path_of(cursor), write_checkpoint(new, language))
         return new
 
-    new, _, change = workspace.write("checkpoint save", build)
+    new, plan, change = workspace.write("checkpoint save", build)
     if session:
         in_use.note_use(workspace, new, session)
-    root, change_id = str(workspace.root), change.id if change else None
-    return Saved(new.cursor, root, path_of(new.cursor), new.task, new.owner, commit, change_id)
+    facts = (str(workspace.root), path_of(new.cursor), new.task, new.owner, commit)
+    return Saved(new.cursor, *facts, plan.paths, change.id if change else None)
 
 
 def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | None) -> Handoff:
@@ -142,7 +143,7 @@ def _someone_was_first(now: Checkpoint) -> str:
     since = f", who took it over at {now.handoffs[-1].time}" if now.handoffs else ""
     return (
         f"{now.cursor} belongs to {now.owner or 'nobody'}{since}. Leave it to them, or name them "
-        "as the previous owner (--from) to take it anyway."
+        "with --previous to take it anyway."
     )
 
 

@@ -37,8 +37,9 @@ class ImportedCommits:
     #: Rebased or amended since they were imported.
     updated: int
     unchanged: int
-    paths: tuple[str, ...]
-    notices: tuple[str, ...]
+    changed: list[str]
+    change: int | None
+    notices: list[str]
 
 
 def import_commits(
@@ -58,11 +59,12 @@ def import_commits(
         writer = _Writer(draft, repository.name, origin, commits)
         return writer.write(commits[-limit:]), list(writer.sieve.notices)
 
-    (counts, notices), plan, _ = workspace.write("import-git", build)
+    (counts, notices), plan, change = workspace.write("import-git", build)
     if len(commits) > limit:
         notices.append(f"Only the newest {limit:,} commits were read. --limit takes more.")
     numbers = (counts["added"], counts["updated"], counts["unchanged"])
-    return ImportedCommits(str(workspace.root), origin, *numbers, (*plan.paths,), (*notices,))
+    made = change.id if change else None
+    return ImportedCommits(str(workspace.root), origin, *numbers, plan.paths, made, notices)
 
 
 class _Writer:

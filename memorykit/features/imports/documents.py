@@ -28,7 +28,9 @@ class ImportedDocument:
     origin: str
     #: created, updated or unchanged.
     action: str
-    notices: tuple[str, ...] = ()
+    changed: list[str]
+    change: int | None
+    notices: list[str]
 
 
 def import_document(workspace: Workspace, file: Path, *, force: bool) -> ImportedDocument:
@@ -39,14 +41,14 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
     project = Project(workspace.root).folder
     origin = origin_of(source, project)
 
-    def build(draft: Draft) -> ImportedDocument:
+    def build(draft: Draft) -> tuple[str, str, list[str]]:
         sieve = Sieve(Tombstones(draft))
         body = "\n".join(sieve.lines(converted.markdown)).strip("\n").rstrip()
-        notices = (*filter(None, [converted.notice]), *sieve.notices)
+        notices = [*filter(None, [converted.notice]), *sieve.notices]
         earlier = _earlier_import(draft, origin, version_of(body))
         path = earlier.path if earlier else _free_path(draft, source)
         if earlier and _is_current(earlier, body, origin, project, force):
-            return ImportedDocument(str(workspace.root), path, origin, "unchanged", notices)
+            return path, "unchanged", notices
         if earlier:
             _require_replaceable(draft, earlier, body, force)
         title = converted.title.strip()
@@ -54,10 +56,11 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
             title=title if title and not sieve.tombstones.holds(title) else source.stem
         )
         draft.write(path, _note(described, body, origin, str(workspace.today()), file))
-        action = "updated" if earlier else "created"
-        return ImportedDocument(str(workspace.root), path, origin, action, notices)
+        return path, "updated" if earlier else "created", notices
 
-    return workspace.write("import-document", build).result
+    (path, action, notices), plan, change = workspace.write("import-document", build)
+    made = change.id if change else None
+    return ImportedDocument(str(workspace.root), path, origin, action, plan.paths, made, notices)
 
 
 def _checked_source(workspace: Workspace, file: Path) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from indexer.arrays import Floats
+from indexer.models import Progress
 from memorykit.errors import MemorykitError
 from memorykit.features.search.models import embedding_model
 from memorykit.features.workspace import Workspace
@@ -26,8 +27,6 @@ LABELS = (*TYPES, NOISE)
 _RIDGE = 3.0
 _BATCH = 128
 _READ_CHARACTERS = 400
-
-Progress = Callable[[str, int, int], None]
 
 
 def likeness(

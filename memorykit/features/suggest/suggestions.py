@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from indexer.models import Progress
 from memorykit.errors import BadInput, Conflict, MemorykitError, NotFound
 from memorykit.features.addresses import locate
 from memorykit.features.suggest.judging import LIKELY, Judgement, judge
@@ -20,8 +21,6 @@ from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
 
 _ID_LENGTH = 8
-
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,7 @@ class Decided:
     vault: str
     suggestions: list[Suggestion]
     changed: list[str]
+    change: int | None
 
 
 class Suggestions:
@@ -97,9 +97,9 @@ class Suggestions:
             if chosen:
                 spare_older_logs(draft, self._workspace)
 
-        plan = self._workspace.write("accept suggestions", tag).plan
+        _, plan, change = self._workspace.write("accept suggestions", tag)
         self._workspace.refresh_config()
-        return Decided(str(self._workspace.root), chosen, plan.paths)
+        return Decided(str(self._workspace.root), chosen, plan.paths, change.id if change else None)
 
     def dismiss(
         self, ids: Sequence[str] = (), *, above: float | None = None, section: str | None = None
@@ -112,8 +112,8 @@ class Suggestions:
             items = waiting_items(draft, {one.path for one in chosen})
             DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
 
-        plan = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP).plan
-        return Decided(str(self._workspace.root), chosen, plan.paths)
+        _, plan, change = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP)
+        return Decided(str(self._workspace.root), chosen, plan.paths, change.id if change else None)
 
     def _chosen(
         self, ids: Sequence[str], above: float | None, section: str | None

@@ -3,6 +3,7 @@
 import builtins
 import posixpath
 from dataclasses import replace
+from typing import overload
 
 from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
 from memorykit.features.synthesis import page_text
@@ -45,8 +46,16 @@ class Pages:
         """By name, path, title or question. Whether it is stale is found out now."""
         return self._describe(self._find(name))
 
-    def refresh(self, name: str) -> Page:
-        """Answer the question again. The owner's own text stays."""
+    @overload
+    def refresh(self, name: None = None) -> builtins.list[Page]: ...
+
+    @overload
+    def refresh(self, name: str) -> Page: ...
+
+    def refresh(self, name: str | None = None) -> Page | builtins.list[Page]:
+        """Answer a page's question again, or that of every stale one. The owner's text stays."""
+        if name is None:
+            return [self.refresh(page.path) for page in self.list() if page.stale and page.question]
         note = self._find(name)
         block, notice = self._answer(note.path, read_page(note).question)
 
@@ -58,9 +67,6 @@ class Pages:
 
         self._workspace.write("page refresh", build)
         return replace(self.show(note.path), notice=notice)
-
-    def refresh_stale(self) -> builtins.list[Page]:
-        return [self.refresh(page.path) for page in self.list() if page.stale and page.question]
 
     def list(self) -> builtins.list[Page]:
         """A page that cannot be read is stale, with no question, and its reason says why."""

@@ -39,6 +39,7 @@ class Recorded:
     status: str
     #: How many steps it has now.
     steps: int
+    changed: list[str]
     #: The id to give `undo`; None if all was as asked already.
     change: int | None
     #: The [S] entry that the step also became.
@@ -117,24 +118,25 @@ class Threads:
         return self._write("advance", build)
 
     @overload
-    def status(self, id: None = None, *, archived: bool = False) -> list[Brief]: ...
+    def status(self, id: None = None, *, all: bool = False) -> list[Brief]: ...
 
     @overload
     def status(self, id: str) -> Detail: ...
 
-    def status(self, id: str | None = None, *, archived: bool = False) -> list[Brief] | Detail:
-        """One thread in full; or all that are open or interrupted, the last worked on first."""
+    def status(self, id: str | None = None, *, all: bool = False) -> list[Brief] | Detail:
+        """One thread in full; or a list, the last worked on first. `all` includes archived ones."""
         if id is not None:
             note = files.require(self._workspace.draft(), id)
             return views.detail(self._workspace, read_thread(note))
-        return [one for one in views.briefs(self._workspace) if archived or one.status != ARCHIVED]
+        return [one for one in views.briefs(self._workspace) if all or one.status != ARCHIVED]
 
     def interrupt(
-        self, id: str, why: str, *, by: str | None = None, session: str | None = None
+        self, id: str, text: str, *, by: str | None = None, session: str | None = None
     ) -> Recorded:
+        """Pause a thread. `text` says why."""
         given.require_chat_takes_part(self._workspace, session)
         return self._enter(
-            "interrupt", id, INTERRUPTED, given.text(why, "reason", required=True), by
+            "interrupt", id, INTERRUPTED, given.text(text, "reason", required=True), by
         )
 
     def resume(self, id: str, *, by: str | None = None) -> Recorded:
@@ -144,15 +146,15 @@ class Threads:
     def archive(
         self,
         id: str,
-        outcome: str | None = None,
+        text: str | None = None,
         *,
         by: str | None = None,
         session: str | None = None,
     ) -> Recorded:
-        """Close a thread. Its file stays where it is, and is still searched."""
-        if outcome:
+        """Close a thread, with its outcome as `text`. Its file stays, and is still searched."""
+        if text:
             given.require_chat_takes_part(self._workspace, session)
-        return self._enter("archive", id, ARCHIVED, given.text(outcome, "outcome"), by)
+        return self._enter("archive", id, ARCHIVED, given.text(text, "outcome"), by)
 
     def link(
         self,
@@ -208,10 +210,10 @@ class Threads:
             path, entry = build(draft)
             return draft.require(path), entry
 
-        (note, entry), _, change = self._workspace.write(f"thread {action}", build_and_keep)
+        (note, entry), plan, change = self._workspace.write(f"thread {action}", build_and_keep)
         now, root = read_thread(note), str(self._workspace.root)
         facts = (now.path, mask(now.title), now.status, len(now.steps))
-        return Recorded(now.id, root, *facts, change.id if change else None, entry)
+        return Recorded(now.id, root, *facts, plan.paths, change.id if change else None, entry)
 
     def _refresh(self, draft: Draft) -> None:
         from memorykit.features.distill.upkeep import refresh_generated

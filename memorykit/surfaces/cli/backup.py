@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command, group
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+)
 from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines, size
 
 if TYPE_CHECKING:
@@ -40,16 +43,16 @@ def list_backups(run: Invocation, verify: bool) -> None:
     "backup restore 20260304-120000 MEMORY.md",
     parent=backup,
 )
-@click.argument("source", metavar="BACKUP")
-@click.argument("paths", nargs=-1)
-@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
-def restore(run: Invocation, source: str, paths: tuple[str, ...], dry_run: bool) -> None:
+@click.argument("backup")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@dry_run_option
+def restore(run: Invocation, backup: str, paths: tuple[str, ...], dry_run: bool) -> None:
     """Make the notes as they were, after backing up how they are.
 
-    BACKUP is an id, `latest` or a backup's file. Notes made since are removed. With PATHS, only
+    BACKUP is an id, `latest` or a backup's file. Notes made since are removed. With PATH, only
     those files and folders are restored.
     """
-    done = run.vault.backups.restore(source, paths, dry_run=dry_run)
+    done = run.vault.backups.restore(backup, paths, dry_run=dry_run)
     run.emit(done, lambda restored: _restored(restored, dry_run))
 
 

@@ -9,8 +9,9 @@ from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
 
 if TYPE_CHECKING:
+    from indexer.models import Progress
     from memorykit.features.capture.capture import CaptureStatus
-    from memorykit.features.capture.run import Captured, Progress
+    from memorykit.features.capture.run import Captured
 
 _FOLDERS_NAMED = 3
 
@@ -30,7 +31,7 @@ def capture(run: Invocation, action: str) -> None:
         return
     if not group.status().enabled:
         run.warn("Capture is off here. Turn it on with `memorykit capture on`.")
-    _emit(run, group.follow(seconds=None))
+    _emit(run, group.now())
 
 
 @command("backfill", "backfill", "backfill --kind claude --source ~/old-laptop/.claude/projects")
@@ -43,7 +44,7 @@ def backfill(run: Invocation, kind: str | None, source: str | None, said_in: str
     It can be stopped at any time, and goes on where it was.
     """
     progress = _progress_bar(run)
-    report = run.vault.capture.backfill(kind, source, said_in=said_in, progress=progress)
+    report = run.vault.backfill(kind, source, said_in=said_in, progress=progress)
     if report.elsewhere and not report.messages:
         busiest = sorted(report.elsewhere, key=lambda folder: -report.elsewhere[folder])
         named = ", ".join(folder or "no folder" for folder in busiest[:_FOLDERS_NAMED])

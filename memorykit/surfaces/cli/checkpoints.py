@@ -1,18 +1,14 @@
 """`checkpoint` and its subcommands."""
 
-import json
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from memorykit.errors import BadInput
 from memorykit.surfaces.cli.command import Invocation, command, group
-from memorykit.surfaces.cli.notes import given_text
-
-if TYPE_CHECKING:
-    from memorykit.features.checkpoints.planning import Plan
+from memorykit.surfaces.cli.options import given_text, session_option
+from memorykit.surfaces.cli.terminal import edited
 
 checkpoint = group(
     "checkpoint",
@@ -21,7 +17,7 @@ checkpoint = group(
     "checkpoint resume move-billing-1-3f9a1c",
     "checkpoint plan",
 )
-_session = click.option("--session", metavar="ID", help="The chat that this is for.")
+_folder = click.option("--folder", metavar="DIR", help="The working folder. Default: this one.")
 
 
 @command(
@@ -37,9 +33,9 @@ _session = click.option("--session", metavar="ID", help="The chat that this is f
 @click.option("--done", multiple=True, metavar="'WHAT :: EVIDENCE'", help="What is done.")
 @click.option("--failed", multiple=True, metavar="'WHAT :: WHY'", help="What was tried in vain.")
 @click.option("--owner", metavar="NAME", help="Who works on it.")
-@click.option("--folder", metavar="DIR", help="The working folder. Default: this one.")
+@_folder
 @click.option("--depends-on", multiple=True, metavar="CURSOR", help="A checkpoint that it needs.")
-@_session
+@session_option
 def save(run: Invocation, task: str, next_step: tuple[str, ...], **parts: Any) -> None:
     """Save where a task stands, and print the cursor.
 
@@ -54,23 +50,24 @@ def save(run: Invocation, task: str, next_step: tuple[str, ...], **parts: Any) -
 
 @command("resume", "checkpoint resume move-billing-1-3f9a1c", parent=checkpoint)
 @click.argument("cursor", required=False)
-@_session
-def resume(run: Invocation, cursor: str | None, session: str | None) -> None:
+@_folder
+@session_option
+def resume(run: Invocation, cursor: str | None, **options: Any) -> None:
     """Print a checkpoint, and what has changed since.
 
     A task's name as CURSOR means its newest checkpoint, and none means the current one.
     """
-    run.emit(run.vault.checkpoints.resume(cursor, session=session), _words().resumed)
+    run.emit(run.vault.checkpoints.resume(cursor, **options), _words().resumed)
 
 
-@command("takeover", "checkpoint takeover move-billing-1-3f9a1c codex", parent=checkpoint)
+@command("takeover", "checkpoint takeover move-billing-1-3f9a1c --owner codex", parent=checkpoint)
 @click.argument("cursor")
-@click.argument("owner")
-@click.option("--from", "previous", metavar="NAME", help="Who took it over before you.")
-@_session
+@click.option("--owner", metavar="NAME", required=True, help="Who works on it from now on.")
+@click.option("--previous", metavar="NAME", help="Who took it over before you.")
+@session_option
 def takeover(run: Invocation, cursor: str, owner: str, **options: Any) -> None:
     """Become a task's owner. Of two at once, one wins."""
-    run.emit(run.vault.checkpoints.take_over(cursor, owner, **options), _words().resumed)
+    run.emit(run.vault.checkpoints.takeover(cursor, owner, **options), _words().resumed)
 
 
 @command("list", "checkpoint list move-billing --all", parent=checkpoint)
@@ -99,12 +96,9 @@ def apply(run: Invocation, plan: str, edit: bool) -> None:
     PLAN is the id that `checkpoint plan` printed, or a file that holds its JSON. A checkpoint
     whose cursor you take out of a summary stays.
     """
-    checkpoints = run.vault.checkpoints
-    is_file = Path(plan).suffix or Path(plan).exists()
-    reviewed = _read_plan(Path(plan)) if is_file else checkpoints.reviewed(plan)
-    groups = enumerate(reviewed.groups if edit else (), 1)
-    edited = {number: _edited(one.summary) for number, one in groups}
-    run.emit(checkpoints.apply(reviewed, edited), _words().applied)
+    file = Path(plan)
+    chosen = file if file.suffix or file.exists() else plan
+    run.emit(run.vault.checkpoints.apply(chosen, edit=edited if edit else None), _words().applied)
 
 
 @command("restore", "checkpoint restore move-billing-1-3f9a1c", parent=checkpoint)
@@ -125,7 +119,7 @@ def purge(run: Invocation) -> None:
 @click.option("--remove", is_flag=True, help="Take the pin away.")
 def pin(run: Invocation, cursor: str, remove: bool) -> None:
     """Keep a checkpoint out of every plan."""
-    run.emit(run.vault.checkpoints.pin(cursor, not remove), _words().pinned)
+    run.emit(run.vault.checkpoints.pin(cursor, remove=remove), _words().pinned)
 
 
 def _words() -> ModuleType:
@@ -133,19 +127,3 @@ def _words() -> ModuleType:
     from memorykit.features.checkpoints import wording
 
     return wording
-
-
-def _read_plan(file: Path) -> "Plan":
-    from memorykit.features.checkpoints.planning import Plan
-
-    try:
-        return Plan.from_dict(json.loads(file.read_bytes()))
-    except ValueError as error:
-        raise BadInput(f"{file} is not valid JSON ({error}). Mend it, or plan again.") from error
-
-
-def _edited(summary: str) -> str:
-    try:
-        return click.edit(summary, extension=".md", require_save=False) or ""
-    except click.ClickException as error:
-        raise BadInput(f"{error.message}. Nothing was changed. Check $EDITOR.") from error

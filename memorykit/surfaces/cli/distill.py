@@ -6,6 +6,9 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+)
 
 if TYPE_CHECKING:
     from memorykit.features.distill.report import DistillReport
@@ -15,7 +18,7 @@ _LISTED = 30
 
 
 @command("distill", "distill --dry-run")
-@click.option("--dry-run", is_flag=True, help="Print the changes as a diff, and make none.")
+@dry_run_option
 @click.option("--days", type=click.IntRange(min=1), metavar="N", help="Read only the last N days.")
 def distill(run: Invocation, dry_run: bool, days: int | None) -> None:
     """File the logs' tagged items, and update MEMORY.md."""

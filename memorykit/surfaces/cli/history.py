@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+)
 from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines
 
 if TYPE_CHECKING:
@@ -17,9 +20,11 @@ _DIFF_LINES_SHOWN = 20
 
 @command("history", "history", "history MEMORY.md --diff", "history --id 12")
 @click.argument("path", required=False)
-@click.option("--limit", type=click.IntRange(min=1), default=10, help="How many. Default: 10.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), default=10, metavar="N", help="How many. Default: 10."
+)
 @click.option("--diff/--no-diff", default=None, help="Whole diffs, or none. Default: their start.")
-@click.option("--id", type=int, help="Show this one change in full.")
+@click.option("--id", type=int, metavar="ID", help="Show this one change in full.")
 def history(
     run: Invocation, path: str | None, limit: int, diff: bool | None, id: int | None
 ) -> None:
@@ -36,13 +41,13 @@ def history(
 
 @command("undo", "undo", "undo 12 --dry-run")
 @click.argument("id", type=int, required=False)
-@click.option("--dry-run", is_flag=True, help="Show the diff and change nothing.")
+@dry_run_option
 def undo(run: Invocation, id: int | None, dry_run: bool) -> None:
     """Take back a change, keeping what was edited since.
 
     Without ID, the latest that is not undone yet. To redo a change, undo its undo.
     """
-    run.emit(run.vault.history.undo(id, dry_run=dry_run), lambda done: _undone(done, dry_run))
+    run.emit(run.vault.history.undo(id, dry_run=dry_run), _undone)
 
 
 def _events(events: "Sequence[Event]", path: str | None, diff: bool | None) -> str:
@@ -67,14 +72,14 @@ def _event(event: "Event", whole: bool) -> str:
     return lines(["  ".join(heading), shown and coloured_diff("\n".join(shown)), more])
 
 
-def _undone(done: "Undone", dry_run: bool) -> str:
+def _undone(done: "Undone") -> str:
     change = f"change {done.undone} ({done.action})"
-    if not done.paths:
+    if not done.changed:
         return f"Nothing is left of {change} to undo."
-    if dry_run:
+    if done.dry_run:
         return lines([coloured_diff(done.diff), f"This would undo {change}."])
-    redo = done.id and dim(f"To redo it: memorykit undo {done.id}")
-    return lines([f"Undid {change} in {_paths(done.paths)}.", redo])
+    redo = done.change and dim(f"To redo it: memorykit undo {done.change}")
+    return lines([f"Undid {change} in {_paths(done.changed)}.", redo])
 
 
 def _paths(paths: Sequence[str]) -> str:

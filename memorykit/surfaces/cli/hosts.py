@@ -9,12 +9,16 @@ import click
 from memorykit.errors import BadInput, MemorykitError
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+    together,
+)
 
 if TYPE_CHECKING:
     from memorykit.features.hosts.installing import Outcome
     from memorykit.features.hosts.record import Choice
 
-_OPTIONS = (
+_common_options = together(
     click.option("--user", is_flag=True, help="For all your projects, not just this one."),
     click.option(
         "--project",
@@ -23,14 +27,8 @@ _OPTIONS = (
         type=click.Path(path_type=Path),
         help="The project. Default: the one that you are in.",
     ),
-    click.option("--dry-run", is_flag=True, help="Show the changes, and make none."),
+    dry_run_option,
 )
-
-
-def _common_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
 
 
 @command("install", "install claude", "install codex --user", "install cursor --shared --dry-run")

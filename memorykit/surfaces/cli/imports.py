@@ -17,7 +17,7 @@ def import_document(run: Invocation, file: Path, force: bool) -> None:
     FILE is Markdown, text or HTML; or PDF or DOCX, with memorykit[documents]. Importing it again
     updates the copy.
     """
-    done = run.vault_to_write.imports.document(file, force=force)
+    done = run.vault_to_write.import_document(file, force=force)
     for notice in done.notices:
         run.warn(notice)
     summary = f"{done.action.capitalize()}: {wording.address(done.path)} in {done.vault}"
@@ -26,16 +26,16 @@ def import_document(run: Invocation, file: Path, force: bool) -> None:
 
 @command("import-git", "import-git --limit 50", "import-git ~/code/lantern --after v1.2")
 @click.argument("repository", required=False, type=click.Path(path_type=Path))
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="The newest N. Default: 200.")
+@click.option(
+    "--limit", type=click.IntRange(1), default=200, metavar="N", help="The newest N. Default: 200."
+)
 @click.option("--after", metavar="WHEN", help="From this date on, or after this commit or tag.")
-def import_git(
-    run: Invocation, repository: Path | None, limit: int | None, after: str | None
-) -> None:
+def import_git(run: Invocation, repository: Path | None, limit: int, after: str | None) -> None:
     """Copy commit messages into memory/imports/git/.
 
     Importing again adds only what is new.
     """
-    done = run.vault_to_write.imports.git(repository, limit=limit, after=after)
+    done = run.vault_to_write.import_git(repository, limit=limit, after=after)
     for notice in done.notices:
         run.warn(notice)
     summary = (
@@ -53,7 +53,7 @@ def export(run: Invocation, output: Path | None, unmasked: bool) -> None:
 
     With --json they come as one list.
     """
-    exported = run.vault.imports.export(unmasked=unmasked)
+    exported = run.vault.export(unmasked=unmasked)
     for notice in exported.notices:
         run.warn(notice)
     if output is None:

@@ -8,6 +8,9 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+)
 
 if TYPE_CHECKING:
     from memorykit.features.migrate.report import Migration
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Replace hand-kept summaries and statistics with ones that the heartbeat keeps.",
 )
-@click.option("--dry-run", is_flag=True, help="Show every changed line, and change nothing.")
+@dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def migrate(
     run: Invocation, source: Path | None, hand_over: bool, dry_run: bool, yes: bool

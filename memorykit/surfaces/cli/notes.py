@@ -1,7 +1,6 @@
 """`init`, `where`, `add` and `show`."""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ import click
 from memorykit.home import folders
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import given_text
 
 if TYPE_CHECKING:
     from memorykit.features.setup import Initialized
@@ -70,14 +70,6 @@ def show(run: Invocation, refs: tuple[str, ...]) -> None:
     """
     shown = [run.memory.show(ref) for ref in refs]
     run.emit(shown, lambda _: "\n\n".join(map(_render_shown, shown)))
-
-
-def given_text(words: tuple[str, ...]) -> str:
-    if words == ("-",):
-        from memorykit.notes.text import Text
-
-        return "".join(Text.decode(sys.stdin.buffer.read()).lines)
-    return " ".join(words)
 
 
 def _render_shown(shown: "Shown") -> str:

@@ -1,6 +1,5 @@
 """`remember` and `revise`."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,18 +7,18 @@ import click
 from memorykit.home import folders
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.notes import given_text
+from memorykit.surfaces.cli.options import given_text, session_option, together, version_option
 
 if TYPE_CHECKING:
     from memorykit.features.writing.receipts import Receipt
 
-_ENTRY_OPTIONS = (
+_entry_options = together(
     click.option("--title", help="The entry's heading. Default: the text's first clause."),
     click.option("--source", help="Where this comes from, such as a chat, file or commit."),
     click.option("--domain", help="The topic that it belongs to."),
     click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1; usually 0.5."),
     click.option("--expires", metavar="DATE", help="The last day on which it holds."),
-    click.option("--session", metavar="ID", help="The chat that writes, which may have opted out."),
+    session_option,
     click.option("--request-id", metavar="ID", help="A retry with the same id does nothing twice."),
 )
 _ACTIONS = {
@@ -29,12 +28,6 @@ _ACTIONS = {
     **{mark: f"Marked {mark}:" for mark in ("important", "ordinary", "active", "stale")},
     **{mark: f"Marked as {mark}:" for mark in ("candidate", "hypothesis", "conflicted")},
 }
-
-
-def _entry_options(function: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_ENTRY_OPTIONS):
-        function = option(function)
-    return function
 
 
 @command(
@@ -71,7 +64,7 @@ def remember(
 @click.argument("text", nargs=-1)
 @click.option("--problem", help="A new Problem.")
 @click.option("--solution", help="A new Solution.")
-@click.option("--version", help="Refuse if the entry is no longer at this version.")
+@version_option
 @_entry_options
 def revise(run: Invocation, ref: str, text: tuple[str, ...], **options: Any) -> None:
     """Change an entry. Its old wording goes to its History.

@@ -6,17 +6,18 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.options import (
+    dry_run_option,
+)
 
 if TYPE_CHECKING:
     from memorykit.features.moving import Moved
-
-_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 
 
 @command("rename", 'rename skills.md#webhook-relay "Relay webhooks through Tokyo"')
 @click.argument("ref")
 @click.argument("title", nargs=-1, required=True)
-@_dry_run
+@dry_run_option
 def rename(run: Invocation, ref: str, title: tuple[str, ...], dry_run: bool) -> None:
     """Retitle a heading, and update references to it."""
     _report(run, run.vault.rename(ref, " ".join(title), dry_run=dry_run))
@@ -25,7 +26,7 @@ def rename(run: Invocation, ref: str, title: tuple[str, ...], dry_run: bool) -> 
 @command("move", "move knowledge.md#webhook-relay S", "move tea.md drinks/tea.md")
 @click.argument("ref")
 @click.argument("destination")
-@_dry_run
+@dry_run_option
 def move(run: Invocation, ref: str, destination: str, dry_run: bool) -> None:
     """Move an entry or a file, and update references to it.
 

@@ -6,6 +6,9 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command, group
+from memorykit.surfaces.cli.options import (
+    given_text,
+)
 
 if TYPE_CHECKING:
     from memorykit.features.synthesis.results import Page
@@ -19,7 +22,7 @@ def reflect(run: Invocation, question: tuple[str, ...]) -> None:
     The answer is the best quotations, by date. If you have configured an LLM, it also writes
     claims from them.
     """
-    reflection = run.vault.reflect(" ".join(question))
+    reflection = run.vault.reflect(given_text(question))
     if reflection.degraded:
         run.warn(f"The search was limited: {reflection.degraded}.")
     if reflection.notice:
@@ -40,7 +43,7 @@ page = group(
 @click.option("--title", help="Its heading and file name. Default: the question.")
 def create(run: Invocation, question: tuple[str, ...], title: str | None) -> None:
     """Answer a question, and keep that in memory/pages/."""
-    _emit(run, run.vault_to_write.pages.create(" ".join(question), title))
+    _emit(run, run.vault_to_write.pages.create(given_text(question), title))
 
 
 @command("show", "page show how-do-we-deploy", parent=page)
@@ -60,7 +63,7 @@ def refresh(run: Invocation, name: tuple[str, ...]) -> None:
     if name:
         _emit(run, run.vault.pages.refresh(" ".join(name)))
         return
-    pages = run.vault.pages.refresh_stale()
+    pages = run.vault.pages.refresh()
     for notice in dict.fromkeys(one.notice for one in pages if one.notice):
         run.warn(notice)
     refreshed = wording.lines(f"Refreshed {wording.address(one.path)}" for one in pages)

@@ -1,17 +1,14 @@
 """`thread` and its subcommands."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command, group
-from memorykit.surfaces.cli.notes import given_text
+from memorykit.surfaces.cli.options import given_text, session_option, together
 
 if TYPE_CHECKING:
     from memorykit.features.threads.threads import Recorded
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 thread = group(
     "thread",
@@ -21,24 +18,23 @@ thread = group(
     "thread status",
 )
 _by = click.option("--by", metavar="NAME", help="Who does this.")
-
-
-def _link_options(function: F) -> F:
-    related = click.option("--related", metavar="ID", multiple=True, help="A related thread.")
-    depends_on = click.option(
+_link_options = together(
+    click.option("--parent", metavar="ID", help="The thread that this is a part of."),
+    click.option(
         "--depends-on", metavar="ID", multiple=True, help="A thread that must be finished first."
-    )
-    parent = click.option("--parent", metavar="ID", help="The thread that this is a part of.")
-    return parent(depends_on(related(function)))
+    ),
+    click.option("--related", metavar="ID", multiple=True, help="A related thread."),
+)
 
 
 @command("create", 'thread create "Move billing" --goal "No card data here"', parent=thread)
 @click.argument("title", nargs=-1, required=True)
 @click.option("--goal", help="What is true once it is finished.")
 @_link_options
-def create(run: Invocation, title: tuple[str, ...], goal: str | None, **links: Any) -> None:
+@session_option
+def create(run: Invocation, title: tuple[str, ...], **options: Any) -> None:
     """Start a thread. Its id is made from TITLE."""
-    _emit(run, run.vault_to_write.threads.create(" ".join(title), goal, **links))
+    _emit(run, run.vault_to_write.threads.create(" ".join(title), **options))
 
 
 @command(
@@ -52,6 +48,7 @@ def create(run: Invocation, title: tuple[str, ...], goal: str | None, **links: A
 @_by
 @click.option("--done/--todo", default=True, help="Whether the step is done. Default: it is.")
 @click.option("--fix", help="TEXT is a pitfall and this its fix: remember both as a skill.")
+@session_option
 def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> None:
     """Add a step to a thread.
 
@@ -63,14 +60,14 @@ def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> Non
 
 @command("status", "thread status", "thread status move-billing", parent=thread)
 @click.argument("id", required=False)
-@click.option("--all", "archived", is_flag=True, help="List archived threads too.")
-def status(run: Invocation, id: str | None, archived: bool) -> None:
+@click.option("--all", is_flag=True, help="List archived threads too.")
+def status(run: Invocation, id: str | None, all: bool) -> None:
     """List the open threads, or show one in full."""
     from memorykit.surfaces.service import client
 
     asked: dict[str, Any] = {
         "vault": str(run.root),
-        "archived": archived,
+        "archived": all,
         "as_text": not run.as_json,
     }
     if id is None and (answer := client.ask("threads", **asked)) is not None:
@@ -79,18 +76,19 @@ def status(run: Invocation, id: str | None, archived: bool) -> None:
     from memorykit.features.threads import wording
 
     if id is None:
-        run.emit(run.vault.threads.status(archived=archived), wording.overview)
+        run.emit(run.vault.threads.status(all=all), wording.overview)
     else:
         run.emit(run.vault.threads.status(id), wording.in_full)
 
 
 @command("interrupt", 'thread interrupt move-billing "Waiting for the bank"', parent=thread)
 @click.argument("id")
-@click.argument("why", nargs=-1, required=True)
+@click.argument("text", nargs=-1, required=True)
 @_by
-def interrupt(run: Invocation, id: str, why: tuple[str, ...], by: str | None) -> None:
-    """Pause a thread, and say why."""
-    _emit(run, run.vault.threads.interrupt(id, given_text(why), by=by))
+@session_option
+def interrupt(run: Invocation, id: str, text: tuple[str, ...], **options: Any) -> None:
+    """Pause a thread. TEXT says why."""
+    _emit(run, run.vault.threads.interrupt(id, given_text(text), **options))
 
 
 @command("resume", "thread resume move-billing", parent=thread)
@@ -103,11 +101,15 @@ def resume(run: Invocation, id: str, by: str | None) -> None:
 
 @command("archive", 'thread archive move-billing "Live since Monday"', parent=thread)
 @click.argument("id")
-@click.argument("outcome", nargs=-1)
+@click.argument("text", nargs=-1)
 @_by
-def archive(run: Invocation, id: str, outcome: tuple[str, ...], by: str | None) -> None:
-    """Close a thread. Its file stays, and is still searched."""
-    _emit(run, run.vault.threads.archive(id, given_text(outcome), by=by))
+@session_option
+def archive(run: Invocation, id: str, text: tuple[str, ...], **options: Any) -> None:
+    """Close a thread. TEXT is the outcome.
+
+    Its file stays, and is still searched.
+    """
+    _emit(run, run.vault.threads.archive(id, given_text(text), **options))
 
 
 @command("link", "thread link send-invoices --depends-on export-plans", parent=thread)

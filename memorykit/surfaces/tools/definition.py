@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
@@ -13,6 +13,8 @@ from memorykit.errors import BadInput
 from memorykit.memory import Memory
 from memorykit.notes.secrets import mask
 from memorykit.surfaces.plain import plain
+
+T = TypeVar("T")
 
 
 class Reply(NamedTuple):
@@ -79,6 +81,13 @@ def tool(
     *, read_only: bool = False, destructive: bool = False
 ) -> Callable[[Callable[..., object]], Tool]:
     return lambda function: Tool(function, read_only, destructive)
+
+
+def needed(value: T | None, name: str, action: str) -> T:
+    """An argument that only some of a tool's actions require."""
+    if value is None:
+        raise BadInput(f"{action} needs {name}. Call it again with that.")
+    return value
 
 
 def _shortened(schema: dict[str, Any]) -> dict[str, Any]:

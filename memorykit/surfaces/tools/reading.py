@@ -1,4 +1,4 @@
-"""`recall`, `search` and `show`."""
+"""`context`, `search` and `show`."""
 
 from typing import Annotated, Literal
 
@@ -12,7 +12,7 @@ Scope = Literal["project", "global"]
 
 
 @tool(read_only=True)
-def recall(
+def context(
     memory: Memory,
     task: str,
     intent: Annotated[str | None, Field(description="kind of task: debug, deploy…")] = None,

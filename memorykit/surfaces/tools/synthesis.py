@@ -8,7 +8,7 @@ from memorykit.errors import NotFound
 from memorykit.features.recall.chats import require_not_opted_out
 from memorykit.features.synthesis.results import Page
 from memorykit.memory import Memory
-from memorykit.surfaces.tools.definition import Reply, tool
+from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope
 from memorykit.vault import Vault
 
@@ -29,7 +29,9 @@ def reflect(memory: Memory, question: str, scope: Scope | None = None) -> Reply:
 def page(
     memory: Memory,
     action: Literal["list", "show", "create", "refresh"],
-    name: Annotated[str, Field(description="for create: the question")] = "",
+    name: str | None = None,
+    question: Annotated[str | None, Field(description="for create")] = None,
+    title: str | None = None,
     scope: Scope | None = None,
 ) -> Reply:
     """Standing questions, kept with their cited answers. A page goes stale when its sources
@@ -40,11 +42,14 @@ def page(
         listed = (f"{_heading(one)}\n{one.question}" for one in pages)
         return Reply(pages, "\n\n".join(listed) or "There are no pages.")
     if action == "show":
-        shown = _vault_to_read(memory, scope).pages.show(name)
+        shown = _vault_to_read(memory, scope).pages.show(needed(name, "name", action))
     else:
         vault = memory.vault(scope or "project")
         require_not_opted_out(_vault_to_read(memory, None).root)
-        shown = vault.pages.create(name) if action == "create" else vault.pages.refresh(name)
+        if action == "create":
+            shown = vault.pages.create(needed(question, "question", action), title)
+        else:
+            shown = vault.pages.refresh(needed(name, "name", action))
     return Reply(shown, "\n\n".join(filter(None, (_heading(shown), shown.text, shown.notice))))
 
 

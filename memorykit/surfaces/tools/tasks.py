@@ -1,17 +1,14 @@
 """`thread` and `checkpoint`."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memorykit.errors import BadInput
 from memorykit.features.checkpoints import wording as checkpoint_words
 from memorykit.features.threads import wording as thread_words
 from memorykit.memory import Memory
-from memorykit.surfaces.tools.definition import Reply, tool
+from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope
-
-T = TypeVar("T")
 
 #: An agent pays for every line. `show` gives it a thread's whole file.
 _LISTED = 50
@@ -32,6 +29,7 @@ def thread(
     depends_on: list[str] | None = None,
     related: list[str] | None = None,
     remove: Annotated[bool, Field(description="unlink")] = False,
+    all: Annotated[bool, Field(description="status: archived too")] = False,
     scope: Scope = "project",
     session: str | None = None,
 ) -> Reply:
@@ -44,22 +42,22 @@ def thread(
         if id:
             found = threads.status(id)
             return Reply(found, thread_words.in_full(found, _LISTED))
-        briefs = threads.status()
-        return Reply({"threads": briefs}, thread_words.overview(briefs, _LISTED))
+        briefs = threads.status(all=all)
+        return Reply(briefs, thread_words.overview(briefs, _LISTED))
     needs, beside = depends_on or (), related or ()
     if action == "create":
-        title = _needed(title, "title", action)
+        title = needed(title, "title", action)
         written = threads.create(
             title, goal, parent=parent, depends_on=needs, related=beside, session=session
         )
         return Reply(written, thread_words.receipt(written))
-    id = _needed(id, "id", action)
+    id = needed(id, "id", action)
     match action:
         case "advance":
-            step = _needed(text, "text", action)
+            step = needed(text, "text", action)
             written = threads.advance(id, step, by=by, done=done, fix=fix, session=session)
         case "interrupt":
-            written = threads.interrupt(id, _needed(text, "text", action), by=by, session=session)
+            written = threads.interrupt(id, needed(text, "text", action), by=by, session=session)
         case "resume":
             written = threads.resume(id, by=by)
         case "archive":
@@ -75,7 +73,7 @@ def thread(
 def checkpoint(
     memory: Memory,
     action: Literal[
-        "save", "resume", "takeover", "list", "plan", "apply", "restore", "purge", "pin", "unpin"
+        "save", "resume", "takeover", "list", "plan", "apply", "restore", "purge", "pin"
     ],
     cursor: str | None = None,
     task: Annotated[str | None, Field(description="thread id, or any name")] = None,
@@ -89,6 +87,8 @@ def checkpoint(
     previous: Annotated[str | None, Field(description="who took it over before you")] = None,
     folder: str | None = None,
     depends_on: list[str] | None = None,
+    all: Annotated[bool, Field(description="list: retired too")] = False,
+    remove: Annotated[bool, Field(description="unpin")] = False,
     fast: Annotated[bool, Field(description="plan; only if the user asks")] = False,
     plan: str | None = None,
     summaries: Annotated[list[str] | None, Field(description="edited, one per group")] = None,
@@ -105,8 +105,8 @@ def checkpoint(
     match action:
         case "save":
             saved = checkpoints.save(
-                _needed(task, "task", action),
-                _needed(next_step, "next_step", action),
+                needed(task, "task", action),
+                needed(next_step, "next_step", action),
                 goal=goal,
                 requirements=requirements,
                 constraints=constraints,
@@ -122,27 +122,23 @@ def checkpoint(
             found = checkpoints.resume(cursor or task, folder=folder, session=session)
             return Reply(found, words.resumed(found))
         case "takeover":
-            cursor, owner = _needed(cursor, "cursor", action), _needed(owner, "owner", action)
-            found = checkpoints.take_over(cursor, owner, previous=previous, session=session)
+            cursor, owner = needed(cursor, "cursor", action), needed(owner, "owner", action)
+            found = checkpoints.takeover(cursor, owner, previous=previous, session=session)
             return Reply(found, words.resumed(found))
         case "list":
-            listed = checkpoints.list(task, retired=True)
-            return Reply({"checkpoints": listed}, words.listed(listed, _LISTED))
+            listed = checkpoints.list(task, retired=all)
+            return Reply(listed, words.listed(listed, _LISTED))
         case "plan":
             proposed = checkpoints.plan(fast=fast)
             return Reply(proposed, words.planned(proposed))
         case "apply":
-            edited = dict(enumerate(summaries or (), 1))
-            applied = checkpoints.apply(_needed(plan, "plan", action), edited)
+            applied = checkpoints.apply(needed(plan, "plan", action), summaries or ())
             return Reply(applied, words.applied(applied))
         case "purge":
             purged = checkpoints.purge()
             return Reply(purged, words.purged(purged))
-    pinned = checkpoints.pin(_needed(cursor, "cursor", action), action != "unpin")
+        case "restore":
+            pinned = checkpoints.restore(needed(cursor, "cursor", action))
+        case "pin":
+            pinned = checkpoints.pin(needed(cursor, "cursor", action), remove=remove)
     return Reply(pinned, words.pinned(pinned))
-
-
-def _needed(value: T | None, name: str, action: str) -> T:
-    if value is None:
-        raise BadInput(f"{action} needs {name}. Call it again with that.")
-    return value
