@@ -67,6 +67,7 @@ CORRECTIONS = (
     "unmarked",
     "unmarked, reworded",
 )
+ALL, NEVER = "all corrected", "never corrected (a sample)"
 
 
 @dataclass
@@ -188,14 +189,23 @@ def heartbeat_costs(lives: dict[str, tuple[Diary, Vault]]) -> list[list[object]]
 
 
 def corrections_found(diary: Diary, vault: Vault) -> list[list[object]]:
-    right: dict[str, list[bool]] = {how: [] for how in (*CORRECTIONS, "all")}
-    for fact in (fact for fact in diary.facts if fact.corrected):
-        text = vault.search(fact.question, limit=1).hits[0].text
-        said = [value for value in fact.values if str(value) in text]
-        first = min(said, key=lambda value: text.index(str(value)), default=None)
-        for how in (fact.corrected, "all"):
-            right[how].append(fact.subject in text and first == fact.values[-1])
-    return [[how, len(found), sum(found) / (len(found) or 1)] for how, found in right.items()]
+    """How often the first hit gives the current value; and how many misses a review would show."""
+    paired = {(pair.first, pair.second) for pair in vault.review.queue().pairs}
+    results: dict[str, list[str]] = {how: [] for how in (*CORRECTIONS, ALL, NEVER)}
+    corrected = [fact for fact in diary.facts if fact.corrected]
+    for fact in corrected + [fact for fact in diary.facts if not fact.corrected][::8]:
+        hit = vault.search(fact.question, limit=1).hits[0]
+        said = [value for value in fact.values if str(value) in hit.text]
+        first = min(said, key=lambda value: hit.text.index(str(value)), default=None)
+        result = "right" if fact.subject in hit.text and first == fact.values[-1] else "wrong"
+        if result == "wrong" and (hit.ref, f"memory/knowledge.md#{fact.anchor}") in paired:
+            result = "queued"
+        for how in (fact.corrected, ALL) if fact.corrected else (NEVER,):
+            results[how].append(result)
+    return [
+        [how, len(found), found.count("right") / (len(found) or 1), found.count("queued")]
+        for how, found in results.items()
+    ]
 
 
 def main() -> None:
@@ -218,7 +228,8 @@ def main() -> None:
         limits = ["limit", BLOCK_LIMIT.lines, BLOCK_LIMIT.bytes]
         print_table(["MEMORY.md block", "Lines", "Bytes"], [["largest", *largest], limits])
         print()
-        print_table(["Last correction", "Facts", "Current first"], corrections_found(diary, vault))
+        header = ["Last correction", "Facts", "Current first", "Misses paired in review"]
+        print_table(header, corrections_found(diary, vault))
         print()
         print_table(["Heartbeat", f"Day {EARLY_DAY}, s", f"Day {options.days}, s", "Ratio"], costs)
         for _, vault in lives.values():

@@ -148,6 +148,15 @@ def test_without_a_model_it_goes_by_words_and_says_so(vault, log, clock):
     assert "words only" in queue.degraded
 
 
+def test_a_changed_value_is_found_among_many_notes_of_one_pattern(vault, write):
+    names = [f"{one}{other}" for one in ("ash", "elm", "oak") for other in ("dale", "ford", "ton")]
+    lines = [f"- [K] The {name} server listens on port 80\n" for name in names]
+    write("memory/2026-03-01.md", "".join([*lines, lines[0].replace("80", "443")]))
+    vault.distill()
+    (pair,) = vault.review.queue().pairs
+    assert (pair.kind, "ashdale" in pair.first, pair.second[-3:]) == ("contradiction", True, "443")
+
+
 def test_a_notice_reads_no_note_while_none_has_changed(workspace, memory, monkeypatch):
     for fact in FACTS:
         memory.remember("K", fact)

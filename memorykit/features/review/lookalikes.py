@@ -1,9 +1,10 @@
 """Entries that may say the same, or the opposite. Similarity only ever asks; it never decides."""
 
 import math
+import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 import numpy as np
@@ -25,6 +26,7 @@ from memorykit.notes.wording import is_negated, language_of, numbers
 #: a model's cosine for strangers up to 1. `benchmarks/paraphrases.py` tells how they were chosen.
 _BY_MEANING = Bar(0.39, 0.33), Bar(0.34, 0.32)
 _BY_WORDS = Bar(0.45, 0.2), Bar(0.45, 0.2)
+_VALUE = re.compile(r"(?<![A-Za-z0-9_])\d+(?:[.,:]\d+)*")
 _WORD_SLOTS = 2048
 _EMBED_SECONDS = 20.0
 
@@ -41,10 +43,18 @@ class Likeness:
 
     def pairs(self, refs: Collection[str]) -> list[Pair]:
         """Those with one of `refs`, the most alike first."""
-        rows = sorted(self._row[ref] for ref in refs if ref in self._row)
+        wanted = {self._row[ref] for ref in refs if ref in self._row}
+        rows = sorted(wanted)
         languages = np.array([language_of(one.text) == "zh" for one in self._entries], np.int64)
+        near = {
+            (one, other) for one, other, _ in twins(self._vectors, languages, rows, *self._bars)
+        }
+        near |= {
+            pair for pair in _same_but_for_values(self._entries) if not wanted.isdisjoint(pair)
+        }
         pairs = []
-        for one, other, cosine in twins(self._vectors, languages, rows, *self._bars):
+        for one, other in sorted(near):
+            cosine = float(self._vectors[one] @ self._vectors[other])
             older, newer = sorted((self._entries[one], self._entries[other]), key=_age)
             if not (older.type == newer.type == "E" and older.date != newer.date):
                 kind = "contradiction" if _disagree(older, newer) else "lookalike"
@@ -56,6 +66,23 @@ class Likeness:
             return list(refs)
         cosines = (self._vectors @ self._vectors[self._row[to]]).tolist()
         return sorted(refs, key=lambda ref: -cosines[self._row[ref]] if ref in self._row else 1)
+
+
+def _same_but_for_values(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
+    """Each entry with the last one that has the same words. Among many notes of one pattern,
+    vectors cannot tell another value from another subject."""
+    latest: dict[frozenset[str], int] = {}
+    cues = terms("correction now instead 更正")
+    for row in sorted(range(len(entries)), key=lambda row: _age(entries[row])):
+        said = _VALUE.sub(" ", _said(entries[row]))
+        words = frozenset(terms(said)).difference(cues)
+        if len(words) > 1 and (earlier := latest.get(words)) is not None:
+            yield min(earlier, row), max(earlier, row)
+        latest[words] = row
+
+
+def _said(entry: Entry) -> str:
+    return " ".join(statement.text for statement in entry.wording) or entry.title
 
 
 def _meanings(workspace: Workspace, entries: Sequence[Entry]) -> tuple[Floats | None, str | None]:
@@ -83,7 +110,7 @@ def _scaled_bars(workspace: Workspace) -> tuple[Bar, Bar]:
 
 def _words(entries: Sequence[Entry]) -> Floats:
     """Unit vectors of terms, the rare ones weighing more."""
-    held = [set(terms(" ".join(one.text for one in e.wording) or e.title)) for e in entries]
+    held = [set(terms(_said(entry))) for entry in entries]
     holders = Counter(term for own in held for term in own)
     vectors = np.zeros((len(entries), _WORD_SLOTS), np.float32)
     for row, own in enumerate(held):
@@ -100,7 +127,7 @@ def _age(entry: Entry) -> tuple[date, str, int]:
 
 def _disagree(older: Entry, newer: Entry) -> bool:
     """One denies what the other says, has other numbers, or says that it corrects."""
-    old, new = (" ".join(one.text for one in e.wording) or e.title for e in (older, newer))
+    old, new = _said(older), _said(newer)
     old_numbers, new_numbers = set(numbers(old)), set(numbers(new))
     return (
         is_negated(old) != is_negated(new)
