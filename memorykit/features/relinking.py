@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
 from typing import NamedTuple
 
 from memorykit.notes.headings import Heading
@@ -30,24 +29,16 @@ def follow(draft: Draft, before: Note, moved: Mapping[int, Place]) -> int:
     """
 
     def new_place(note: Note, reference: Reference) -> Place | None:
-        if not reference.anchor or draft.links.paths.find(note.path, reference.path) != [
-            before.path
-        ]:
-            return None
-        old = before.anchors.find(reference.anchor).heading
-        now = draft.note(before.path)
+        leads_there = draft.links.paths.find(note.path, reference.path) == [before.path]
+        old = before.anchors.find(reference.anchor).heading if leads_there else None
         if old is None or old.line not in moved:
             return None
         # A new heading can have the very name that was a mere part of the old one.
+        now = draft.note(before.path)
         return None if now and now.anchors.find(reference.anchor).exact else moved[old.line]
 
-    @cache
-    def was_moved(anchor: str) -> bool:
-        heading = before.anchors.find(anchor).heading
-        return heading is not None and heading.line in moved
-
-    # Only notes that may be concerned are parsed.
-    notes = (note for note in draft.notes() if any(was_moved(one.anchor) for one in note.anchored))
+    # Only the notes that may be concerned are parsed.
+    notes = (note for note in draft.notes() if any(new_place(note, one) for one in note.anchored))
     return relink(draft, notes, new_place) if moved else 0
 
 
