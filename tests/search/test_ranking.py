@@ -136,3 +136,9 @@ def test_a_question_that_only_names_days_finds_them_relevant(query, texts, write
     write("memory/2026-03-04.md", "- Lunch\n")
     assert texts(query, min_relevance=RELEVANT) == ["Shipped the importer"]
     assert texts("how was the weather yesterday?", min_relevance=RELEVANT) == []
+
+
+def test_a_line_that_answers_beats_one_that_asks(texts, write):
+    write("1.md", "- The kennel is booked?\n")
+    write("2.md", "- The kennel is booked.\n")
+    assert texts("is the kennel booked?")[0] == "The kennel is booked."

@@ -18,6 +18,9 @@ _DAYS_EARLY = 2
 _DAYS_LATE = 7
 # A passage that still awaits its vector is given the similarity that goes with its words.
 _DEVIATIONS_PER_FULL_MATCH = 4.0
+# A line that asks resembles the question closely, and still is no answer to it. Any more
+# than this, and a search for one's own open question would put the line after it first.
+_ASKING_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,9 @@ def score_all(
         found |= known
     own = sum(parts.values(), np.zeros_like(carried))
     context = carried + fusion.context(own + carried, layout)
-    if not question.is_sentence:
+    if question.is_sentence:
+        context -= _ASKING_SHARE * np.maximum(own, 0) * snapshot.asks
+    else:
         # Whoever types keywords wants the lines that match, before the lines next to them.
         context = np.minimum(context, np.maximum(own, 0))
     parts["context"] = weights.context_weight * context

@@ -11,6 +11,7 @@ from memorykit.features.search.filters import RETIRED
 _COLUMNS = (
     *("id", "file", "length", "language", "previous", "running", "counts_as", "day", "expires"),
     f"({RETIRED})",
+    "(running AND substr(text, -1) IN ('?', '？'))",
 )
 _SPARE = 1024
 _VECTORS_AT_ONCE = 2048
@@ -80,7 +81,9 @@ class Snapshot:
     def _derive(self) -> None:
         columns = np.ascontiguousarray(self._table[: self._size].T)
         ids, self.files, lengths, language, before, running, counts_as = columns[:7]
-        self.days, self._expires, retired = columns[7:]
+        self.days, self._expires, retired, asks = columns[7:]
+        #: Lines that end in a question.
+        self.asks = asks.astype(np.bool_)
         self._retired = retired.astype(np.bool_)
         #: For a filed item or a piece of a long entry, the entry; else NOBODY.
         self.counts_as = counts_as
