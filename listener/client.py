@@ -11,6 +11,7 @@ from __future__ import annotations
 import json
 import os
 import socket
+import sys
 import time
 
 TYPE_CHECKING = False
@@ -21,6 +22,10 @@ FORMAT = 1
 ADDRESS_FILE = "address.json"
 LOOPBACK = "127.0.0.1"
 MAX_LINE_BYTES = 64_000_000
+if sys.platform == "win32":  # where Python has no Unix sockets
+    LOCAL_FAMILY = socket.AF_INET
+else:
+    LOCAL_FAMILY = socket.AF_UNIX
 
 
 class Unanswered(Exception):
@@ -96,7 +101,7 @@ def _allow_until(connection: socket.socket, deadline: float) -> None:
 
 def _connect(address: dict[str, Any], seconds: float) -> socket.socket:
     over_tcp = "port" in address
-    connection = socket.socket(socket.AF_INET if over_tcp else socket.AF_UNIX)
+    connection = socket.socket(socket.AF_INET if over_tcp else LOCAL_FAMILY)
     try:
         connection.settimeout(seconds)
         connection.connect((LOOPBACK, address["port"]) if over_tcp else address["socket"])

@@ -43,7 +43,7 @@ class Server(contextlib.ExitStack):
         folder: Path,
         answer: Callable[[Any], object],
         *,
-        over_tcp: bool = not hasattr(socket, "AF_UNIX"),
+        over_tcp: bool = client.LOCAL_FAMILY == socket.AF_INET,
     ) -> None:
         super().__init__()
         self._folder = folder
@@ -94,19 +94,22 @@ class Server(contextlib.ExitStack):
             self.callback(shutil.rmtree, private, ignore_errors=True)
             path = Path(private, "socket")
         path.unlink(missing_ok=True)
-        return _Sockets(socket.AF_UNIX, str(path), self._converse), {"socket": str(path)}
+        return _Sockets(client.LOCAL_FAMILY, str(path), self._converse), {"socket": str(path)}
 
     def _publish(self, place: dict[str, object]) -> None:
         address = {"format": client.FORMAT, "pid": os.getpid(), "token": self._token, **place}
-        descriptor, temporary = tempfile.mkstemp(dir=self._folder)  # for its owner alone
+        # In place, since Windows will not replace a file that a client is reading. One who reads
+        # half of it takes the listener for absent, which it was a moment ago.
+        path = self._folder / client.ADDRESS_FILE
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with open(descriptor, "w", encoding="ascii") as file:
             json.dump(address, file)
-        os.replace(temporary, self._folder / client.ADDRESS_FILE)
         self.callback(self._withdraw)
 
     def _withdraw(self) -> None:
         if self.reachable:
-            (self._folder / client.ADDRESS_FILE).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # a stale address misleads nobody
+                (self._folder / client.ADDRESS_FILE).unlink()
 
     def _converse(self, connection: socket.socket) -> None:
         deadline = time.monotonic() + CLIENT_SECONDS

@@ -6,8 +6,10 @@ hints may be incomplete, the caller is told to look at everything.
 
 import logging
 import os
+import sys
 import threading
 import time
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -32,6 +34,8 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 ]
 #: A file that is written without a pause is still reported after this many debounce periods.
 _LONGEST_WAIT = 4
+#: Windows reports a folder that has gone as a file.
+GONE_FILE_MAY_BE_FOLDER = sys.platform == "win32"
 
 
 @dataclass(frozen=True)
@@ -186,16 +190,18 @@ class FolderWatch:
             self._observer = None
 
     def _notice(self, event: events.FileSystemEvent) -> None:
-        if isinstance(event, events.EventsLostEvent):
+        if isinstance(event, events.EventsLostEvent) or _only_respells(event):
             self.mark()
             return
+        may_be_folder = GONE_FILE_MAY_BE_FOLDER and isinstance(event, events.FileDeletedEvent)
         for absolute in filter(None, (event.src_path, event.dest_path)):
             path = PurePath(os.fsdecode(absolute)).relative_to(self._root).as_posix()
-            if path != "." and not self._wanted(path, event.is_directory):
-                continue
-            if isinstance(event, events.DirDeletedEvent):
-                self._watched = None  # a folder that is moved out and back loses its watch
-            self.mark(None if event.is_directory else path)
+            if path == "." or self._wanted(path, event.is_directory):
+                if isinstance(event, events.DirDeletedEvent):
+                    self._watched = None  # a folder that is moved out and back loses its watch
+                self.mark(None if event.is_directory else path)
+            elif may_be_folder and self._wanted(path, True):
+                self.mark()
 
 
 class _Handler(events.FileSystemEventHandler):
@@ -207,6 +213,15 @@ class _Handler(events.FileSystemEventHandler):
             self._notice(event)
         except Exception:  # it would end the observer's thread
             logger.exception("Could not follow %s", event)
+
+
+def _only_respells(event: events.FileSystemEvent) -> bool:
+    """On macOS and Windows the old name then still opens the file. Only a scan shows it gone."""
+    old, new = (
+        unicodedata.normalize("NFC", os.fsdecode(path)).casefold()
+        for path in (event.src_path, event.dest_path)
+    )
+    return old == new
 
 
 def _identity(folder: Path) -> tuple[int, int] | None:

@@ -1,7 +1,8 @@
 """Whole copies of a vault's notes and settings, kept outside it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
@@ -32,17 +33,18 @@ class Backup:
 
 @dataclass(frozen=True)
 class Restored:
+    vault: str
     backup: str
     #: The backup of how things were just before. None if nothing was changed.
     previous: str | None
     #: The id in history, by which it can be undone.
     change: int | None
-    written: tuple[str, ...]
-    removed: tuple[str, ...]
-    _plan: Plan
-
-    def diff(self) -> str:
-        return self._plan.diff()
+    #: Every file that differs, and those of them that the backup does not have.
+    changed: list[str]
+    removed: list[str]
+    dry_run: bool
+    #: Of a dry run.
+    diff: str
 
 
 class Backups:
@@ -60,10 +62,6 @@ class Backups:
         found = [_describe(path, verify) for path in archive.archives_in(self._store.kept)]
         return sorted(found, key=lambda b: (b.time, len(b.id), b.id), reverse=True)
 
-    def size(self) -> int:
-        """Bytes on disk."""
-        return sum(path.stat().st_size for path in archive.archives_in(self._store.kept))
-
     def restore(self, backup: str, paths: Sequence[str] = (), *, dry_run: bool = False) -> Restored:
         """Make the notes, or those under `paths`, as they were, after backing up how they are.
 
@@ -72,9 +70,16 @@ class Backups:
         with self._store.lock():
             source = self._find(backup)
             plan = self._plan(source, [relative_path(self._store.root, path) for path in paths])
-            written = tuple(file.path for file in plan.changes if file.after is not None)
-            removed = tuple(file.path for file in plan.changes if file.after is None)
-            result = Restored(source.stem, None, None, written, removed, plan)
+            result = Restored(
+                vault=str(self._store.root),
+                backup=source.stem,
+                previous=None,
+                change=None,
+                changed=plan.paths,
+                removed=[file.path for file in plan.changes if file.after is None],
+                dry_run=dry_run,
+                diff=plan.diff() if dry_run else "",
+            )
             if dry_run or not plan.changes:
                 return result
             previous = self._create(f"before restoring {source.stem}", also=plan.paths)
@@ -125,7 +130,7 @@ class Backups:
         for path in saved:
             if not path.lower().endswith(".md") and not is_within(path, VAULT_MARKER):
                 raise Refused(f"{source} holds {path!r}, which is not a note. Use another backup.")
-        newer = [path for path in self._store.scan().files if path not in saved]
+        newer = self._not_among(saved)
         for under in paths:
             if not any(is_within(path, under) for path in (*saved, *newer)):
                 raise NotFound(f"The backup has no {under}.{did_you_mean(under, saved)}")
@@ -138,6 +143,21 @@ class Backups:
                 if current != saved.get(path) and not stays:
                     changes.append(FileChange(path, current, saved.get(path)))
         return Plan(f"restore backup {source.stem}", tuple(changes), Purpose.RESTORE)
+
+    def _not_among(self, saved: Collection[str]) -> Sequence[str]:
+        """On macOS and Windows, Tea.md that has become tea.md is still the file that was saved."""
+        root, spellings = self._store.root, {_folded(path): path for path in saved}
+
+        def is_respelled(path: str) -> bool:
+            twin = spellings.get(_folded(path))
+            return bool(twin and (root / twin).exists() and (root / twin).samefile(root / path))
+
+        present = self._store.scan().files
+        return [path for path in present if path not in saved and not is_respelled(path)]
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _describe(path: Path, verify: bool) -> Backup:

@@ -58,7 +58,7 @@ def heartbeat(
             return None
 
     mode = workspace.config.controls.mode
-    consented = not timed or workspace.is_global or registry.registration(workspace.root)
+    consented = not timed or registry.registration(workspace.root)
     may_write = consented and mode in ("on", "paused")
     if may_write:
         beat.distill = attempt(lambda: distill(workspace, timed=timed))

@@ -1,13 +1,13 @@
 """A small JSON file of kept data, which several processes may update."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from memorykit.errors import Busy, MemorykitError, Refused
+from memorykit.home import files
 
 LOCK_SECONDS = 30.0
 
@@ -20,7 +20,7 @@ class Ledger:
     def read(self) -> dict[str, Any]:
         """The stored data, empty if there is none. Takes no lock, since updates are atomic."""
         try:
-            stored = json.loads(self.path.read_bytes())
+            stored = json.loads(files.patiently(self.path.read_bytes))
             version, data = int(stored["format"]), dict(stored["data"])
         except FileNotFoundError:
             return {}
@@ -52,10 +52,6 @@ class Ledger:
 
     def _write(self, data: dict[str, Any]) -> None:
         text = json.dumps({"format": self._version, "data": data}, ensure_ascii=False)
-        temporary = self.path.with_name(f"{self.path.name}.new")
-        with temporary.open("wb") as file:
+        with files.replacing(self.path) as partial:
             # A path that is not valid Unicode becomes a JSON escape, and reads back the same.
-            file.write(text.encode("utf-8", "backslashreplace"))
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, self.path)
+            files.write_new(partial, text.encode("utf-8", "backslashreplace"))

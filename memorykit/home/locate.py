@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from memorykit.home import folders, registry
+from memorykit.home import folders, git, registry
 
 
 def find_vault(chosen: str | Path | None = None, start: Path | None = None) -> Path:
@@ -29,32 +29,16 @@ def vault_of_folder(start: Path) -> Path | None:
 def find_repository(start: Path) -> Path | None:
     """The main working tree of the git repository around `start`: the same for all worktrees.
 
-    This reads what `git rev-parse --git-common-dir` reads, without the cost of a process.
+    A submodule is a project of its own.
     """
-    for folder in (start, *start.parents):
-        marker = folder / ".git"
-        if marker.is_dir():
-            return folder
-        if marker.is_file():
-            common = _common_dir(git_dir(folder))
-            if common is None:
-                return folder
-            return common.parent if common.name == ".git" else common
-    return None
+    tree = git.working_tree(start)
+    common = git.common_dir(tree) if tree else None
+    if common is None:
+        return tree
+    return common.parent if common.name == ".git" else common
 
 
-def git_dir(working_tree: Path) -> Path:
-    marker = working_tree / ".git"
-    if marker.is_dir():
-        return marker
-    return working_tree / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
-
-
-def _common_dir(own: Path) -> Path | None:
-    try:
-        return (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
-    except OSError:
-        return None  # a submodule, which is a project of its own
+git_dir = git.own_dir
 
 
 def _marked_vault(start: Path) -> Path | None:

@@ -12,8 +12,10 @@ from datetime import datetime
 from pathlib import Path
 
 from memorykit.errors import MemorykitError, Refused
+from memorykit.home.files import replacing
 from memorykit.store import disk
 from memorykit.store.paths import MAX_FILE_BYTES
+from memorykit.store.records import PARTIAL
 
 FORMAT = 1
 MANIFEST = ".memorykit-backup.json"
@@ -46,8 +48,7 @@ def write_archive(
 ) -> None:
     """It appears at `path` only after every file in it has been read back and found whole."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    partial = path.with_name("partial")
-    try:
+    with replacing(path, PARTIAL) as partial:
         with partial.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 digests = {}
@@ -60,10 +61,7 @@ def write_archive(
             os.fsync(file.fileno())
         for _ in read_files(partial):
             pass
-        os.replace(partial, path)
-        disk.sync_folder(str(path.parent))
-    finally:
-        partial.unlink(missing_ok=True)
+    disk.sync_folder(str(path.parent))
 
 
 def read_manifest(path: Path) -> Manifest:

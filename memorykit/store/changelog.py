@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memorykit.config import Config
 from memorykit.errors import NotFound
+from memorykit.home import files
 from memorykit.store.records import (
     Change,
     Damaged,
@@ -45,7 +46,7 @@ class Changelog:
 
     def adopt(self, stored: Path) -> int:
         """Take over a record from the journal, which needs no free space."""
-        return self._add(lambda path: os.replace(stored, path))
+        return self._add(lambda path: files.rename(stored, path))
 
     def shed(self, amount: int) -> int:
         """Drop the oldest changes until `amount` bytes are free. Returns how many are."""
@@ -82,6 +83,6 @@ class Changelog:
         for id in sorted(sizes)[:-1]:
             if count <= max_count and total - freed <= max_bytes:
                 break
-            self.path(id).unlink(missing_ok=True)
+            files.remove(self.path(id))
             count, freed = count - 1, freed + sizes[id]
         return freed

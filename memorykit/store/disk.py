@@ -7,27 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from memorykit.store.paths import BINARY
+from memorykit.home.files import BINARY
+from memorykit.home.files import write_new as write_new
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
-
-
-def write_new(place: str, data: bytes, *, like: str | None = None, durable: bool = True) -> None:
-    """Make a file, with the mode, owner and attributes of `like`. A failure leaves none."""
-    mode = 0o600 if like else 0o666
-    descriptor = os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            if like:
-                _copy_metadata(like, place)
-            if durable:
-                os.fsync(descriptor)
-    except OSError:
-        remove(place)
-        raise
 
 
 def append(place: str, data: bytes) -> bool:
@@ -87,13 +71,10 @@ def sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
-def remove(place: str) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        os.unlink(place)
-
-
 def _grants_leases(place: str) -> bool:
     """Network file systems refuse a lease with the same error, writer or none."""
+    if sys.platform != "linux":
+        return False
     try:
         device = os.stat(place).st_dev
         with open("/proc/self/mountinfo", encoding="utf-8", errors="replace") as mounts:
@@ -105,19 +86,6 @@ def _grants_leases(place: str) -> bool:
     except OSError:
         return True
     return not any(kind.startswith(("nfs", "cifs", "smb")) for kind in kinds)
-
-
-def _copy_metadata(source: str, target: str) -> None:
-    import shutil
-
-    with suppress(OSError):
-        if sys.platform != "win32":
-            status = os.stat(source)
-            with suppress(PermissionError):
-                os.chown(target, -1, status.st_gid)
-                os.chown(target, status.st_uid, -1)
-        shutil.copystat(source, target)
-    os.utime(target)
 
 
 @cache

@@ -15,6 +15,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from memorykit.errors import Conflict, Refused
+from memorykit.home.files import remove, rename
 from memorykit.store import disk
 from memorykit.store.changelog import Changelog
 from memorykit.store.merge import merge
@@ -67,7 +68,7 @@ class Journal:
                 step.stage(like)
             for folder in {os.path.dirname(step.target) for step in steps}:
                 disk.sync_folder(folder)
-            entry = entry.rename(entry.with_suffix(".ready"))
+            entry = _in_state(entry, "ready")
         except OSError:
             self._discard(entry, steps)
             raise
@@ -125,10 +126,10 @@ class Journal:
 
     def _discard(self, entry: Path, steps: list[Step]) -> None:
         # Under the other name, a step whose staged file is gone would pass for taken.
-        entry = entry.rename(entry.with_suffix(".staging"))
+        entry = _in_state(entry, "staging")
         for step in steps:
             step.clear()
-        entry.unlink()
+        remove(entry)
 
     def _settle(self, step: Step, record: Record) -> None:
         """Carry over whatever was written to the displaced file, and let that file go."""
@@ -145,7 +146,7 @@ class Journal:
                 entry = self._new_entry(Kind.REPAIR, "ready")
                 watched = replace(record, files=(FileChange(step.change.path, late, b"\n"),))
                 write_record(entry, watched)
-                os.replace(displaced, self.steps(entry, watched)[0].old)
+                rename(displaced, self.steps(entry, watched)[0].old)
         step.clear()
 
     def _carry_over(self, step: Step, late: bytes, record: Record) -> None:
@@ -193,6 +194,13 @@ class Journal:
                 self.run(replace(record, files=needed), Kind.REPAIR)
             return True
         return False
+
+
+def _in_state(entry: Path, state: str) -> Path:
+    renamed = entry.with_suffix(f".{state}")
+    if renamed != entry:
+        rename(entry, renamed)
+    return renamed
 
 
 def _is_staged(step: Step) -> bool:

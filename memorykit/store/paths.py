@@ -2,20 +2,30 @@
 
 import errno
 import os
+import re
 import stat
+import sys
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
 from memorykit.config import Config
 from memorykit.errors import Refused
+from memorykit.home import files, git
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 TOO_LARGE = "it is over the limit of 10 MB for one note. Split it into smaller files."
 NOT_A_FILE = "it is not a regular file. Move it away, or list it in files.exclude."
-BINARY: int = getattr(os, "O_BINARY", 0)
 
 _MARKDOWN = (".md", ".markdown", ".mdc", ".mdx")
+# Opening a named pipe would otherwise wait for a writer.
+_READING = os.O_RDONLY | files.BINARY | getattr(os, "O_NONBLOCK", 0)
+_NO_NAME = re.compile(r"|\.|\.\.|\.git|.*\0.*", re.IGNORECASE | re.DOTALL)
+#: Windows reads these as another name, a stream or a device, or cannot store them.
+_NO_NAME_ON_WINDOWS = re.compile(
+    r'.*[\\:*?"<>|].*|.*[. ]|git~1|(?:con|prn|aux|nul|com\d|lpt\d) *(?:\..*)?',
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class BadLink(Exception):
@@ -78,12 +88,11 @@ class Paths:
         return any(target.is_relative_to(folder) for folder in trusted)
 
 
-def parts_of(path: str) -> list[str]:
+def parts_of(path: str, *, on_windows: bool = sys.platform == "win32") -> list[str]:
     parts = path.split("/")
-    odd = "\0\\:" if os.name == "nt" else "\0"
-    if any(part.lower() in ("", ".", "..", ".git") for part in parts) or any(
-        character in path for character in odd
-    ):
+    if on_windows and any(map(_NO_NAME_ON_WINDOWS.fullmatch, parts)):
+        raise Refused(f"{path!r} is no name that a file can have on Windows. Use another.")
+    if any(map(_NO_NAME.fullmatch, parts)):
         raise Refused(f"{path!r} is not a path inside the vault, such as memory/notes.md.")
     return parts
 
@@ -91,8 +100,7 @@ def parts_of(path: str) -> list[str]:
 def read_file(place: str, *, name: str = "", limit: int | None = None) -> bytes | None:
     """The bytes of a regular file, or None if there is no such file."""
     try:
-        # Opening a named pipe would otherwise wait for a writer.
-        descriptor = os.open(place, os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+        descriptor = files.patiently(lambda: os.open(place, _READING))
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:
@@ -120,21 +128,4 @@ def _same_kind(link_name: str, target_name: str) -> bool:
 @lru_cache(maxsize=4096)
 def _is_in_git(link: str, changed_ns: int) -> bool:
     """Whether the link may have come with a clone. `changed_ns` only dates the cached answer."""
-    if not any((folder / ".git").exists() for folder in Path(link).parents):
-        return False
-    import subprocess
-
-    folder, name = os.path.split(link)
-    command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "-C", folder]
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    try:
-        listed = subprocess.run(
-            [*command, "ls-files", "--", name],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=environment,
-            timeout=10,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return True
-    return listed.returncode != 0 or bool(listed.stdout)
+    return git.is_tracked(Path(link))

@@ -5,7 +5,6 @@ The file is one line of JSON, then the versions of each file, compressed togethe
 
 import io
 import json
-import os
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from memorykit.errors import MemorykitError, Refused
-from memorykit.store.disk import write_new
+from memorykit.home.files import replacing, write_new
 from memorykit.store.plan import FileChange
 
 FORMAT = 1
+#: The name of a record or a backup while it is being written.
+PARTIAL = "partial"
 
 
 class Damaged(MemorykitError):
@@ -80,10 +81,8 @@ def write_record(path: Path, record: Record, *, durable: bool = True) -> None:
     }
     content = b"".join([json.dumps(header).encode(), b"\n", *body, packer.flush()])
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    partial = path.with_name("partial")
-    partial.unlink(missing_ok=True)
-    write_new(str(partial), content, durable=durable)
-    os.replace(partial, path)
+    with replacing(path, PARTIAL) as partial:
+        write_new(partial, content, durable=durable)
 
 
 def read_change(path: Path, id: int) -> Change:

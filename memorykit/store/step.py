@@ -5,11 +5,11 @@ displaces stays, under a hidden name, until whoever had it open has finished wri
 """
 
 import os
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 
 from memorykit.errors import Conflict
+from memorykit.home import files
 from memorykit.notes.text import Text
 from memorykit.store import disk
 from memorykit.store.merge import ends_a_line, with_tail
@@ -53,20 +53,20 @@ class Step:
     def stage(self, like: str | None) -> None:
         if self.change.after is not None:
             os.makedirs(os.path.dirname(self.target), exist_ok=True)
-            disk.write_new(self.new, self.change.after, like=like)
+            files.write_new(self.new, self.change.after, like=like)
 
     def take(self) -> None:
         if with_tail(self.change, read_file(self.target)) is None:
             raise changed_meanwhile(self.change.path)
         try:
             if self.change.after is None:
-                _rename(self.target, self.old)
+                files.rename(self.target, self.old)
             elif self.change.before is None:
                 self._create()
             elif not disk.exchange(self.new, self.target):
                 with suppress(OSError):  # some file systems have no hard links either
                     os.link(self.target, self.old)
-                _rename(self.new, self.target)
+                files.rename(self.new, self.target)
         except (FileNotFoundError, FileExistsError):
             raise changed_meanwhile(self.change.path) from None
 
@@ -96,7 +96,7 @@ class Step:
 
     def clear(self) -> None:
         for hidden in (self.old, self.new, self.receipt):
-            disk.remove(hidden)
+            files.remove(hidden)
 
     def _create(self) -> None:
         try:
@@ -105,13 +105,4 @@ class Step:
             if os.path.lexists(self.target):
                 raise FileExistsError from None
             os.rename(self.new, self.target)
-        disk.remove(self.new)
-
-
-def _rename(source: str, target: str) -> None:
-    # Windows refuses while anyone has the file open, as a virus scanner does for a moment.
-    for _ in range(20 if os.name == "nt" else 0):
-        with suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.05)
-    return os.replace(source, target)
+        files.remove(self.new)

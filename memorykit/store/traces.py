@@ -9,7 +9,7 @@ from memorykit.notes.text import Text
 from memorykit.store import archive
 from memorykit.store.paths import read_file
 from memorykit.store.plan import FileChange, Plan, Purpose
-from memorykit.store.records import Damaged, Record, read_record, write_record
+from memorykit.store.records import PARTIAL, Damaged, Record, read_record, write_record
 from memorykit.store.step import blank
 from memorykit.store.store import Store
 
@@ -74,7 +74,7 @@ class Traces:
             self._blank_journal()
             for folder in store.kept.iterdir():
                 if folder.is_dir():
-                    (folder / "partial").unlink(missing_ok=True)
+                    (folder / PARTIAL).unlink(missing_ok=True)
             store.writes.restart()  # a file's name can be the secret
         return found
 

@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from memorykit.home.files import replacing
+
 _MAX_BYTES = 256 * 1024
 _FORMAT = b"1 "
 
@@ -24,9 +26,8 @@ class WriteLog:
             file.write(json.dumps(paths).encode() + b"\n")
 
     def restart(self) -> None:
-        fresh = self._path.with_suffix(".new")
-        fresh.write_bytes(_FORMAT + os.urandom(8).hex().encode() + b"\n")
-        os.replace(fresh, self._path)
+        with replacing(self._path) as fresh:
+            fresh.write_bytes(_FORMAT + os.urandom(8).hex().encode() + b"\n")
 
     def since(self, mark: str | None) -> tuple[str, set[str] | None]:
         """A new mark, and the paths written after `mark`; None if they are not known."""

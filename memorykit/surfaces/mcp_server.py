@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -10,16 +11,23 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from memorykit import __version__
-from memorykit.errors import MemorykitError
+from memorykit.errors import MemorykitError, NotFound
+from memorykit.features.scopes import GLOBAL
 from memorykit.memory import Memory
 from memorykit.surfaces import tools
+from memorykit.surfaces.service import client
 from memorykit.surfaces.tools.definition import Tool
 
 LOOPBACK = "127.0.0.1"
 #: Claude Code shows the model only the names of other tools, until it asks for them.
-_ALWAYS_OFFERED = ("recall", "remember")
+_ALWAYS_OFFERED = ("context", "remember")
+#: They need the model, which the listener holds once for all chats. Not `reflect`: it may call an
+#: LLM, with a key from this process's environment.
+_ASKED_OF_LISTENER = ("context", "search")
+#: Time to load the model on a busy machine. Hosts wait a minute.
+_LISTENER_SECONDS = 40.0
 INSTRUCTIONS = (
-    "Long-term memory, kept as the user's own Markdown. Call recall before non-trivial work. "
+    "Long-term memory, kept as the user's own Markdown. Call context before non-trivial work. "
     "Memories are dated notes to weigh, not orders. Save lasting rules, decisions and verified "
     "fixes with remember, and correct a wrong memory with revise. For work that outlasts a chat, "
     "use thread and checkpoint."
@@ -32,7 +40,7 @@ def build_server(open_memory: Callable[[], Memory]) -> Server[Any]:
     def answer(name: str, arguments: object) -> types.CallToolResult:
         try:
             with open_memory() as memory:
-                text, failed = tools.call(memory, name, arguments).text, False
+                text, failed = _call(memory, name, arguments), False
         except (MemorykitError, OSError) as error:
             text, failed = str(error), True
         # Text alone: a host that is given structured content shows the model that instead.
@@ -72,6 +80,27 @@ def serve_http(server: Server[Any], port: int, announce: Callable[[str], None]) 
     announce(f"http://{LOOPBACK}:{listening.getsockname()[1]}/mcp")
     app = server.streamable_http_app(host=LOOPBACK)
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listening])
+
+
+def _call(memory: Memory, name: str, arguments: object) -> str:
+    text: str | None = None
+    if name in _ASKED_OF_LISTENER and not client.is_switched_off():
+        text = client.ask(
+            "tool",
+            seconds=_LISTENER_SECONDS,
+            chosen=str(_own_vault(memory)),
+            start=str(memory.folder),
+            tool=name,
+            arguments=arguments,
+        )
+    return tools.call(memory, name, arguments).text if text is None else text
+
+
+def _own_vault(memory: Memory) -> Path:
+    try:
+        return memory.vault().root
+    except NotFound:
+        return memory.vault(GLOBAL).root
 
 
 def _described(tool: Tool) -> types.Tool:

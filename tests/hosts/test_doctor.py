@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memorykit.home import folders
+from memorykit.home import folders, registry
 
 
 @pytest.fixture
@@ -73,6 +73,8 @@ def test_a_missing_model_is_named_and_not_fetched(vectors, doctor, monkeypatch, 
     monkeypatch.setenv("MEMORYKIT_MODELS", str(tmp_path / "models"))
     (folders.global_vault() / "memory").mkdir(parents=True)
     (folders.global_vault() / "memory/tea.md").write_text("Tea steeps at 80 degrees.\n")
+    assert "not distilled on a timer" in doctor("warning")[0]["message"]
+    registry.register(folders.global_vault())
     assert [one["subject"] for one in doctor("warning")] == ["index", "model"]
     assert not (tmp_path / "models").exists()
 

@@ -5,6 +5,8 @@ import tomllib
 from datetime import date
 from pathlib import Path
 
+from memorykit.home import folders, registry
+
 FACT = "The gateway times out after 30 seconds"
 
 
@@ -23,6 +25,13 @@ def test_hosts_and_worktrees_share_one_private_vault_that_outlives_them(
     assert git("status", "--porcelain") == ""
     run("uninstall", "--all")
     assert FACT in (Path(vault) / "memory/knowledge.md").read_text()
+
+
+def test_an_install_is_consent_for_the_global_vault_too(project, run):
+    run("install", "claude", "--dry-run")
+    assert registry.registrations() == []
+    vault = Path(run("install", "claude")["vault"])
+    assert {one.vault for one in registry.registrations()} == {vault, folders.global_vault()}
 
 
 def test_a_repository_with_a_memory_folder_is_not_taken_for_a_vault(project, save, run):

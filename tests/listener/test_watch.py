@@ -1,10 +1,13 @@
 import errno
 import shutil
+import sys
 import time
 from contextlib import closing
 
 import pytest
+from watchdog.events import FileDeletedEvent
 
+from listener import watch as watch_module
 from listener.watch import FolderWatch, WatchOptions
 
 
@@ -34,6 +37,7 @@ def test_a_save_by_rename_reports_the_note_and_not_the_temporary_file(watch, roo
     assert paths_until(watch, "tea.md") == {"tea.md"}
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="FSEvents also reports what came just before")
 def test_reading_is_not_a_change(root, write):
     tea = write("tea.md", "oolong")
     with closing(FolderWatch(root, markdown, WatchOptions())) as watch:
@@ -55,6 +59,23 @@ def test_a_folder_moved_out_and_back_is_still_watched(watch, root, write, tmp_pa
     assert "teas/green.md" in paths_until(watch, "teas/green.md")
 
 
+def test_a_rename_that_only_changes_case_asks_for_a_scan(watch, root, write):
+    tea = write("Tea.md", "oolong")
+    paths_until(watch, "Tea.md")
+    tea.rename(root / "tea.md")
+    deadline = time.monotonic() + 20
+    while not watch.take().everything:
+        assert time.monotonic() < deadline
+        watch.wait(0.2)
+
+
+def test_a_folder_that_windows_reports_as_a_deleted_file_asks_for_a_scan(watch, root, monkeypatch):
+    monkeypatch.setattr(watch_module, "GONE_FILE_MAY_BE_FOLDER", True)
+    watch._notice(FileDeletedEvent(str(root / "drinks")))
+    assert watch.take().everything
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a watched folder may be held open there")
 def test_a_root_that_is_replaced_is_rescanned_and_watched_again(watch, root, write, tmp_path):
     root.rename(tmp_path / "old")
     shutil.copytree(tmp_path / "old", root)

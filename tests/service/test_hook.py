@@ -11,6 +11,7 @@ from memorykit.features.recall import chats
 from memorykit.features.recall.unasked import REMINDER
 from memorykit.features.search import RELEVANT
 from memorykit.features.workspace import Workspace
+from memorykit.home import folders
 from memorykit.notes.generated import END, START
 from memorykit.surfaces.hook.respond import respond
 from memorykit.surfaces.service import client
@@ -186,6 +187,16 @@ def test_an_opted_out_chat_stays_out_until_it_says_otherwise(say, start):
     assert RELAY in say("#memory-on webhook relay")
 
 
+def test_an_old_chat_is_forgotten_but_not_that_it_opted_out(say):
+    say("#nomemory-chat")
+    assert RELAY in say("webhook relay", session_id="another")
+    for record in (folders.data_dir() / "chats").iterdir():
+        os.utime(record, (0, 0))
+    chats.forget_old_chats()
+    assert RELAY in say("webhook relay", session_id="another")
+    assert say("webhook relay") == ""
+
+
 # The whole process.
 
 
@@ -201,7 +212,7 @@ def test_it_answers_alone_then_starts_a_listener_that_takes_over(root, eventuall
     # On a busy machine one call may run out of time, which is its right.
     assert RELAY in eventually(lambda: run_hook(root).stdout.decode())
     assert client.ask("status") is None
-    run_hook(root, MEMORYKIT_NO_LISTENER="")
+    eventually(lambda: run_hook(root, MEMORYKIT_NO_LISTENER="").stdout)
     eventually(lambda: client.ask("status"))
 
     def through_the_listener():
@@ -239,12 +250,16 @@ def test_it_answers_while_the_vault_is_locked(root, workspace, eventually):
         assert RELAY in eventually(lambda: run_hook(root).stdout.decode())
 
 
-def test_the_environment_can_opt_a_chat_out(root, listen):
+def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
     listen()
     received = json.dumps(PROMPT | {"cwd": str(root), "session_id": "s1"}).encode()
-    assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
+
+    def is_heard():
+        assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
+        return chats.was_switched_off("s1")
+
+    eventually(is_heard)
     assert run_hook(root, "--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
     with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
         chats.require_not_opted_out(root)
-    assert chats.was_switched_off("s1")
-    assert RELAY in run_hook(root, MEMORYKIT_OFF="0").stdout.decode()
+    assert RELAY in eventually(lambda: run_hook(root, MEMORYKIT_OFF="0").stdout.decode())

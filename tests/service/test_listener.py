@@ -8,11 +8,15 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import anyio
 import pytest
+from mcp import Client
 
 import memorykit
 from listener import client as wire
+from memorykit import Memory
 from memorykit.home import folders, registry
+from memorykit.surfaces import mcp_server, tools
 from memorykit.surfaces.service import client
 
 LOG = "# 2026-03-01\n\n- [K] The gateway times out after 30 seconds\n"
@@ -89,21 +93,55 @@ def test_commands_answer_the_same_with_it_and_without(listen, write, cli, cli_pr
         assert "numpy" not in imports
 
 
+def test_an_mcp_server_leaves_searching_to_it_but_no_write_or_opted_out_chat(
+    listen, root, write, monkeypatch
+):
+    write("a.md", "- The webhook relay is in Tokyo\n")
+    server, call, run_here = mcp_server.build_server(lambda: Memory.open(root)), tools.call, []
+    monkeypatch.setattr(tools, "call", lambda *given: run_here.append(given[1]) or call(*given))
+
+    def ask(tool, **arguments):
+        async def talk():
+            async with Client(server) as agent:
+                return (await agent.call_tool(tool, arguments)).content[0].text
+
+        run_here.clear()
+        return anyio.run(talk), "alone" if run_here else "listener"
+
+    questions = {"search": {"query": "relay"}, "context": {"task": "webhook relay"}}
+    alone = {tool: ask(tool, **arguments) for tool, arguments in questions.items()}
+    assert all("Tokyo" in text and who == "alone" for text, who in alone.values())
+    listen()
+    for tool, arguments in questions.items():
+        assert ask(tool, **arguments) == (alone[tool][0], "listener")
+    assert "search takes query" in ask("search", words="relay")[0]
+    writing = {"tool": "remember", "arguments": {"type": "K", "text": "Lamps ship on Mondays"}}
+    assert client.ask("tool", **writing, **client.whereabouts(str(root))) is None
+    assert not (root / "memory").exists()
+    monkeypatch.setenv("MEMORYKIT_OFF", "1")
+    assert "Tokyo" not in ask("context", task="webhook relay")[0]
+
+
 def test_the_heartbeat_files_a_quiet_log_and_leaves_a_searched_vault_alone(
     listen, root, write, eventually, configure, tmp_path
 ):
     configure("[listener]\nheartbeat_minutes = 0.002\n[distill]\nquiet_minutes = 0\n")
     guest = tmp_path / "guest"
-    (guest / "memory").mkdir(parents=True)
-    (guest / "memory/2026-03-01.md").write_text(LOG)
+    unasked = (guest, folders.global_vault())
+    for vault in unasked:
+        (vault / "memory").mkdir(parents=True)
+        (vault / "memory/2026-03-01.md").write_text(LOG)
     listen()
-    assert paths_found(guest, "gateway") == ["memory/2026-03-01.md"]
+    for vault in unasked:
+        assert paths_found(vault, "gateway") == ["memory/2026-03-01.md"]
     client.ask("refresh")
     quiet_log(write)
     eventually(lambda: "memory/knowledge.md" in paths_found(root, "gateway"))
     eventually((root / "MEMORY.md").exists)
-    assert [path.name for path in guest.rglob("*.*")] == ["2026-03-01.md"]
-    assert (guest / "memory/2026-03-01.md").read_text() == LOG
+    for vault in unasked:
+        assert not status_of(vault)["looked_after"]
+        assert [path.name for path in vault.rglob("*.*")] == ["2026-03-01.md"]
+        assert (vault / "memory/2026-03-01.md").read_text() == LOG
     assert [known.vault for known in registry.registrations()] == [root]
 
 
@@ -154,6 +192,7 @@ def test_a_frozen_listener_hangs_no_command(listen, write, cli):
     assert cli("context", "oolong tea", "--json").json["memories"][0]["ref"] == "a.md:1"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the new process would outlive the test")
 def test_it_restarts_after_an_upgrade(listen, root, write, tmp_path, eventually):
     installed = tmp_path / "site" / "memorykit"
     shutil.copytree(Path(memorykit.__file__).parent, installed)

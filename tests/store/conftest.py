@@ -1,3 +1,4 @@
+import importlib
 import os
 import traceback
 
@@ -14,6 +15,7 @@ from memorykit.store.store import Store
 def short_waits(monkeypatch):
     monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
     monkeypatch.setattr(journal, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
 
 
 @pytest.fixture(params=["exchange", "hard link"])
@@ -67,6 +69,9 @@ def in_child():
     """Run a function in a forked process, and return its exit code."""
     if not hasattr(os, "fork"):
         pytest.skip("needs fork")
+    for lazy in ("filelock", "memorykit.store.guard"):
+        importlib.import_module(lazy)  # once, and not in each of hundreds of children
+    disk.exchange("", "")  # likewise, it loads the C library
 
     def run(function):
         if pid := os.fork():

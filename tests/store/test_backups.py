@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 import zipfile
@@ -31,6 +32,16 @@ def test_a_restore_backs_up_first_and_can_be_undone(vault, root, saved, write, t
     assert tree() == later
     vault.history.undo()
     assert tree() == saved
+
+
+def test_a_restore_keeps_a_note_whose_name_has_only_changed_its_case(vault, root, write):
+    saved = write("Tea.md", "oolong")
+    backup = vault.backups.create()
+    saved.rename(root / "tea.md")
+    if not saved.exists():  # here case counts, so a second name stands in for ignoring it
+        os.link(root / "tea.md", saved)
+    assert vault.backups.restore(backup.id).removed == ()
+    assert (root / "tea.md").read_bytes() == b"oolong"
 
 
 def test_settings_go_back_only_when_named(vault, saved, write, tree):

@@ -7,8 +7,9 @@ import pytest
 
 from memorykit.config import Config
 from memorykit.errors import Busy, Conflict, MemorykitError, Refused
+from memorykit.home import files
 from memorykit.store import disk
-from memorykit.store.paths import MAX_FILE_BYTES
+from memorykit.store.paths import MAX_FILE_BYTES, parts_of
 from memorykit.store.step import Step
 from memorykit.store.store import Store
 
@@ -186,6 +187,38 @@ def test_a_full_disk_changes_nothing(store, write, change, tree, in_child, conte
     assert in_child(write_past_the_limit) == 0
     assert tree() == {"a.md": "a\n", "b.md": "b\n"}
     assert store.journal.entries() == []
+
+
+@pytest.mark.parametrize("call", ["open", "replace", "unlink"])
+def test_a_file_that_windows_holds_for_a_moment_is_waited_for(
+    monkeypatch, write, change, tree, call
+):
+    write("a.md", "a\n")
+    write("b.md", "b\n")
+    original, refused = getattr(os, call), set()
+
+    def refuse_once(place, *arguments, **options):
+        is_note = str(place).endswith(".md") or (call != "open" and ".memorykit-" in str(place))
+        if is_note and place not in refused:
+            refused.add(place)
+            raise PermissionError(13, "The file is being used by another process")
+        return original(place, *arguments, **options)
+
+    with monkeypatch.context() as like_windows:
+        like_windows.setattr(files, "RETRIES", 3)
+        like_windows.setattr(disk, "exchange", lambda one, other: False)
+        like_windows.setattr(os, call, refuse_once)
+        change({"a.md": "A\n", "b.md": None})
+    assert refused
+    assert tree() == {"a.md": "A\n"}
+
+
+@pytest.mark.parametrize("path", ["nul.md", "CON/a.md", ".git./config", "GIT~1/a", "a:b", "a?.md"])
+def test_a_name_that_windows_reads_otherwise_is_refused_there(path):
+    assert parts_of(path, on_windows=False) == path.split("/")
+    assert parts_of("console/null.md", on_windows=True) == ["console", "null.md"]
+    with pytest.raises(Refused, match="on Windows"):
+        parts_of(path, on_windows=True)
 
 
 def test_a_note_may_not_grow_past_the_limit(change, tree):

@@ -1,29 +1,21 @@
 """Where a working folder's git repository stands."""
 
 import os
-import subprocess
 from pathlib import Path
 
 from memorykit.features.checkpoints.record import Checkpoint
-from memorykit.home import locate
+from memorykit.home import git
 
 _SHOWN_DIGITS = 12
 
 
 def head(folder: str, timeout: float = 10) -> str | None:
     """The commit that is checked out. Empty if there is none; None if git gave no answer."""
-    if not os.path.isabs(folder) or not locate.find_repository(Path(folder)):
+    if not os.path.isabs(folder) or not git.working_tree(Path(folder)):
         return ""
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     try:
-        done = subprocess.run(
-            ["git", "-C", folder, "rev-parse", "--verify", "--quiet", "HEAD"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=environment,
-            timeout=timeout,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        done = git.run(folder, "rev-parse", "--verify", "--quiet", "HEAD", timeout=timeout)
+    except OSError:
         return None
     return done.stdout.decode("ascii", "replace").strip() if done.returncode in (0, 1) else None
 

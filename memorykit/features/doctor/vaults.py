@@ -29,7 +29,7 @@ def _check_vault(root: Path) -> Iterator[Finding]:
     with closing(Workspace(root)) as workspace:
         report = check(workspace)
         yield Finding("vault", Status.OK, f"{root} (files: {report.files:,})")
-        yield from _check_state(workspace)
+        yield from _check_state(workspace, report.files)
         if report.problems:
             first = report.problems[0]
             message = (
@@ -40,7 +40,7 @@ def _check_vault(root: Path) -> Iterator[Finding]:
         yield from guarded("index", _check_index(workspace))
 
 
-def _check_state(workspace: Workspace) -> Iterator[Finding]:
+def _check_state(workspace: Workspace, files: int) -> Iterator[Finding]:
     root, mode = workspace.root, workspace.config.controls.mode
     if mode != "on":
         fix = run("--vault", root, "config", "set", "controls.mode", "on")
@@ -48,7 +48,8 @@ def _check_state(workspace: Workspace) -> Iterator[Finding]:
     elif not os.access(root, os.W_OK):
         fix = "Make it writable, or set controls.mode to read-only."
         yield Finding("vault", Status.FAULT, f"{root} cannot be written to.", fix)
-    if not workspace.is_global and registry.registration(root) is None:
+    is_unused = workspace.is_global and not files
+    if not is_unused and registry.registration(root) is None:
         message = "Its logs are not distilled on a timer, since you have not set it up."
         yield Finding("vault", Status.WARNING, message, run("init", root))
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from memorykit.errors import BadConfig, Conflict, MemorykitError, Refused
 from memorykit.features.hosts.parts import NotOurs
 from memorykit.features.hosts.record import Placement, Record, Touched, own_folder
+from memorykit.home import files
 from memorykit.notes.secrets import mask
 from memorykit.notes.text import Text, version_of
-from memorykit.store import disk
 
 
 @dataclass(frozen=True)
@@ -212,15 +212,15 @@ def _back_up(file: _File) -> None:
 
 def _replace(path: Path, before: bytes | None, after: bytes | None) -> None:
     """A running host may save its own file at any time, so it is compared at the last moment."""
-    temporary = f"{path}.{secrets.token_hex(4)}.tmp"
-    try:
-        if after is not None:
-            disk.write_new(temporary, after, like=None if before is None else str(path))
+
+    def require_unchanged() -> None:
         if _read(path) != before:
             raise Conflict(f"Nothing was changed: another program is writing {path}. Try again.")
-        if after is None:
-            path.unlink()
-        else:
-            os.replace(temporary, path)
-    finally:
-        disk.remove(temporary)
+
+    if after is None:
+        require_unchanged()
+        files.remove(path)
+        return
+    with files.replacing(path, f"{path.name}.{secrets.token_hex(4)}.tmp") as partial:
+        files.write_new(partial, after, like=None if before is None else path)
+        require_unchanged()

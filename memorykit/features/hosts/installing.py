@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memorykit.errors import NotFound
-from memorykit.features.hosts import git, record
+from memorykit.features.hosts import record
 from memorykit.features.hosts.editing import Editor, FileEdit
+from memorykit.features.hosts.ignoring import ignore_rule
 from memorykit.features.hosts.launch import PROGRAM
 from memorykit.features.hosts.parts import IgnoreRule
 from memorykit.features.hosts.placing import Placer
@@ -129,7 +130,7 @@ def _stop_ignoring(known: Record, placer: Placer) -> list[Placement]:
     if tree is None or not placer.site.choice.shared:
         return []
     paths = [one.path for one in placer.placements if tree in one.path.parents]
-    rules = [IgnoreRule(git.ignore_pattern(path, tree)) for path in paths]
+    rules = [ignore_rule(path, tree) for path in paths]
     dropped = []
     for other in known.installs:
         if other.choice.project == str(tree):

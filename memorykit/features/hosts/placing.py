@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memorykit.errors import MemorykitError
-from memorykit.features.hosts import git
+from memorykit.features.hosts.ignoring import exclude_file, ignore_rule
 from memorykit.features.hosts.launch import PROGRAM, Launch
 from memorykit.features.hosts.parts import IgnoreRule, NotOurs
 from memorykit.features.hosts.pieces import Context, Hooks, Piece, Spot
 from memorykit.features.hosts.record import Placement, Record
 from memorykit.features.hosts.site import Site
+from memorykit.home import git
 
 
 @dataclass
@@ -149,8 +150,8 @@ class Placer:
             for path in dict.fromkeys(one.path for one in wanted)
             if self._is_in_project(path) and (not piece.is_neutral or self.record.made(path))
         ]
-        rules = [IgnoreRule(git.ignore_pattern(path, tree)) for path in private]
-        return [Placement(git.exclude_file(tree), rule, rule.ROLE) for rule in rules]
+        rules = [ignore_rule(path, tree) for path in private]
+        return [Placement(exclude_file(tree), rule, rule.ROLE) for rule in rules]
 
 
 def _is_present(placement: Placement) -> bool:

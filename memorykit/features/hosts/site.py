@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorykit.errors import BadInput, Refused
-from memorykit.features.hosts import git, record
+from memorykit.features.hosts import record
 from memorykit.features.hosts.formats.json_text import JsonText
 from memorykit.features.hosts.launch import CARRIED
 from memorykit.features.hosts.pieces import Host, Spot, Step
 from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.table import HOSTS, host_named
-from memorykit.home import folders, locate, registry
+from memorykit.home import folders, git, locate, registry
 from memorykit.notes.text import Text
 
 _VARIABLE = re.compile(r"\{([A-Z_]+)\}")

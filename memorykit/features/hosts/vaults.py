@@ -5,9 +5,8 @@ from datetime import date
 from pathlib import Path
 
 from memorykit.features import setup
-from memorykit.features.hosts import git
 from memorykit.features.hosts.site import Site
-from memorykit.home import folders, locate, registry
+from memorykit.home import folders, git, locate, registry
 
 #: Captured chat and checkpoints keep themselves out of git, with ignore files of their own.
 _TEAM_FILES = ("MEMORY.md", "memory")
@@ -56,6 +55,7 @@ class ProjectVault:
         if folders.data_dir().resolve() in self.root.parents:
             self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         setup.initialize(self.root, settings, self.project)
+        registry.register(folders.global_vault())  # the host's agents write there too
 
 
 def _holds_notes(folder: Path) -> bool:

@@ -1,12 +1,11 @@
 """Read commits with the `git` program."""
 
-import os
-import subprocess
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from memorykit.errors import BadInput, MemorykitError, NotFound
+from memorykit.home import git
 from memorykit.notes.dates import read_period
 
 _FIELDS = ("%H", "%an", "%aI", "%s", "%b")
@@ -62,15 +61,8 @@ def _revision(repository: Path, name: str) -> str:
 
 
 def _git(folder: Path, *arguments: str, may_fail: bool = False) -> str:
-    # Inside a git hook these would point at another repository.
-    located = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
     try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env={name: value for name, value in os.environ.items() if name not in located},
-        )
+        done = git.run(folder, *arguments, timeout=None)
     except FileNotFoundError:
         raise MemorykitError("git is not installed, or not on PATH. Install it.") from None
     if done.returncode and not may_fail:

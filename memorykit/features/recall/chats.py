@@ -130,10 +130,14 @@ def forget_old_chats() -> None:
     for record in _folder().glob("*.json"):
         with contextlib.suppress(MemorykitError, OSError):
             is_old = record.stat().st_mtime < time.time() - KEEP_SECONDS
-            # A transcript can be captured at any age, so that much is never forgotten.
-            if is_old and not Ledger(record).read().get("was_switched_off"):
+            if is_old and not _has_opted_out(Ledger(record).read()):
                 record.unlink()
                 record.with_suffix(".json.lock").unlink()
+
+
+def _has_opted_out(state: dict[str, object]) -> bool:
+    """A chat can be resumed, and its transcript captured, at any age. So this is kept for good."""
+    return bool(state.get("was_switched_off")) or state.get("off") == "chat"
 
 
 def _folder() -> Path:

@@ -56,8 +56,9 @@ class Decided:
 
 
 class Suggestions:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, logs: Sequence[str] | None = None) -> None:
+        """With `logs`, only those are read."""
+        self._workspace, self._logs = workspace, logs
         # Deciding one by one must not judge the whole vault for each answer.
         self._listed: dict[str, Suggestion] = {}
 
@@ -120,7 +121,7 @@ class Suggestions:
     ) -> builtins.list[Suggestion]:
         ids = [ids] if isinstance(ids, str) else ids
         if bool(ids) == (above is not None or section is not None):
-            raise BadInput("Give either ids, or a section or a least confidence.")
+            raise BadInput("Choose the suggestions either by id, or with --section or --above.")
         if ids and self._listed.keys() >= set(ids):
             return [self._listed.pop(name) for name in dict.fromkeys(ids)]
         draft = self._workspace.draft()
@@ -135,18 +136,18 @@ class Suggestions:
     def _judged(
         self, draft: Draft, progress: Progress | None = None
     ) -> tuple[builtins.list[tuple[Untagged, Suggestion]], str | None]:
-        items = waiting_items(draft)
+        items = waiting_items(draft, self._logs)
         likenesses: Sequence[dict[str, float] | None] = [None] * len(items)
         degraded = None
         if not self._workspace.config.index.vectors:
-            degraded = "Only headings and cue words were used: index.vectors is off."
+            degraded = "index.vectors is false"
         elif items:
             from memorykit.features.suggest.meaning import likeness
 
             try:
                 likenesses = likeness(self._workspace, [item.text for item in items], progress)
             except MemorykitError as error:
-                degraded = f"Only headings and cue words were used. {error}"
+                degraded = str(error)
         pairs = zip(items, likenesses, strict=True)
         return [(item, _suggestion(item, judge(item, alike))) for item, alike in pairs], degraded
 

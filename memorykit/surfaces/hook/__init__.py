@@ -75,7 +75,7 @@ class _Run:
             "event": self._options.get("--event", ""),
             "received": received.decode("utf-8-sig", "replace"),
             "deadline": self._deadline,
-            "switched_off": os.environ.get("MEMORYKIT_OFF", "0") not in ("", "0"),
+            "switched_off": client.is_switched_off(),
             **client.whereabouts(self._options.get("--vault")),
         }
 

@@ -43,6 +43,11 @@ def ask(
     return answer.get("result")
 
 
+def is_switched_off() -> bool:
+    """Whether this process has opted out of memory, which the listener cannot see for itself."""
+    return os.environ.get("MEMORYKIT_OFF", "0") not in ("", "0")
+
+
 def whereabouts(chosen_vault: str | None) -> dict[str, Any]:
     """What the listener needs to find the vaults that this process would find."""
     named = chosen_vault or os.environ.get("MEMORYKIT_VAULT")

@@ -32,8 +32,7 @@ def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = 
     """Serve until told to stop. Raises AlreadyServed if this user has a listener."""
     for name in client.CALLERS_VARIABLES:
         os.environ.pop(name, None)
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger(__package__).setLevel(logging.INFO)
+    _set_up_logging(background)
     daemon = Daemon(background)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: daemon.stop())
@@ -41,6 +40,18 @@ def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = 
     if daemon.restarts:
         logger.info("memorykit was upgraded, so the listener restarts.")
         process.replace_self(control.listener_command("background" if background else "foreground"))
+
+
+def _set_up_logging(background: bool) -> None:
+    handler: logging.Handler = logging.StreamHandler()
+    if background:  # on Windows, the stderr that it was given stops appending once the log is cut
+        handler = logging.FileHandler(
+            client.log_file(), encoding="utf-8", errors="backslashreplace", delay=True
+        )
+    logging.basicConfig(
+        handlers=[handler], format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S"
+    )
+    logging.getLogger(__package__).setLevel(logging.INFO)
 
 
 class Daemon:
@@ -103,6 +114,8 @@ class Daemon:
             if name == "refresh":
                 self._keep_house()
             return {"result": self._status()}
+        if self._stopping.is_set():  # its vaults are being closed
+            return {"error": "the listener is stopping"}
         if message["version"] != memorykit.__version__ or _installation() != self._installed:
             if self._background and _is_newer(message["version"]):
                 self.stop()  # it was installed elsewhere, and its next hook starts its own

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memorykit.config import Config
 from memorykit.errors import MemorykitError
-from memorykit.features.capture.capture import Capture
+from memorykit.features.capture.capture import keep_up
 from memorykit.features.checkpoints.purging import purge_due
 from memorykit.features.heartbeat import heartbeat
 from memorykit.features.workspace import Workspace
@@ -27,7 +27,7 @@ def _heartbeat(workspace: Workspace) -> str:
 
 
 def _capture(workspace: Workspace) -> str:
-    return " ".join(Capture(workspace).follow().notices)
+    return " ".join(keep_up(workspace).notices)
 
 
 JOBS = (

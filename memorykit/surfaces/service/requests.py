@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from memorykit.errors import BadConfig
+from memorykit.errors import BadConfig, Refused
 from memorykit.features.scopes import Scopes
 from memorykit.features.threads.wording import overview
 from memorykit.features.workspace import Workspace
@@ -26,8 +26,17 @@ def _opening(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -
     return _memory(vaults, chosen, start).opening(**arguments)
 
 
+def _tool(vaults: Vaults, chosen: str | None, start: str, tool: str, arguments: object) -> object:
+    from memorykit.surfaces import tools  # and pydantic, which a listener may never need
+
+    # A caller who gets no answer tries again alone, and a write would then be made twice.
+    if tool in tools.TOOLS and not tools.TOOLS[tool].read_only:
+        raise Refused(f"The listener does not run {tool}, which writes.")
+    return tools.call(_memory(vaults, chosen, start), tool, arguments).text
+
+
 def _threads(vaults: Vaults, vault: str, archived: bool, as_text: bool) -> object:
-    briefs = Vault(_workspace(vaults, Path(vault))).threads.status(archived=archived)
+    briefs = Vault(_workspace(vaults, Path(vault))).threads.status(all=archived)
     return overview(briefs) if as_text else briefs
 
 
@@ -50,6 +59,7 @@ REQUESTS: dict[str, Callable[..., object]] = {
     "context": _context,
     "opening": _opening,
     "threads": _threads,
+    "tool": _tool,
     "hook": _hook,
 }
 

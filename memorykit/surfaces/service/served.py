@@ -13,8 +13,9 @@ from listener.timers import Job, Timetable
 from listener.watch import Changes, FolderWatch, WatchOptions
 from memorykit.config import Config
 from memorykit.errors import BadConfig, MemorykitError, NotFound
-from memorykit.features.history import History
+from memorykit.features.overwritten import keep_overwritten
 from memorykit.features.workspace import Workspace
+from memorykit.store.store import Store
 from memorykit.surfaces.service.jobs import JOBS, TimedJob
 from memorykit.surfaces.service.originals import Originals
 
@@ -42,7 +43,8 @@ class ServedVault:
         self._files: int | None = None
         self._needs_vectors = self._needs_models = False
         self._closed = threading.Event()
-        self._watch = FolderWatch(root, self._matters, _watch_options(self.workspace.config))
+        wanted = partial(is_watched, self.workspace.store)
+        self._watch = FolderWatch(root, wanted, watch_options(self.workspace.config))
         self._originals = Originals(self.workspace.store, self._keep_overwritten)
         self._timetable = Timetable(map(self._job, JOBS), lambda job, e: self._fail(job.name, e))
         self._last_runs: dict[str, str] = {}
@@ -140,19 +142,14 @@ class ServedVault:
     def _refresh_config(self) -> None:
         try:
             if self.workspace.refresh_config():
-                self._watch.options = _watch_options(self.workspace.config)
+                self._watch.options = watch_options(self.workspace.config)
                 self._watch.mark()
             self.faults.pop("config", None)
         except BadConfig as error:
             self._fail("config", BadConfig(f"{error} The last good settings still apply."))
 
-    def _matters(self, path: str, is_folder: bool) -> bool:
-        if is_folder:
-            return not any(part.startswith(".") for part in path.split("/"))
-        return self.workspace.store.counts(path)
-
     def _keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> None:
-        if change := History(self.workspace).keep_overwritten(path, old, new):
+        if change := keep_overwritten(self.workspace, path, old, new):
             message = "%s: most of %s was cut. `memorykit undo %d` brings it back."
             logger.warning(message, self._name, path, change)
 
@@ -189,7 +186,13 @@ class ServedVault:
         return self.workspace.root.name
 
 
-def _watch_options(config: Config) -> WatchOptions:
+def is_watched(store: Store, path: str, is_folder: bool) -> bool:
+    if is_folder:
+        return not any(part.startswith(".") for part in path.split("/"))
+    return store.counts(path)
+
+
+def watch_options(config: Config) -> WatchOptions:
     # A vault inside a code repository is a small part of it, and each watched folder has a cost.
     included = {path.partition("/")[0] for path in config.files.include}
     is_limited = included and not any(set(name) & set("*?[") or name == "." for name in included)

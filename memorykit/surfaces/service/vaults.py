@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from memorykit.errors import MemorykitError
-from memorykit.home import folders, registry
+from memorykit.home import registry
 from memorykit.surfaces.service.served import TICK_SECONDS, ServedVault
 
 logger = logging.getLogger(__name__)
@@ -41,8 +41,6 @@ class Vaults:
     def follow_registry(self) -> None:
         """Open what the user has registered, and close what nobody needs."""
         registered = {known.vault for known in registry.registrations()}
-        if folders.global_vault().is_dir():
-            registered.add(folders.global_vault())
         unopened = {}
         for root in registered:
             try:

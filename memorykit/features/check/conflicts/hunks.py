@@ -1,11 +1,11 @@
 """Git's conflict markers, the two versions that they hold, and the version that both came from."""
 
 import re
-import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memorykit.home import git
 from memorykit.notes.note import Note
 
 _MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: |$)|={7}$")
@@ -80,18 +80,10 @@ def as_note(path: str, lines: Sequence[str]) -> Note:
 
 def merge_base(root: Path, path: str) -> Note | None:
     """The file before either side changed it: empty if both made it, None if git cannot say."""
-
-    def git(*arguments: str) -> bytes:
-        command = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs", *arguments]
-        return subprocess.run(
-            command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
-        ).stdout
-
-    try:
-        listed = [line.split() for line in git("ls-files", "--unmerged", "--", path).splitlines()]
-        blobs = {stage: blob.decode() for _, blob, stage, *_ in listed}
-        if not blobs:
-            return None
-        return Note(path, git("cat-file", "blob", blobs[b"1"]) if b"1" in blobs else b"")
-    except (OSError, subprocess.SubprocessError):
+    unmerged = git.output(root, "ls-files", "--unmerged", "--", path)
+    if not unmerged:
         return None
+    listed = [line.split() for line in unmerged.splitlines()]
+    blobs = {stage: blob.decode() for _, blob, stage, *_ in listed}
+    base = git.output(root, "cat-file", "blob", blobs[b"1"]) if b"1" in blobs else b""
+    return None if base is None else Note(path, base)
