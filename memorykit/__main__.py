@@ -1,7 +1,10 @@
+import gc
 import sys
 
 
 def main() -> None:
+    # Parsed notes are many small objects with no cycles, which the collector would keep rescanning.
+    gc.set_threshold(50_000, 20, 100)
     arguments = sys.argv[1:]
     if "hook" in arguments:
         # Past click, which is slow to import and ends with 2 on an unknown option.
