@@ -16,6 +16,8 @@ _BORROWED = 20
 # A document in another language cannot match words. It is credited with the match that usually
 # goes with its similarity: this much for each standard deviation past the first.
 _UNSEEN_WORDS = 0.7
+# How much lower the cosine of a translation may be.
+_LANGUAGE_GAP = 0.06
 # The shares of the scores one and two lines before, one and two lines after, and the group's best.
 _NEIGHBOUR_SHARES = (0.25, 0.15, 0.15, 0.1)
 _GROUP_SHARE = 0.4
@@ -45,6 +47,17 @@ def across_languages(standard: Floats, foreign: Flags, coverage: Floats) -> Floa
     """The credit shrinks as words do match, which also limits the harm of a misread language."""
     unseen = foreign * (1 - coverage)
     return (_UNSEEN_WORDS * np.maximum(standard - 1, 0) * unseen).astype(np.float32)
+
+
+def behind_own_language(standard: Floats, similarity: Floats, own: Flags, foreign: Flags) -> Floats:
+    """Sharing a name makes a document stand out among the foreign ones. It must not pass one in
+    the query's language that is nearer by more than languages differ."""
+    if not own.any():
+        return standard
+    nearest = int(np.where(own, similarity, -np.inf).argmax())
+    behind = similarity[nearest] - _LANGUAGE_GAP - similarity
+    capped = np.minimum(standard, standard[nearest] - behind)
+    return np.where(foreign & (behind > 0), capped, standard).astype(np.float32)
 
 
 def context(scores: Floats, layout: Layout) -> Floats:

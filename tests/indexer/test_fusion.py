@@ -29,3 +29,10 @@ def test_context_reaches_neighbours_in_running_text_only():
     gain = fusion.context(np.array([0, 1, 0, 0, 0, 1, 0], np.float32), layout)
     assert gain[2] > gain[3] > gain[4] > 0
     assert gain[6] == pytest.approx(0)
+
+
+def test_a_foreign_document_does_not_pass_a_much_nearer_one_in_the_querys_language():
+    similarity, standard = np.array([[0.92, 0.82, 0.9], [3.7, 8.1, 8.1]], np.float32)
+    own = np.array([True, False, False])
+    native, far, near = fusion.behind_own_language(standard, similarity, own, ~own)
+    assert far < native < near

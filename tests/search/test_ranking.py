@@ -142,3 +142,11 @@ def test_a_line_that_answers_beats_one_that_asks(texts, write):
     write("1.md", "- The kennel is booked?\n")
     write("2.md", "- The kennel is booked.\n")
     assert texts("is the kennel booked?")[0] == "The kennel is booked."
+
+
+def test_an_unmarked_correction_comes_first_even_when_it_matches_less(index, write):
+    old = entry("The planner queue holds 500 jobs", "**Date**: 2025-01-01")
+    new = entry("These days the planner queue holds 900 jobs", "**Date**: 2025-06-01")
+    write(KNOWLEDGE, old + new)
+    assert [hit.date for hit in index.search("planner queue").hits] == ["2025-06-01", "2025-01-01"]
+    assert index.search("planner queue 500").hits[0].date == "2025-01-01"

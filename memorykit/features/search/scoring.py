@@ -62,6 +62,8 @@ def score_all(
         if words:
             foreign = layout.languages != question.language
             standard += fusion.across_languages(standard, foreign, words.coverage)
+            native = known & ~foreign
+            standard = fusion.behind_own_language(standard, similarity, native, known & foreign)
             standard += _DEVIATIONS_PER_FULL_MATCH * words.strength * ~known
         parts["meaning"] = weights.meaning_weight * standard
         found |= known

@@ -13,6 +13,7 @@ from memorykit.features.search.models import embedding_model, reranking_model
 from memorykit.features.search.question import MODES, Question, read_question
 from memorykit.features.search.ranking import Embedded, Ranker
 from memorykit.features.search.results import Found, Hit
+from memorykit.features.search.successors import newer_first
 
 if TYPE_CHECKING:
     from memorykit.features.workspace import Workspace
@@ -75,6 +76,7 @@ class Search:
 
         hits = self.connection.use(rank)
         hits = ordering.break_ties(hits, self.workspace.usage, self.workspace.today(), weights)
+        hits = newer_first(hits, request.question.terms)
         if min_relevance is not None:
             hits = [hit for hit in hits if hit.relevance >= min_relevance]
         if reranked:
