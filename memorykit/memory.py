@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from memorykit.errors import BadInput
-from memorykit.features.scopes import PROJECT, Scope, Scopes
+from memorykit.features.scopes import PROJECT, Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.vault import Vault
 
 if TYPE_CHECKING:
     from memorykit.features.forget.run import Forgetting
     from memorykit.features.recall.results import Context, Opening
-    from memorykit.features.review.results import Batch
+    from memorykit.features.review.scoped import ScopedReview
     from memorykit.features.search import Found
     from memorykit.features.showing import Shown
     from memorykit.features.writing.receipts import Receipt
@@ -176,53 +175,29 @@ class Memory:
         replacement: str | None = None,
         version: str | None = None,
     ) -> Receipt:
+        """Archiving takes a `reason`, and superseding a `replacement`."""
+        from memorykit.features.review.scoped import beside
+
         scope, within = self._scopes.route(ref, writing=True)
-        replacement = self._beside(scope, replacement)
+        replacement = beside(self._scopes, scope, replacement)
         entries = Vault(scope.workspace).entries
         return entries.set_status(
             within, status, reason=reason, replacement=replacement, version=version
         ).prefixed(scope.prefix)
 
-    def mark_important(
-        self, ref: str, important: bool = True, *, version: str | None = None
-    ) -> Receipt:
+    def important(self, ref: str, *, remove: bool = False, version: str | None = None) -> Receipt:
+        """Put an entry first in MEMORY.md and keep it out of the cold, or `remove` that mark."""
         scope, within = self._scopes.route(ref, writing=True)
         entries = Vault(scope.workspace).entries
-        return entries.mark_important(within, important, version=version).prefixed(scope.prefix)
-
-    def review_batch(self, scope: str = PROJECT, skip: Collection[str] = ()) -> Batch:
-        chosen, _ = self._scopes.route(f"{self._scopes.named(scope).name}:")
-        passed = {ref.removeprefix(chosen.prefix) for ref in skip}
-        return Vault(chosen.workspace).review.batch(passed).prefixed(chosen.prefix)
-
-    def decide(self, ref: str, decision: str, *, version: str, **details: str | None) -> Receipt:
-        """A review's decision; see `Review.decide`."""
-        from memorykit.features.writing import permission
-
-        scope, within = self._scopes.route(ref, writing=True)
-        if text := details.get("text"):
-            permission.require_writable(self._scopes, scope, text, None, is_new=False)
-        details["other"] = self._beside(scope, details.get("other"))
-        review = Vault(scope.workspace).review
-        return review.decide(within, decision, version=version, **details).prefixed(scope.prefix)
-
-    def preview_decision(
-        self, ref: str, decision: str, *, version: str, **details: str | None
-    ) -> str:
-        scope, within = self._scopes.route(ref, writing=True)
-        details["other"] = self._beside(scope, details.get("other"))
-        return Vault(scope.workspace).review.preview(within, decision, version=version, **details)
+        return entries.important(within, remove=remove, version=version).prefixed(scope.prefix)
 
     def forget(self, ref: str, *, confirm: str | None = None) -> Forgetting:
         """Preview all that would go. With the preview's token as `confirm`, erase it."""
         scope, within = self._scopes.route(ref, writing=True)
         return Vault(scope.workspace).forget(within, confirm=confirm).prefixed(scope.prefix)
 
-    def _beside(self, scope: Scope, ref: str | None) -> str | None:
-        """A second ref, within the vault of the first: no reference leads out of a vault."""
-        if not ref:
-            return None
-        named, within = self._scopes.route(ref)
-        if within != ref and named != scope:
-            raise BadInput(f"{ref} is in another vault. Name an entry of the {scope.name} one.")
-        return within
+    @cached_property
+    def review(self) -> ScopedReview:
+        from memorykit.features.review.scoped import ScopedReview
+
+        return ScopedReview(self._scopes)

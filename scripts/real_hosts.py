@@ -78,16 +78,16 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
         "HOME": str(home),
         "PATH": os.pathsep.join(map(str, programs)),
         "DO_NOT_TRACK": "1",
-        "npm_config_registry": _output("npm", "config", "get", "registry").strip(),
+        "npm_config_registry": output_of("npm", "config", "get", "registry").strip(),
     }
     # The host is not told of a private install's profile: what `install` wrote has to carry it.
     profile = {} if mode == "shared" else {"MEMORYKIT_HOME": str(folder / "a profile")}
 
     def memorykit(*arguments: str) -> str:
         command = (sys.executable, "-m", "memorykit", *arguments)
-        return _output(*command, cwd=project, env={**environment, **profile})
+        return output_of(*command, cwd=project, env={**environment, **profile})
 
-    _output("git", "init", cwd=project, env=environment)
+    output_of("git", "init", cwd=project, env=environment)
     config = Path(json.loads(memorykit("where", "--json"))["config"])
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text("index.vectors = false\nlistener.autostart = false\n", encoding="utf-8")
@@ -108,7 +108,7 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
         for resume in (False, True):
             earlier = len(model.requests)
             command = client.command(PROMPT, resume=resume)
-            _output(*command, cwd=project, env={**environment, **settings})
+            output_of(*command, cwd=project, env={**environment, **settings})
             turns.append([request for request in model.requests[earlier:] if request.tools])
     sent = "\n".join(request.text for request in model.requests)
     (folder / "requests.jsonl").write_text(sent, encoding="utf-8")
@@ -134,7 +134,7 @@ def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bo
     }
 
 
-def _output(*command: str, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
+def output_of(*command: str, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:
     done = subprocess.run(
         command,
         cwd=cwd,

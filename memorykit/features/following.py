@@ -13,7 +13,7 @@ from memorykit.notes.headings import Heading
 from memorykit.notes.links import Links, Target
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import Reference, retargeted, write_link
+from memorykit.notes.references import ARROWS, Reference, retargeted, write_link
 from memorykit.store.draft import Draft
 
 
@@ -97,7 +97,7 @@ class Follower:
         if self._still_fits(origin, path, reference, was, Target(target, heading)):
             return None
         # The words of a link in a sentence are the owner's; after an arrow they are ours.
-        label = "" if line.startswith(("→", "->"), reference.start) else reference.label
+        label = "" if line.startswith(ARROWS, reference.start) else reference.label
         place = Place.of(target, heading) if heading else Place(target)
         link = write_link(path, target, place.title, reference.style, place.type, label)
         return link if heading else _with_anchor(link, reference.anchor)
@@ -114,6 +114,8 @@ class Follower:
         self, origin: str, path: str, reference: Reference, was: Target, wanted: Target
     ) -> bool:
         """Finding a file by its name alone is enough for a wiki link, and for no other reader."""
+        if self._draft.links.paths.find(path, reference.path) != [wanted.path]:
+            return False  # and resolving it would look for near misses among all headings
         now = self._draft.links.resolve(path, reference)
         if (now.path, now.heading) != (wanted.path, wanted.heading):
             return False

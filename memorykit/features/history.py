@@ -52,7 +52,7 @@ class History:
         self._log = workspace.store.changelog
 
     def list(
-        self, path: str | None = None, *, limit: int | None = 10, diffs: bool = True
+        self, path: str | None = None, *, limit: int | None = 10, diff: bool = True
     ) -> Sequence[Event]:
         """The latest changes, newest first; with `path`, those to that file or folder."""
         if limit is not None and limit < 1:
@@ -64,7 +64,7 @@ class History:
             if any(is_within(touched, under) for touched in change.paths)
         )
         return [
-            _event(change, undone_by, self._diff(change.id, under) if diffs else None)
+            _event(change, undone_by, self._diff(change.id, under) if diff else None)
             for change, undone_by in islice(touching, limit)
         ]
 
@@ -90,9 +90,6 @@ class History:
                 self._log.add(Record(self._workspace.clock(), plan.action, (), reverts=id))
         vault, change = str(self._store.root), made.id if made else None
         return Undone(vault, id, record.action, plan.paths, change, dry_run, plan.diff())
-
-    def shed(self, amount: int) -> int:
-        return shed(self._workspace, amount)
 
     def _undone_by(self, id: int) -> int | None:
         return next(

@@ -9,7 +9,7 @@ from typing import Any
 from memorykit.config import Config
 from memorykit.config.reading import accept, read_values
 from memorykit.config.schema import SETTINGS
-from memorykit.errors import BadConfig, BadInput, NotFound, Refused
+from memorykit.errors import BadConfig, NotFound, Refused
 from memorykit.features.workspace import Workspace, local_time
 from memorykit.home import folders
 from memorykit.store import lock
@@ -47,23 +47,25 @@ class ConfigFiles:
         self._store = store or Store(root, Config, local_time)
         self._paths = {USER: folders.config_file(), VAULT: folders.vault_config_file(root)}
 
-    def list(self, *, harmless_only: bool = False) -> Sequence[Value]:
+    def list(self, section: str | None = None, *, changed: bool = False) -> Sequence[Value]:
+        """Every setting, or one section's. With `changed`, only those that a file sets."""
         files = {name: read_values(at, in_vault=name == VAULT) for name, at in self._paths.items()}
-        keys = (key for key, known in SETTINGS.items() if known.harmless or not harmless_only)
-        return [self._value(key, files) for key in keys]
+        keys = [key for key in SETTINGS if section in (None, key, key.partition(".")[0])]
+        if not keys:
+            _require_known(section or "")
+        values = (self._value(key, files) for key in keys)
+        return [value for value in values if value.path or not changed]
 
-    def get(self, key: str, *, harmless_only: bool = False) -> Value:
-        _require_allowed(key, harmless_only)
-        return next(value for value in self.list() if value.key == key)
+    def get(self, key: str) -> Value:
+        _require_known(key)
+        return self.list(key)[0]
 
-    def set(
-        self, key: str, value: object, *, file: str | None = None, harmless_only: bool = False
-    ) -> Value:
-        """Set it in the vault's file, or the user's if only that may hold it. Text is converted."""
+    def set(self, key: str, value: object, *, user: bool = False) -> Value:
+        """Set it in the vault's file; in the `user`'s if asked, or if only that may hold it."""
         from memorykit.config.writing import as_typed
 
-        _require_allowed(key, harmless_only)
-        file = _known_file(file) or (USER if SETTINGS[key].user_only else VAULT)
+        _require_known(key)
+        file = USER if user or SETTINGS[key].user_only else VAULT
         refuse_credentials(str(value))
         if not str(value).replace("\t", " ").isprintable():
             raise BadConfig(f"{key} cannot hold {value!r}. Use printable text on one line.")
@@ -73,10 +75,10 @@ class ConfigFiles:
         self._write(file, key, accepted)
         return self.get(key)
 
-    def unset(self, key: str, *, file: str | None = None) -> Value | None:
+    def unset(self, key: str, *, user: bool = False) -> Value | None:
         """Take a key out of the file that `set` would use. None if it was a misspelt one."""
         user_only = key in SETTINGS and SETTINGS[key].user_only
-        files = [file] if file and _known_file(file) else [VAULT, USER] if user_only else [VAULT]
+        files = [USER] if user else [VAULT, USER] if user_only else [VAULT]
         removed = [self._write(name, key, None) for name in files if self._paths[name].is_file()]
         return None if any(removed) and key not in SETTINGS else self.get(key)
 
@@ -150,14 +152,13 @@ class Settings(ConfigFiles):
         return changed
 
 
-def _require_allowed(key: str, harmless_only: bool) -> None:
-    if key not in SETTINGS:
-        accept(key, None, in_vault=False)  # raises, with the nearest keys
-    if harmless_only and not SETTINGS[key].harmless:
+def require_harmless(key: str) -> None:
+    """Only some settings are an agent's to read and change."""
+    _require_known(key)
+    if not SETTINGS[key].harmless:
         raise Refused(f"{key} is the user's to decide. They can use `memorykit config`.")
 
 
-def _known_file(file: str | None) -> str | None:
-    if file not in (None, USER, VAULT):
-        raise BadInput(f"There is no config file {file!r}. Use {USER} or {VAULT}.")
-    return file
+def _require_known(key: str) -> None:
+    if key not in SETTINGS:
+        accept(key, None, in_vault=False)  # raises, with the nearest keys

@@ -42,7 +42,7 @@ def test_they_come_best_first_and_say_that_no_model_was_used(suggestions, vault)
     found = suggestions.list()
     assert listed(suggestions) == [(9, "S"), (5, "P"), (14, "S")]
     assert found.suggestions[0].confidence > found.suggestions[-1].confidence >= 0.6
-    assert "cue words" in found.degraded
+    assert found.degraded == "index.vectors is false"
     assert any(notice.startswith("3 untagged log items") for notice in vault.heartbeat().notices)
 
 
@@ -112,7 +112,7 @@ def test_a_model_that_cannot_be_loaded_is_named(write, cli, tmp_path):
     write(LOG, TEXT)
     folders.config_file().write_text(f"[index]\nmodel = '{tmp_path}'\n")
     done = cli("suggest")
-    assert done.code == 0 and "Ana prefers" in done.out and "cue words" in done.err
+    assert done.code == 0 and "Ana prefers" in done.out and "Meaning was not fully used" in done.err
 
 
 def test_the_model_finds_what_no_cue_word_does(vectors, vault, write):
@@ -126,3 +126,12 @@ def test_the_examples_and_both_parts_of_the_labelled_set_share_no_item():
     lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
     items = [line[2:].casefold() for line in lines if line[0] != "#"]
     assert len(items) == len(set(items)) > 600
+
+
+def test_years_of_logs_are_counted_over_several_heartbeats(vault, write, clock, monkeypatch):
+    monkeypatch.setattr("memorykit.features.suggest.suggestions._BYTES_A_HEARTBEAT", 1)
+    for day in (1, 2):
+        write(f"memory/2026-03-0{day}.md", f"## Lessons\n- Always pin Node {day}, because of CI\n")
+    assert vault.heartbeat().notices[-1].startswith("At least 1 untagged log item looks")
+    clock.advance(days=1)
+    assert vault.heartbeat().notices[-1].startswith("2 untagged log items look")

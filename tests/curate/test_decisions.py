@@ -37,9 +37,9 @@ DECISIONS = {
     "keep": (TEA, {}, "active"),
     "shorten": (TEA, {"text": "Likes green tea"}, "active"),
     "retag": (TEA, {"type": "profile"}, "active"),
-    "merge": (TEA, {"other": OTHER}, "active"),
+    "merge": (TEA, {"replacement": OTHER}, "active"),
     "correct": (TEA, {"text": "Likes black tea"}, "active"),
-    "supersede": (TEA, {"other": OTHER}, "superseded"),
+    "supersede": (TEA, {"replacement": OTHER}, "superseded"),
     "archive": (TEA, {"reason": "asked"}, "archived"),
 }
 
@@ -64,12 +64,12 @@ def test_each_is_checked_gives_a_receipt_and_can_be_undone(vault, decide, files,
     before, version = files(), vault.show(ref).version
     with pytest.raises(Conflict, match="has changed"):
         vault.review.decide(ref, decision, version="000000000000", **details)
-    diff = vault.review.preview(ref, decision, version=version, **details)
+    diff = vault.review.decide(ref, decision, version=version, dry_run=True, **details).diff
     assert (files(), bool(diff)) == (before, decision != "keep")
 
     receipt = decide(ref, decision, **details)
     assert (receipt.status, receipt.version) == (status, vault.show(receipt.ref).version)
-    assert not {ref, receipt.ref} & {item.ref for item in vault.review.queue().items if item.since}
+    assert not {ref, receipt.ref} & {item.ref for item in vault.review.list().items if item.since}
     assert vault.distill().changed == []
 
     assert vault.history.undo().undone == receipt.change
@@ -81,11 +81,11 @@ def test_an_earlier_keep_can_be_undone_after_later_ones(vault, decide):
     first = decide(TEA, "keep")
     decide(OTHER, "keep")
     vault.history.undo(first.change)
-    assert {item.ref for item in vault.review.queue().items if item.since} == {TEA, CANDIDATE}
+    assert {item.ref for item in vault.review.list().items if item.since} == {TEA, CANDIDATE}
 
 
 def test_a_merge_loses_nothing_and_references_follow(vault, decide, read):
-    decide(TEA, "merge", other=OTHER)
+    decide(TEA, "merge", replacement=OTHER)
     assert vault.show(OTHER).text == (
         "### [K] Tea in the morning\n"
         "- **Note**: Starts the day with tea\n"
@@ -106,7 +106,7 @@ def test_a_merge_loses_nothing_and_references_follow(vault, decide, read):
 
 def test_a_merge_across_files_takes_a_new_text(vault, decide, log, read):
     ref = log("P", "Drinks tea at dawn")
-    receipt = decide(ref, "merge", other=OTHER, text="Starts the day with tea, at dawn")
+    receipt = decide(ref, "merge", replacement=OTHER, text="Starts the day with tea, at dawn")
     assert receipt.text.endswith("Starts the day with tea, at dawn")
     assert "dawn" not in read("memory/profile.md")
     assert "→ knowledge.md#Tea-in-the-morning <!-- filed" in read("memory/2026-03-04.md")
@@ -159,9 +159,9 @@ def test_accepting_brings_a_captured_entry_home_and_retires_its_originals(
         (TEA, "correct", {}, BadInput, "the new text"),
         (TEA, "keep", {"text": "x"}, BadInput, "takes no text"),
         (TEA, "retag", {"type": "Z"}, BadInput, "no type"),
-        (TEA, "merge", {"other": TEA}, BadInput, "itself"),
-        (TEA, "merge", {"other": CANDIDATE}, Refused, "would hide"),
-        (TEA, "merge", {"other": OTHER, "other_version": "0"}, Conflict, "has changed"),
+        (TEA, "merge", {"replacement": TEA}, BadInput, "itself"),
+        (TEA, "merge", {"replacement": CANDIDATE}, Refused, "would hide"),
+        (TEA, "merge", {"replacement": OTHER, "replacement_version": "0"}, Conflict, "has changed"),
         (TEA, "archive", {}, BadInput, "takes a reason"),
         (TEA, "delete", {}, BadInput, "no decision"),
     ],
@@ -199,4 +199,4 @@ def test_at_a_terminal_it_is_a_walk_with_diffs(root, vault):
     assert process.returncode == 0
     assert b"+- **Note**: Likes black tea" in shown
     assert b"2 decided, 1 still waiting" in shown
-    assert [item.ref for item in vault.review.queue().items if item.since] == [OTHER]
+    assert [item.ref for item in vault.review.list().items if item.since] == [OTHER]

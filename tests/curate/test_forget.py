@@ -58,7 +58,7 @@ def test_no_file_keeps_a_trace(vault, memory, log, write, read, clock, traces, f
     vault.pages.create("What is the door code at the Oslo office?")
     vault.index()
     assert memory.context("door code Oslo", session="chat").memories
-    vault.review.queue()
+    vault.review.list()
     backup = vault.backups.create(label=SECRET)
 
     before = files()

@@ -34,7 +34,7 @@ def test_heat_is_frequency_recency_and_importance(memory, vault, workspace, cloc
         assert heat()[1] == tier
     for _ in range(30):
         workspace.usage.record([ref])
-    vault.entries.mark_important(ref)
+    vault.entries.important(ref)
     assert heat() == (1.0, "hot")
 
 
@@ -59,7 +59,7 @@ def test_a_quota_warns_from_eighty_percent(vault, write, count, said):
     warning = notices(vault)
     assert (said in warning, bool(warning)) == (True, bool(said))
     assert vault.stats().disk["cold"] == 0
-    assert warning in vault.entries.mark_important("Fact 10").notice
+    assert warning in vault.entries.important("Fact 10").notice
 
 
 def test_past_the_capacity_the_coldest_move_and_are_still_found(vault, workspace, write, read, log):

@@ -12,7 +12,7 @@ FACTS = [
 
 
 def reasons(vault):
-    return {item.title: item.reasons for item in vault.review.queue().items}
+    return {item.title: item.reasons for item in vault.review.list().items}
 
 
 def keep(vault, ref):
@@ -126,7 +126,7 @@ def test_lookalikes_and_contradictions_are_found_across_languages(vectors, memor
     assert vault.review.keep_all() == 4
     again = ["晚上十一点睡，早上六点起", said[1].replace("30", "60"), "Does not like green tea"]
     new = [memory.remember("K", text).ref for text in again]
-    queue = vault.review.queue()
+    queue = vault.review.list()
     assert queue.degraded is None
     assert {(pair.first, pair.second): pair.kind for pair in queue.pairs} == {
         (old[0], new[0]): "lookalike",
@@ -135,7 +135,7 @@ def test_lookalikes_and_contradictions_are_found_across_languages(vectors, memor
     }
     assert {item.ref for item in vault.review.batch().items} == {*old[:3], *new}
     keep(vault, new[0])
-    assert len(vault.review.queue().pairs) == 2
+    assert len(vault.review.list().pairs) == 2
 
 
 def test_without_a_model_it_goes_by_words_and_says_so(vault, log, clock):
@@ -143,7 +143,7 @@ def test_without_a_model_it_goes_by_words_and_says_so(vault, log, clock):
         log("K", f"Session tokens are valid for {hours} hours")
         log("E", "Deployed the billing service")
         clock.advance(days=1)
-    queue = vault.review.queue()
+    queue = vault.review.list()
     assert [pair.kind for pair in queue.pairs] == ["contradiction"]
     assert "words only" in queue.degraded
 
@@ -153,7 +153,7 @@ def test_a_changed_value_is_found_among_many_notes_of_one_pattern(vault, write):
     lines = [f"- [K] The {name} server listens on port 80\n" for name in names]
     write("memory/2026-03-01.md", "".join([*lines, lines[0].replace("80", "443")]))
     vault.distill()
-    (pair,) = vault.review.queue().pairs
+    (pair,) = vault.review.list().pairs
     assert (pair.kind, "ashdale" in pair.first, pair.second[-3:]) == ("contradiction", True, "443")
 
 

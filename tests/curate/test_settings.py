@@ -91,7 +91,9 @@ def test_a_setting_that_keeps_the_vault_from_opening_can_be_mended(cli, write):
 
 def test_an_agent_reaches_only_the_harmless_keys(memory):
     listed = curation.config.call(memory, {}).result
-    assert set(listed) == {key for key, known in SETTINGS.items() if known.harmless}
+    assert {one["key"] for one in listed} == {
+        key for key, known in SETTINGS.items() if known.harmless
+    }
     assert curation.config.call(memory, {"key": "recall.limit", "value": 2}).result["value"] == 2
     for arguments in ({"key": "controls.mode", "value": "on"}, {"key": "index.endpoint"}):
         with pytest.raises(Refused, match="user's to decide"):

@@ -111,6 +111,6 @@ def test_the_commands_follow_a_global_ref(cli, memory):
     ref = memory.remember("B", HABIT, scope="global").ref
     local = memory.remember("B", "Uses tabs").ref
     assert cli("important", ref, "--json").json["action"] == "important"
-    assert cli("status", local, "superseded", "--by", ref).code == 2
-    receipt = cli("status", ref, "archived", "--reason", "asked", "--json").json
+    assert cli("set-status", local, "superseded", "--replacement", ref).code == 2
+    receipt = cli("set-status", ref, "archived", "--reason", "asked", "--json").json
     assert (receipt["ref"], receipt["scope"], receipt["status"]) == (ref, "global", "archived")

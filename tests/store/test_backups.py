@@ -40,14 +40,14 @@ def test_a_restore_keeps_a_note_whose_name_has_only_changed_its_case(vault, root
     saved.rename(root / "tea.md")
     if not saved.exists():  # here case counts, so a second name stands in for ignoring it
         os.link(root / "tea.md", saved)
-    assert vault.backups.restore(backup.id).removed == ()
+    assert vault.backups.restore(backup.id).removed == []
     assert (root / "tea.md").read_bytes() == b"oolong"
 
 
 def test_settings_go_back_only_when_named(vault, saved, write, tree):
     backup = vault.backups.create()
     write(".memorykit/config.toml", "")
-    assert vault.backups.restore(backup.id).written == ()
+    assert vault.backups.restore(backup.id).changed == []
     write("MEMORY.md", "changed")
     vault.backups.restore(backup.id, [".memorykit"])
     assert tree() == {**saved, "MEMORY.md": "changed"}
@@ -132,7 +132,7 @@ def test_a_text_can_be_found_and_erased_in_all_that_is_kept(vault, store, root, 
     change({"a.md": "- ONE\n", "badger.md": None}, record=False)
     traces.rewrite(without_badger)
     assert b"badger" not in b"".join([*everything_in(store.kept), *everything_in(root)])
-    assert vault.backups.restore(backup.id).written == ()
+    assert vault.backups.restore(backup.id).changed == []
     vault.history.undo()
     assert store.read("a.md") == b"- one\n"
 

@@ -1,22 +1,16 @@
 """What holds for every command, and the first ones that a user meets."""
 
+import os
 import shlex
 import subprocess
+import sys
 
 import click
 import pytest
 
 from memorykit.home import folders, registry
 from memorykit.surfaces.cli import cli as program
-
-
-def all_commands(group=program, path=()):
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        yield (*path, name), command
-        if isinstance(command, click.Group):
-            yield from all_commands(command, (*path, name))
+from scripts.surface import all_commands
 
 
 def parse(arguments, command=program):
@@ -58,6 +52,10 @@ def test_help_starts_with_five_commands_for_a_beginner(cli):
         ("", ["add", "K", "the password is hunter2hunter2"], 1, "credential (password)"),
         ("", ["distill", "--days", "0"], 2, "--days"),
         ("", ["distil"], 2, "distill"),
+        ("", ["recall", "tea"], 2, "Did you mean context?"),
+        ("", ["thread", "list"], 2, "thread has create, advance, status"),
+        ("", ["add", "网关很慢"], 2, "For example: memorykit add S"),
+        ("", ["stats", "--global"], 2, "Two vaults"),
         ("", ["show", "nothing.md"], 1, "no file nothing.md"),
         ("", ["show", "../../etc/passwd.md"], 1, "outside the vault"),
         ("language = 'fr'", ["distill"], 1, 'language must be one of "auto", "en", "zh"'),
@@ -81,6 +79,40 @@ def test_bad_input_gets_one_clear_line(cli, write, config, arguments, code, word
 def test_a_missing_folder_is_an_error_in_json_too(cli, tmp_path):
     done = cli("search", "tea", "--json", vault=tmp_path / "missing")
     assert (done.code, done.json["error"]["code"]) == (1, "not_found")
+
+
+@pytest.mark.parametrize("wrong", [["nothing"], ["search", "x", "--limt", "3"], ["thread", "x"]])
+def test_wrong_usage_is_an_error_in_json_too(cli, wrong):
+    assert cli(*wrong, "--json").json["error"]["code"] == "bad_input"
+    assert cli(*wrong, "--", "--json").out == ""
+
+
+def test_common_options_stand_before_or_after_the_command(cli, root):
+    assert cli("--json", "where", "--vault", root, vault=None).json["vault"] == str(root)
+    assert cli("where", "--global", vault=None).out.strip() == str(folders.global_vault())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, which only Linux has")
+def test_bash_completes_commands_options_and_values(home):
+    program = home / "memorykit-bin" / "memorykit"
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m memorykit "$@"\n')
+    program.chmod(0o755)
+    offers = {
+        "che": "check checkpoint",
+        "checkpoint ta": "takeover",
+        "search tea --re": "--rerank",
+        "install c": "claude codex cursor copilot",
+        "config set search.top": "search.top_k",
+    }
+    script = ['eval "$(memorykit completion bash)"', "read -ra spec < <(complete -p memorykit)"]
+    for line in offers:
+        script.append(f"COMP_WORDS=(memorykit {line}); COMP_CWORD={len(line.split())}")
+        script.append('COMPREPLY=(); "${spec[-2]}" memorykit; echo "${COMPREPLY[*]}"')
+    path = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+    command = ["bash", "--norc", "-c", "\n".join(script)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PATH": path})
+    assert (done.stdout.splitlines(), done.stderr) == ([*offers.values()], "")
 
 
 def test_init_overwrites_nothing_and_gives_consent(cli, write, read, root):

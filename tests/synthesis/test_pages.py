@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from memorykit.errors import Conflict, NotFound, Refused
@@ -13,12 +15,19 @@ def page(write, vault):
     return vault.pages.create("Where does the webhook relay run?", title="Relay")
 
 
+def test_a_page_never_quotes_a_checkpoint(vault):
+    vault.checkpoints.save("relay", "Move the webhook relay to Osaka")
+    assert vault.search("webhook relay").hits
+    assert vault.pages.create("Where does the webhook relay run?").sources == ()
+
+
 def test_a_page_names_its_sources_and_their_versions(page, vault, read):
     (source,) = page.sources
     assert (page.path, page.stale, source.ref) == ("memory/pages/relay.md", False, f"{LOG}:1")
     assert source.version in read(page.path)
     assert "<!--" not in page.text
-    assert vault.pages.show("where does the webhook relay run") == page
+    assert vault.pages.show("where does the webhook relay run") == replace(page, change=None)
+    assert page.change == vault.history.list()[0].id
     assert vault.check().problems == []
 
 

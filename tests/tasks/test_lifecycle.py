@@ -121,7 +121,7 @@ def test_each_protection_holds_at_each_stage(checkpoints, nine, clock, edit, wri
     assert (stage, reason) == ("plan", "the newest of its task") or reason in reasons(result)[
         cursor
     ]
-    states = {one.cursor: one.state for one in checkpoints.list(retired=True)}
+    states = {one.cursor: one.state for one in checkpoints.list(all=True)}
     expected = ("quarantined", "purged") if stage == "purge" else ("live", "quarantined")
     assert (states[cursor], states[nine[0]]) == expected
 
@@ -349,6 +349,7 @@ def test_a_kill_at_any_stage_of_apply_loses_nothing(checkpoints, nine, root, clo
         checkpoints.pin(cursor)
     originals = {cursor: (root / path(cursor)).read_bytes() for cursor in nine}
     plan, start = checkpoints.plan(), shutil.copytree(root, tmp_path / "start")
+    checkpoints.apply(plan)  # loads once what each child would have to load again
     seen = set()
     for step in count():
         copy = shutil.copytree(start, tmp_path / f"killed-{step}")
@@ -360,7 +361,7 @@ def test_a_kill_at_any_stage_of_apply_loses_nothing(checkpoints, nine, root, clo
         was_killed = os.waitpid(child, 0)[1] != 0
         assert {file.read_bytes() for file in copy.rglob("*.md")} >= set(originals.values())
         with Vault.open(copy, clock=clock) as vault:
-            states = {one.state for one in vault.checkpoints.list(retired=True)}
+            states = {one.state for one in vault.checkpoints.list(all=True)}
             seen.add(("quarantined" in states, (copy / plan.groups[0].path).exists()))
             assert vault.checkpoints.apply(plan).quarantined == tuple(nine[:2])
             assert all(vault.checkpoints.resume(cursor).checkpoint for cursor in nine[:2])

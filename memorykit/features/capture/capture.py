@@ -20,6 +20,7 @@ FOLLOW_SECONDS = 10.0
 
 @dataclass(frozen=True)
 class CaptureStatus:
+    vault: str
     enabled: bool
     #: Chats in this folder are captured.
     project: str
@@ -57,6 +58,7 @@ class Capture:
         workspace, cursors = self._workspace, Cursors(self._workspace)
         folders = (one for host in HOSTS.values() for one in host.folders(workspace.config.capture))
         return CaptureStatus(
+            vault=str(workspace.root),
             enabled=_is_enabled(self._workspace),
             project=str(Project(workspace.root).folder),
             folders=tuple(map(str, folders)),

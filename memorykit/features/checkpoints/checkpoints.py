@@ -119,6 +119,6 @@ class Checkpoints:
         """Delete what was approved and is due, after checking all protections again."""
         return purging.purge(self._workspace)
 
-    def list(self, task: str | None = None, *, retired: bool = False) -> list[Listed]:
-        """Newest first. With `retired`, also those in quarantine and those purged."""
-        return resuming.listing(self._workspace, task, retired)
+    def list(self, task: str | None = None, *, all: bool = False) -> list[Listed]:
+        """Newest first. With `all`, also those in quarantine and those purged."""
+        return resuming.listing(self._workspace, task, all)

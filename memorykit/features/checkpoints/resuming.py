@@ -52,8 +52,8 @@ class Listed:
     summary: str | None = None
 
 
-def resume(workspace: Workspace, wanted: str, *, exact: bool = False) -> Resumed:
-    """`wanted` is a cursor; or, unless `exact`, a task, which means its newest checkpoint."""
+def resume(workspace: Workspace, wanted: str) -> Resumed:
+    """`wanted` is a cursor; or a task, which means its newest checkpoint."""
     draft, tasks = workspace.draft(), by_task(folder.live(workspace))
 
     def newer_than(task: str) -> str | None:
@@ -71,8 +71,9 @@ def resume(workspace: Workspace, wanted: str, *, exact: bool = False) -> Resumed
     if approval:
         purged = approval.purged or None
         return Resumed(wanted, PURGED, None, newer_than(approval.task), None, summary, None, purged)
-    if not exact and (own := tasks.get(task_name(draft, wanted).casefold())):
-        return resume(workspace, own[-1].cursor, exact=True)
+    own = tasks.get(task_name(draft, wanted).casefold())
+    if own and own[-1].cursor != wanted:
+        return resume(workspace, own[-1].cursor)
     raise no_such_checkpoint(wanted)
 
 

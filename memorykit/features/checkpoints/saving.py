@@ -118,7 +118,9 @@ def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | Non
     """A checkpoint changes hands once, unless the taker shows that it knows who has it now."""
 
     def build(draft: Draft) -> Handoff:
-        found = resume(workspace, cursor, exact=True)
+        found = resume(workspace, cursor)
+        if found.cursor != cursor:
+            raise BadInput(f"{cursor} is a task. Read {found.cursor}, and take that one over.")
         if found.newer:
             raise Conflict(
                 f"{cursor} is not the newest checkpoint of its task. Read {found.newer}, and take "

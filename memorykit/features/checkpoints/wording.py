@@ -73,8 +73,9 @@ def applied(result: Applied) -> str:
 
 
 def purged(result: Purged) -> str:
-    ending = f"Purged {len(result.purged)}; {result.waiting} not due yet, in {result.vault}"
-    return "\n".join([*_protected("Kept:", result.protected), ending])
+    lines = _protected("Kept:", result.protected)
+    lines.append(f"Purged {len(result.purged) or 'nothing'} in {result.vault}")
+    return "\n".join([*lines, f"Not due yet: {result.waiting}"] if result.waiting else lines)
 
 
 def pinned(result: Pinned) -> str:

@@ -47,16 +47,14 @@ class Entries:
 
         return self._change("status", status, ref, version, change)
 
-    def mark_important(
-        self, ref: str, important: bool = True, *, version: str | None = None
-    ) -> Receipt:
+    def important(self, ref: str, *, remove: bool = False, version: str | None = None) -> Receipt:
         """An important entry comes first in MEMORY.md, and never moves to the cold folder."""
 
         def change(_: Draft, entry: Entry, language: str) -> Entry:
-            return entry.with_value("importance", "1" if important else "", language)
+            return entry.with_value("importance", "" if remove else "1", language)
 
         return self._change(
-            "important", "important" if important else "ordinary", ref, version, change
+            "important", "ordinary" if remove else "important", ref, version, change
         )
 
     def add_evidence(

@@ -11,7 +11,7 @@ from memorykit.features.curate.statuses import UNDECIDED
 from memorykit.features.distill.category import Category, removal
 from memorykit.features.distill.upkeep import refresh_generated
 from memorykit.features.following import Follower
-from memorykit.features.history import History
+from memorykit.features.history import shed
 from memorykit.features.language import vault_language
 from memorykit.features.workspace import Workspace
 from memorykit.notes.blocks import open_fence
@@ -59,7 +59,7 @@ def _shed(workspace: Workspace) -> str | None:
         return None
     workspace.index.scrub()
     compacted = max(before - (left := _excess(workspace, "disk")), 0)
-    freed = compacted + (History(workspace).shed(left) if left else 0)
+    freed = compacted + (shed(workspace, left) if left else 0)
     return f"Shed {freed / 1000:,.0f} KB of index space and old history." if freed else None
 
 

@@ -50,7 +50,7 @@ def migrate(
         _refresh(draft, workspace, report)
         if spare_older_logs(draft, workspace):
             report.did(CONFIG_PATH, f"logs from before {workspace.today()} are never trimmed")
-        report.suggestions = count_waiting(workspace, draft)
+        report.suggestions = count_waiting(workspace, draft).number
         return report
 
     purpose = Purpose.RECORD if outside else Purpose.UPKEEP

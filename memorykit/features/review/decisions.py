@@ -28,13 +28,13 @@ _RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "keep": ("kept", (), ()),
     "shorten": ("shortened", ("text",), ()),
     "retag": ("retagged", ("type",), ()),
-    "merge": ("merged", ("other",), ("other_version", "text")),
+    "merge": ("merged", ("replacement",), ("replacement_version", "text")),
     "correct": ("corrected", ("text",), ()),
-    "supersede": ("superseded", ("other",), ("other_version",)),
-    "archive": ("archived", (), ("reason", "other", "other_version")),
+    "supersede": ("superseded", ("replacement",), ("replacement_version",)),
+    "archive": ("archived", (), ("reason", "replacement", "replacement_version")),
 }
 DECISIONS = tuple(_RULES)
-_NEEDS = {"text": "the new text", "type": "the new type", "other": "the other entry's ref"}
+_NEEDS = {"text": "the new text", "type": "the new type", "replacement": "its replacement"}
 #: How the Source of a draft begins that an LLM condensed from the entries in its Related.
 _CONDENSED = "condensed by"
 
@@ -43,8 +43,8 @@ _CONDENSED = "condensed by"
 class Details:
     text: str | None = None
     type: str | None = None
-    other: str | None = None
-    other_version: str | None = None
+    replacement: str | None = None
+    replacement_version: str | None = None
     reason: str | None = None
 
 
@@ -118,7 +118,9 @@ class Decider:
         return self._saved(entry, entry.with_title(entry.title, type))
 
     def _merge(self, entry: Entry) -> Entry:
-        other = locate_entry(self._draft, self._details.other or "", self._details.other_version)
+        other = locate_entry(
+            self._draft, self._details.replacement or "", self._details.replacement_version
+        )
         if other.ref == entry.ref:
             raise BadInput("An entry cannot be merged into itself. Name another one.")
         if statuses.is_set_aside(other, self._today) or (
@@ -132,13 +134,13 @@ class Decider:
         return self._reworded(merged, whole=True) if self._details.text else merged
 
     def _supersede(self, entry: Entry) -> Entry:
-        return self._with_status(entry, "superseded", None, self._other())
+        return self._with_status(entry, "superseded", None, self._replacement())
 
     def _archive(self, entry: Entry) -> Entry:
-        return self._with_status(entry, "archived", self._details.reason, self._other())
+        return self._with_status(entry, "archived", self._details.reason, self._replacement())
 
-    def _other(self) -> Entry | None:
-        ref, version = self._details.other, self._details.other_version
+    def _replacement(self) -> Entry | None:
+        ref, version = self._details.replacement, self._details.replacement_version
         return locate_entry(self._draft, ref, version) if ref else None
 
     def _with_status(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ from memorykit.features.review.results import Batch, Queue, Queued
 from memorykit.features.review.reviewed import REVIEWED, mark_reviewed
 from memorykit.features.review.waiting import Due, current_due, survey
 from memorykit.features.workspace import Workspace
-from memorykit.features.writing.receipts import Outcome, Receipt, write_entry
+from memorykit.features.writing.receipts import Outcome, Receipt, read_back, write_entry
 from memorykit.notes.entries import Entry
 from memorykit.notes.secrets import mask
 from memorykit.store.draft import Draft
@@ -42,7 +43,7 @@ class Review:
         """Whether a review is due. Loads no model."""
         return current_due(self._workspace)
 
-    def queue(self) -> Queue:
+    def list(self) -> Queue:
         """All that waits, and the entries that read like it. The most urgent come first."""
         return self._find().queue
 
@@ -70,25 +71,22 @@ class Review:
         version: str,
         text: str | None = None,
         type: str | None = None,
-        other: str | None = None,
-        other_version: str | None = None,
+        replacement: str | None = None,
+        replacement_version: str | None = None,
         reason: str | None = None,
+        dry_run: bool = False,
     ) -> Receipt:
-        """shorten and correct take a `text`, retag a `type`, archive a `reason`. merge takes the
-        `other` entry that this goes into, and supersede the one that replaces it."""
-        details = Details(text, type, other, other_version, reason)
+        """shorten and correct take a `text`, retag a `type`, archive a `reason`. merge and
+        supersede take the `replacement`: the entry that stays in this one's place."""
+        details = Details(text, type, replacement, replacement_version, reason)
         build = self._builder(ref, decision, version, details)
+        if dry_run:
+            return self._preview(ref, build)
         with self._workspace.store.lock():
             self._workspace.write("", build, dry_run=True)  # what is refused starts no review
             survey(self._workspace, start=True)
             purpose = Purpose.RECORD if text or decision == "accept" else Purpose.UPKEEP
             return write_entry(self._workspace, f"review: {decision}", build, purpose=purpose)
-
-    def preview(self, ref: str, decision: str, *, version: str, **details: str | None) -> str:
-        """What `decide` would change in the notes, as a diff."""
-        build = self._builder(ref, decision, version, Details(**details))
-        changes = self._workspace.write("", build, dry_run=True).plan.changes
-        return mask("".join(one.diff() for one in changes if one.path != REVIEWED.path))
 
     def keep_all(self) -> int:
         """Keep each entry that only waits for having changed, as after adopting a vault."""
@@ -98,6 +96,13 @@ class Review:
             "review: keep all", lambda draft: mark_reviewed(draft, plain), Purpose.UPKEEP
         )
         return len(plain)
+
+    def _preview(self, ref: str, build: Callable[[Draft], Outcome]) -> Receipt:
+        """The entry as it still is, with what would be done to it."""
+        outcome, plan, _ = self._workspace.write("", build, dry_run=True)
+        diff = "".join(one.diff() for one in plan.changes if one.path != REVIEWED.path)
+        receipt = read_back(self._workspace, Outcome(outcome.action, ref), None)
+        return replace(receipt, dry_run=True, diff=mask(diff))
 
     def _builder(
         self, ref: str, decision: str, version: str, details: Details

@@ -21,6 +21,8 @@ from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
 
 _ID_LENGTH = 8
+#: About 3,000 bullets. Years of logs are counted over several heartbeats.
+_BYTES_A_HEARTBEAT = 200_000
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,7 @@ class Suggestions:
 
 def suggestions_notice(workspace: Workspace) -> str | None:
     """For the heartbeat."""
-    return waiting_line(count_waiting(workspace, workspace.draft()))
+    return waiting_line(*count_waiting(workspace, workspace.draft(), _BYTES_A_HEARTBEAT))
 
 
 def _id(item: Untagged) -> str:

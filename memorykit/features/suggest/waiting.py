@@ -1,8 +1,11 @@
 """The untagged items that nobody has decided on, and how many of them look worth keeping."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
+from memorykit import __version__
 from memorykit.errors import MemorykitError
 from memorykit.features.forget.tombstones import FORGOTTEN, Tombstones
 from memorykit.features.hash_lists import HashList
@@ -29,29 +32,44 @@ def waiting_items(draft: Draft, paths: Iterable[str] | None = None) -> list[Unta
     return list(items.values())
 
 
-def count_waiting(workspace: Workspace, draft: Draft) -> int:
-    """By headings and cue words alone, so that no model is loaded."""
+class Count(NamedTuple):
+    number: int
+    #: No log was left for later.
+    is_whole: bool
+
+
+def count_waiting(workspace: Workspace, draft: Draft, budget: float = math.inf) -> Count:
+    """By headings and cue words alone, so that no model is loaded.
+
+    Logs that were not counted before are read newest first, until `budget` bytes are used up.
+    """
     cache, known = Ledger(folders.index_dir(workspace.root) / "waiting.json"), {}
     with suppress(MemorykitError, OSError):
         known = cache.read()
-    # A log's count holds for the day, unless the log or one of these lists changes.
+    # A log's count holds until the log, one of these lists or the program changes.
     lists = [draft.read(path) for path in (DISMISSED.path, FORGOTTEN.path)]
-    decided = version_of(f"{workspace.today()} {lists!r}")
+    decided = version_of(f"{__version__} {lists!r}")
+    logs = [note for note in draft.notes() if note.log_date]
     counts = {}
-    for log in (note for note in draft.notes() if note.log_date):
+    for log in sorted(logs, key=lambda log: str(log.log_date), reverse=True):
         key = version_of(f"{decided} {log.path} {log.version}")
-        counts[key] = known[key] if key in known else _count_in(draft, log.path)
+        if key in known:
+            counts[key] = known[key]
+        elif budget > 0:
+            budget -= len(log.data)
+            counts[key] = _count_in(draft, log.path)
     if counts != known:
         with suppress(MemorykitError, OSError), cache.update() as stored:
             stored.clear()
             stored |= counts
-    return sum(counts.values())
+    return Count(sum(counts.values()), len(counts) == len(logs))
 
 
 def _count_in(draft: Draft, log: str) -> int:
     return sum(judge(item).confidence >= LIKELY for item in waiting_items(draft, [log]))
 
 
-def waiting_line(number: int) -> str | None:
+def waiting_line(number: int, is_whole: bool = True) -> str | None:
     items = "1 untagged log item looks" if number == 1 else f"{number:,} untagged log items look"
+    items = items if is_whole else f"At least {items}"
     return f"{items} worth keeping, by cue words alone: `memorykit suggest`" if number else None

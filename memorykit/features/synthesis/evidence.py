@@ -10,7 +10,7 @@ from memorykit.features.search import RELEVANT, Hit
 from memorykit.features.synthesis.prose import one_line, sentences, without_comments
 from memorykit.features.synthesis.results import Quotation
 from memorykit.features.workspace import Workspace
-from memorykit.notes.layout import PAGES
+from memorykit.notes.layout import CHECKPOINTS, PAGES
 from memorykit.notes.references import without_references
 from memorykit.notes.secrets import mask
 
@@ -18,6 +18,8 @@ MOST_QUOTATIONS = 8
 #: Stands for the bullet of a field or a nested line, since a quotation is one line.
 BETWEEN_PARTS = "•"
 
+#: A page only repeats others. A checkpoint is kept out of git, and a page that quotes it is not.
+_NO_EVIDENCE = (PAGES, CHECKPOINTS)
 _CONSIDERED = 3 * MOST_QUOTATIONS
 #: A doubtful hit is still quoted if it scores this share of the best.
 _NEAR_THE_BEST = 0.5
@@ -29,7 +31,7 @@ _NESTED_LINE = re.compile(r"\n[ \t]*[-*+] (?:\*\*(\w{1,12})\*\*([:：]))?")
 @dataclass(frozen=True)
 class Evidence:
     question: str
-    #: Best first. None is from a page.
+    #: Best first.
     considered: list[Hit]
     degraded: str | None
 
@@ -54,7 +56,7 @@ def gather(workspace: Workspace, question: str) -> Evidence:
     limit = 2 * _CONSIDERED
     while True:
         found = workspace.index.search(question, limit=limit)
-        hits = [hit for hit in found.hits if not hit.path.startswith(PAGES)]
+        hits = [hit for hit in found.hits if not hit.path.startswith(_NO_EVIDENCE)]
         if len(hits) >= _CONSIDERED or len(found.hits) < limit:
             return Evidence(question, hits[:_CONSIDERED], found.degraded)
         limit *= 4

@@ -39,8 +39,8 @@ class Pages:
                 raise Conflict(f"{path} was made just now by someone else. Refresh that page.")
             draft.write(path, page_text.new_page(title, question, block))
 
-        self._workspace.write("page create", build)
-        return replace(self.show(path), notice=notice)
+        change = self._workspace.write("page create", build).change
+        return replace(self.show(path), notice=notice, change=change.id if change else None)
 
     def show(self, name: str) -> Page:
         """By name, path, title or question. Whether it is stale is found out now."""
@@ -65,8 +65,8 @@ class Pages:
                 raise Refused(str(obstacle))
             draft.edit(note.path, [read_page(current).replacing_answer(block)])
 
-        self._workspace.write("page refresh", build)
-        return replace(self.show(note.path), notice=notice)
+        change = self._workspace.write("page refresh", build).change
+        return replace(self.show(note.path), notice=notice, change=change.id if change else None)
 
     def list(self) -> builtins.list[Page]:
         """A page that cannot be read is stale, with no question, and its reason says why."""
@@ -75,8 +75,13 @@ class Pages:
             try:
                 pages.append(self._describe(note))
             except Refused as flaw:
-                name, title = _name_of(note.path), mask(note.title)
-                pages.append(Page(name, note.path, title, "", "", "", True, (str(flaw),), (), ""))
+                known = (
+                    str(self._workspace.root),
+                    _name_of(note.path),
+                    note.path,
+                    mask(note.title),
+                )
+                pages.append(Page(*known, "", "", "", True, (str(flaw),), (), ""))
         return pages
 
     def _answer(self, path: str, question: str) -> tuple[builtins.list[str], str | None]:
@@ -94,6 +99,7 @@ class Pages:
         page = read_page(note)
         reasons = tuple(reasons_to_refresh(self._workspace, page))
         return Page(
+            vault=str(self._workspace.root),
             name=_name_of(note.path),
             path=note.path,
             title=mask(note.title),
@@ -121,7 +127,9 @@ class Pages:
         ]
         if not found:
             hint = did_you_mean(name, (_name_of(note.path) for note in notes))
-            raise NotFound(f"There is no page {name!r}.{hint or ' See `memorykit page list`.'}")
+            raise NotFound(
+                f"There is no page {name!r}.{hint or ' `memorykit page list` shows them.'}"
+            )
         return found[0]
 
     def _free_path(self, question: str, title: str) -> str:

@@ -62,6 +62,7 @@ class PageSource:
 
 @dataclass(frozen=True)
 class Page:
+    vault: str
     name: str
     path: str
     title: str
@@ -74,3 +75,5 @@ class Page:
     #: The whole file, with credentials masked and without our comments.
     text: str
     notice: str | None = None
+    #: After `create` or `refresh`, the id to give `undo`.
+    change: int | None = None

@@ -41,7 +41,8 @@ def in_full(thread: Detail, last_steps: int | None = None) -> str:
         "Related": ", ".join(thread.related),
         "File": thread.path,
     }
-    lines = [f"{thread.title} ({thread.id})", *labelled(facts)]
+    lines = [thread.title if thread.title == thread.id else f"{thread.title} ({thread.id})"]
+    lines += labelled(facts)
     to_do = thread.to_do
     done = [step for step in thread.steps if step.done]
     recent = done[-last_steps:] if last_steps else done
@@ -79,7 +80,8 @@ def _brief_line(one: Brief) -> str:
         one.updated,
     ]
     last = f" Last: {clipped(one.last_step, 100)}" if one.last_step else ""
-    return f"- {one.id}: {clipped(one.title, 80)} ({'; '.join(filter(None, facts))}){last}"
+    title = "" if one.title == one.id else f": {clipped(one.title, 80)}"
+    return f"- {one.id}{title} ({'; '.join(filter(None, facts))}){last}"
 
 
 def _step_lines(step: Step) -> list[str]:

@@ -37,6 +37,9 @@ class Receipt:
     #: Refs of entries that read much alike, and may want `revise` instead.
     similar: tuple[str, ...] = ()
     notice: str | None = None
+    dry_run: bool = False
+    #: Of a dry run.
+    diff: str = ""
 
     def prefixed(self, prefix: str) -> "Receipt":
         similar = tuple(prefix + ref for ref in self.similar)

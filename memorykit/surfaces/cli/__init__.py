@@ -4,12 +4,13 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import takewhile
 
 import click
 
 from memorykit import __version__
 from memorykit.errors import BadInput, MemorykitError, did_you_mean
-from memorykit.surfaces.cli.command import Invocation, printable
+from memorykit.surfaces.cli.command import Group, Invocation, common_options, printable
 from memorykit.surfaces.plain import to_json
 
 #: Help section → command → the module of this package that declares it.
@@ -40,7 +41,7 @@ COMMANDS = {
     "Correct": {
         "review": "review",
         "suggest": "suggest",
-        "status": "curate",
+        "set-status": "curate",
         "important": "curate",
         "rename": "rename",
         "move": "rename",
@@ -68,9 +69,18 @@ COMMANDS = {
     },
 }
 _MODULE_OF = {name: module for section in COMMANDS.values() for name, module in section.items()}
+#: Words that people try first, and that spelling alone would not lead from.
+_MEANT = {
+    "help": "--help",
+    "recall": "context",
+    "find": "search",
+    "delete": "forget",
+    "edit": "revise",
+    "status": "stats, doctor or set-status",
+}
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULE_OF)
 
@@ -81,12 +91,10 @@ class _Commands(click.Group):
         declared = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in declared if command.name == cmd_name)
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULE_OF and not ctx.resilient_parsing:
-            ctx.fail(f"There is no command {args[0]!r}.{did_you_mean(args[0], _MODULE_OF)}")
-        return super().resolve_command(ctx, args)
+    def advice(self, unknown: str) -> str:
+        if unknown in _MEANT:
+            return f" Did you mean {_MEANT[unknown]}?"
+        return did_you_mean(unknown, _MODULE_OF)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULE_OF))
@@ -100,18 +108,14 @@ class _Commands(click.Group):
                 formatter.write_dl(rows)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--vault", metavar="DIR", help="The vault to use. Default: this project's.")
-@click.option("--global", "use_global", is_flag=True, help="Use your global vault.")
+@click.group(
+    cls=_Commands,
+    params=common_options(at_top=True),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="memorykit")
-@click.pass_obj
-def cli(run: Invocation, vault: str | None, use_global: bool) -> None:
+def cli() -> None:
     """Long-term memory for people and their AI agents, kept as plain Markdown."""
-    if vault and use_global:
-        raise BadInput("--vault and --global each name a vault. Give one of them.")
-    run.chosen_vault = vault
-    if use_global:
-        run.use_global_vault()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -119,21 +123,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _write_unicode()
     with Invocation() as run:
         try:
-            return cli.main(arguments, "memorykit", standalone_mode=False, obj=run) or 0
+            # On Windows click would expand *, ~ and $NAME, even in the text of a memory.
+            code = cli.main(
+                arguments, "memorykit", standalone_mode=False, windows_expand_args=False, obj=run
+            )
+            return code or 0
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return 2
         except click.UsageError as error:
-            usage = error.ctx.command_path if error.ctx else "memorykit"
-            message = " ".join(error.format_message().split())
-            return _fail(run, BadInput(f"{message} See `{usage} --help`."))
+            # Parsing may have stopped before it came to --json.
+            options = takewhile("--".__ne__, sys.argv[1:] if arguments is None else arguments)
+            run.as_json = "--json" in options
+            return _fail(run, BadInput(_explain(error)))
         except click.Abort:
+            click.echo(err=True)  # the shell's prompt gets a line of its own
             return 130
         except MemorykitError as error:
             return _fail(run, error)
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             return _fail(run, MemorykitError(f"{where}{error.strerror or error}."))
+
+
+def _explain(error: click.UsageError) -> str:
+    message = " ".join(error.format_message().split())
+    context = error.ctx
+    if isinstance(error, click.MissingParameter) and context and context.command.epilog:
+        example = context.command.epilog.splitlines()[2].strip()
+        return f"{message} For example: {example}"
+    return f"{message} See `{context.command_path if context else 'memorykit'} --help`."
 
 
 def _fail(run: Invocation, error: MemorykitError) -> int:

@@ -52,8 +52,7 @@ def restore(run: Invocation, backup: str, paths: tuple[str, ...], dry_run: bool)
     BACKUP is an id, `latest` or a backup's file. Notes made since are removed. With PATH, only
     those files and folders are restored.
     """
-    done = run.vault.backups.restore(backup, paths, dry_run=dry_run)
-    run.emit(done, lambda restored: _restored(restored, dry_run))
+    run.emit(run.vault.backups.restore(backup, paths, dry_run=dry_run), _restored)
 
 
 def _created(made: "Backup") -> str:
@@ -74,15 +73,16 @@ def _row(found: "Backup") -> str:
     return f"{address(found.id)}  {found.time:%Y-%m-%d %H:%M}  {held}  {found.label}".rstrip()
 
 
-def _restored(done: "Restored", dry_run: bool) -> str:
-    if not done.written and not done.removed:
+def _restored(done: "Restored") -> str:
+    if not done.changed:
         return f"Nothing differs from backup {done.backup}."
-    files = f"{count(len(done.written), 'file')} written, {len(done.removed):,} removed"
-    if dry_run:
-        return lines([coloured_diff(done.diff()), f"Restoring {done.backup} would mean {files}."])
+    written = len(done.changed) - len(done.removed)
+    files = f"{count(written, 'file')} written, {len(done.removed):,} removed"
+    if done.dry_run:
+        return lines([coloured_diff(done.diff), f"Restoring {done.backup} would mean {files}."])
     return lines(
         [
-            f"Restored backup {done.backup}: {files}.",
+            f"Restored backup {done.backup} in {done.vault}: {files}.",
             dim(f"How it was before is backup {done.previous}. `memorykit undo` goes back too."),
         ]
     )

@@ -72,10 +72,10 @@ def takeover(run: Invocation, cursor: str, owner: str, **options: Any) -> None:
 
 @command("list", "checkpoint list move-billing --all", parent=checkpoint)
 @click.argument("task", required=False)
-@click.option("--all", "retired", is_flag=True, help="Also those in quarantine and those purged.")
-def list_(run: Invocation, task: str | None, retired: bool) -> None:
+@click.option("--all", is_flag=True, help="Also those in quarantine and those purged.")
+def list_(run: Invocation, task: str | None, all: bool) -> None:
     """List checkpoints, newest first."""
-    run.emit(run.vault.checkpoints.list(task, retired=retired), _words().listed)
+    run.emit(run.vault.checkpoints.list(task, all=all), _words().listed)
 
 
 @command("plan", "checkpoint plan", "checkpoint plan --json > plan.json", parent=checkpoint)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memorykit.errors import Refused
+from memorykit.errors import BadInput, Refused
 from memorykit.home import folders, locate
+from memorykit.surfaces.cli import complete
 from memorykit.surfaces.plain import to_json
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ class Invocation(ExitStack):
         if not locate.find_project_vault(self.chosen_vault) and locate.find_repository(Path.cwd()):
             raise Refused(
                 "This project has no vault. Run `memorykit install HOST` or `memorykit init` "
-                "here, or put --global before the command for what holds in any project."
+                "here, or add --global for what holds in any project."
             )
         return self.vault
 
@@ -55,8 +56,10 @@ class Invocation(ExitStack):
 
         return self.enter_context(Memory.open(self.chosen_vault))
 
-    def use_global_vault(self) -> None:
-        self.chosen_vault = str(folders.global_vault())
+    def choose_vault(self, vault: str) -> None:
+        if self.chosen_vault not in (None, vault):
+            raise BadInput("Two vaults were named. Give --vault or --global, once.")
+        self.chosen_vault = vault
 
     def emit(self, result: T, render: Callable[[T], str]) -> None:
         """Print `result`: as JSON if asked, else as `render` words it."""
@@ -67,6 +70,10 @@ class Invocation(ExitStack):
 
     def warn(self, message: str) -> None:
         click.echo(printable(click.style(message, fg="yellow")), err=True)
+
+    def warn_degraded(self, reason: str | None) -> None:
+        if reason:
+            self.warn(f"Meaning was not fully used: {reason.rstrip('.')}.")
 
 
 def printable(text: str) -> str:
@@ -87,7 +94,7 @@ def command(
             function(click.get_current_context().find_object(Invocation), **options)
 
         declared = click.command(name, epilog=_epilog(examples))(run)
-        declared.params.append(_json_option())
+        declared.params += common_options()
         if parent:
             parent.add_command(declared)
         return declared
@@ -95,24 +102,47 @@ def command(
     return declare
 
 
+class Group(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command {args[0]!r}.{self.advice(args[0])}")
+        return super().resolve_command(ctx, args)
+
+    def advice(self, unknown: str) -> str:
+        return f" {self.name} has {', '.join(self.commands)}."
+
+
 def group(name: str, help: str, *examples: str) -> click.Group:
     """A command with subcommands, which name it as their `parent`."""
-    return click.Group(name, help=help, epilog=_epilog(examples), params=[_json_option()])
+    return Group(name, help=help, epilog=_epilog(examples), params=common_options())
 
 
-def _json_option() -> click.Option:
-    def note_choice(context: click.Context, _: click.Parameter, wanted: bool) -> None:
-        if wanted:
-            context.ensure_object(Invocation).as_json = True
+def common_options(*, at_top: bool = False) -> list[click.Parameter]:
+    """They may stand before a command or after it. Only the main help lists those of the vault."""
 
-    return click.Option(
-        ["--json"],
-        is_flag=True,
-        is_eager=True,
-        expose_value=False,
-        callback=note_choice,
-        help="Print the result as JSON.",
-    )
+    def note(context: click.Context, option: click.Parameter, value: Any) -> None:
+        if not value:
+            return
+        run = context.ensure_object(Invocation)
+        if option.name == "json":
+            run.as_json = True
+        else:
+            run.choose_vault(value if option.name == "vault" else str(folders.global_vault()))
+
+    option = functools.partial(click.Option, expose_value=False, callback=note)
+    return [
+        option(
+            ["--vault"],
+            metavar="DIR",
+            shell_complete=complete.folders,
+            hidden=not at_top,
+            help="The vault to use. Default: this project's.",
+        ),
+        option(["--global"], is_flag=True, hidden=not at_top, help="Use your global vault."),
+        option(["--json"], is_flag=True, is_eager=True, help="Print the result as JSON."),
+    ]
 
 
 def _epilog(examples: tuple[str, ...]) -> str:

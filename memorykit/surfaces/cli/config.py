@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import complete, wording
 from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.plain import to_json
 
@@ -25,14 +25,11 @@ config = group(
 @click.option("--changed", is_flag=True, help="Only those that a file sets.")
 def list_settings(run: Invocation, section: str | None, changed: bool) -> None:
     """Show every setting, or one SECTION's, with what it does."""
-    files = _files(run)
-    values = [one for one in files.list() if section in (None, one.key.partition(".")[0])]
-    values = values or [files.get(section or "")]
-    run.emit([one for one in values if not changed or one.path], _render_all)
+    run.emit(_files(run).list(section, changed=changed), _render_all)
 
 
 @command("get", "config get search.top_k", parent=config)
-@click.argument("key")
+@click.argument("key", shell_complete=complete.keys)
 def get(run: Invocation, key: str) -> None:
     """Print the value in force."""
     run.emit(_files(run).get(key), lambda one: to_json(one.value).strip('"'))
@@ -45,7 +42,7 @@ def get(run: Invocation, key: str) -> None:
     "config set --user language zh",
     parent=config,
 )
-@click.argument("key")
+@click.argument("key", shell_complete=complete.keys)
 @click.argument("value")
 @click.option("--user", is_flag=True, help="Set it for all your vaults.")
 def set_value(run: Invocation, key: str, value: str, user: bool) -> None:
@@ -53,7 +50,7 @@ def set_value(run: Invocation, key: str, value: str, user: bool) -> None:
 
     A setting that names an endpoint, a key or an outside path always goes to your own file.
     """
-    now = _files(run).set(key, value, file="user" if user else None)
+    now = _files(run).set(key, value, user=user)
     run.emit(now, _render_change)
     if user and now.source == "vault":
         run.warn(f"This vault overrides it. `memorykit config unset {key}` ends that.")
@@ -63,11 +60,11 @@ set_value.context_settings["ignore_unknown_options"] = True  # or -1 would be an
 
 
 @command("unset", "config unset search.top_k", parent=config)
-@click.argument("key")
+@click.argument("key", shell_complete=complete.keys)
 @click.option("--user", is_flag=True, help="Take it out of your own file.")
 def unset(run: Invocation, key: str, user: bool) -> None:
     """Take a setting out of this vault's file."""
-    now = _files(run).unset(key, file="user" if user else None)
+    now = _files(run).unset(key, user=user)
     run.emit(now, lambda one: _render_change(one) if one else f"Removed {key}.")
 
 

@@ -34,8 +34,8 @@ def heartbeat(run: Invocation) -> None:
     run.emit(beat, _render_heartbeat)
     if beat.distill:
         _warn_of_skipped(run, beat.distill)
-    if beat.index and beat.index.degraded:
-        run.warn(beat.index.degraded)
+    if beat.index:
+        run.warn_degraded(beat.index.degraded)
     for error in beat.errors:
         run.warn(error)
     if beat.errors:

@@ -1,7 +1,6 @@
 """`forget`."""
 
 import shlex
-import sys
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.terminal import is_attended
 
 if TYPE_CHECKING:
     from memorykit.features.forget.run import Forgetting, Removal
@@ -34,7 +34,7 @@ def forget(run: Invocation, ref: str, confirm: str | None) -> None:
     run.emit(result, _render_done if result.applied else _render_preview)
     if result.applied or run.as_json:
         return
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not is_attended():
         chosen = ["--vault", run.chosen_vault] if run.chosen_vault else []
         words = ["memorykit", *chosen, "forget", result.ref, "--confirm", result.token]
         run.emit(words, lambda _: f"\nNothing has changed yet. To erase it:\n  {shlex.join(words)}")

@@ -35,7 +35,7 @@ def history(
     if id is not None:
         run.emit(run.vault.history.get(id), lambda event: _event(event, whole=True))
         return
-    events = run.vault.history.list(path, limit=limit, diffs=diff is not False)
+    events = run.vault.history.list(path, limit=limit, diff=diff is not False)
     run.emit(events, lambda found: _events(found, path, diff))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.errors import BadInput, MemorykitError
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import complete, wording
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import (
     dry_run_option,
@@ -32,7 +32,7 @@ _common_options = together(
 
 
 @command("install", "install claude", "install codex --user", "install cursor --shared --dry-run")
-@click.argument("host")
+@click.argument("host", shell_complete=complete.hosts)
 @click.option("--shared", is_flag=True, help="Keep the vault and the setup in git, for a team.")
 @_common_options
 def install(run: Invocation, host: str, dry_run: bool, **options: Any) -> None:
@@ -48,7 +48,7 @@ def install(run: Invocation, host: str, dry_run: bool, **options: Any) -> None:
 
 
 @command("update", "update", "update claude --dry-run")
-@click.argument("host", required=False)
+@click.argument("host", required=False, shell_complete=complete.hosts)
 @_common_options
 def update(run: Invocation, host: str | None, dry_run: bool, **options: Any) -> None:
     """Renew what `install` wrote, after an upgrade or a move.
@@ -68,7 +68,7 @@ def update(run: Invocation, host: str | None, dry_run: bool, **options: Any) -> 
 
 
 @command("uninstall", "uninstall claude", "uninstall --all")
-@click.argument("host", required=False)
+@click.argument("host", required=False, shell_complete=complete.hosts)
 @click.option("--all", "everything", is_flag=True, help="Every host, in every project.")
 @click.option("--shared", is_flag=True, help="Also what a teammate installed and committed.")
 @_common_options

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.home import folders
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import complete, wording
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import given_text
 
@@ -49,7 +49,7 @@ def where(run: Invocation) -> None:
 
 
 @command("add", 'add S "Docker hangs on ARM; fix: build on a native runner"')
-@click.argument("type")
+@click.argument("type", shell_complete=complete.types)
 @click.argument("text", nargs=-1, required=True)
 def add(run: Invocation, type: str, text: tuple[str, ...]) -> None:
     """Append an item to today's log.

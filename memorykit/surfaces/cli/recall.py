@@ -52,8 +52,7 @@ def context(
         return
     recalled = _ask(run, "context", {"task": " ".join(task), **options})
     run.emit(recalled, _explained if explain else lambda result: str(result["text"]))
-    if recalled["degraded"]:
-        run.warn(f"Meaning was not fully used: {recalled['degraded']}.")
+    run.warn_degraded(recalled["degraded"])
     for scope, reason in recalled["skipped"].items():
         run.warn(f"{scope}: {reason}")
 

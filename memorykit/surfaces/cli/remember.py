@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.home import folders
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import complete, wording
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import given_text, session_option, together, version_option
 
@@ -35,7 +35,7 @@ _ACTIONS = {
     'remember K "The gateway times out after 30 seconds"',
     'remember B "Always answer in Chinese" --scope global',
 )
-@click.argument("type")
+@click.argument("type", shell_complete=complete.types)
 @click.argument("text", nargs=-1, required=True)
 @click.option(
     "--scope",

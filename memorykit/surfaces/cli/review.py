@@ -1,7 +1,6 @@
 """`review`."""
 
-import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,7 +8,12 @@ from memorykit.errors import BadInput
 from memorykit.surfaces.cli import review_wording, wording
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.curate import reason_option
+from memorykit.surfaces.cli.options import dry_run_option
 from memorykit.surfaces.cli.remember import render_receipt
+from memorykit.surfaces.cli.terminal import is_attended
+
+if TYPE_CHECKING:
+    from memorykit.features.writing.receipts import Receipt
 
 
 @command(
@@ -17,25 +21,27 @@ from memorykit.surfaces.cli.remember import render_receipt
     "review",
     "review --list",
     "review knowledge.md#gateway keep --version 3f9a1c07b2e4",
-    "review profile.md#likes-tea merge --other profile.md#tea --version 3f9a1c07b2e4",
+    "review profile.md#likes-tea merge --replacement profile.md#tea --version 3f9a1c07b2e4",
 )
 @click.argument("ref", required=False)
 @click.argument("decision", required=False)
 @click.option("--list", "whole", is_flag=True, help="List the whole queue.")
 @click.option("--keep-all", is_flag=True, help="Keep all that waits only for having changed.")
-@click.option("--version", help="The entry's version, as the review shows it.")
+@click.option("--skip", metavar="REF", multiple=True, help="Leave this entry out of the batch.")
+@click.option("--version", metavar="VERSION", help="The entry's version, as the review shows it.")
 @click.option("--text", help="The new wording, to shorten, correct or merge.")
 @click.option("--type", help="The new type, to retag.")
-@click.option("--other", metavar="REF", help="The entry to merge into, or that replaces it.")
-@click.option("--other-version", metavar="VERSION", help="Refuse if that entry has changed.")
+@click.option("--replacement", metavar="REF", help="The entry that stays: merge, supersede.")
+@click.option("--replacement-version", metavar="VERSION", help="Refuse if that entry has changed.")
 @reason_option
-@click.option("--dry-run", is_flag=True, help="Show a decision as a diff, and change nothing.")
+@dry_run_option
 def review(
     run: Invocation,
     ref: str | None,
     decision: str | None,
     whole: bool,
     keep_all: bool,
+    skip: tuple[str, ...],
     dry_run: bool,
     **details: Any,
 ) -> None:
@@ -46,26 +52,24 @@ def review(
     `memorykit undo` takes one back.
     """
     is_deciding = bool(ref or dry_run or any(details.values()))
-    if (is_deciding and not decision) or is_deciding + whole + keep_all > 1:
+    if (is_deciding and not decision) or is_deciding + whole + keep_all + bool(skip) > 1:
         raise BadInput("Give a REF and a DECISION, or --list, or --keep-all, or nothing.")
     if ref and decision:
-        _decide(run, ref, decision, dry_run, details)
+        run.emit(run.memory.review.decide(ref, decision, dry_run=dry_run, **details), _render)
     elif keep_all:
         kept = {"kept": run.vault.review.keep_all()}
         run.emit(kept, lambda _: f"Kept {wording.count(kept['kept'], 'entry', 'entries')}.")
     elif whole:
-        run.emit(run.vault.review.queue(), review_wording.render_queue)
-    elif sys.stdin.isatty() and sys.stdout.isatty() and not run.as_json:
+        run.emit(run.vault.review.list(), review_wording.render_queue)
+    elif is_attended() and not (run.as_json or skip):
         from memorykit.surfaces.cli.review_walk import walk
 
         walk(run.vault.review)
     else:
-        run.emit(run.vault.review.batch(), review_wording.render_batch)
+        run.emit(run.vault.review.batch(skip), review_wording.render_batch)
 
 
-def _decide(run: Invocation, ref: str, decision: str, dry_run: bool, given: dict[str, Any]) -> None:
-    if dry_run:
-        diff = run.memory.preview_decision(ref, decision, **given)
-        run.emit({"diff": diff}, lambda _: wording.coloured_diff(diff) or "No note would change.")
-    else:
-        run.emit(run.memory.decide(ref, decision, **given), render_receipt)
+def _render(receipt: "Receipt") -> str:
+    if receipt.dry_run:
+        return wording.coloured_diff(receipt.diff) if receipt.diff else "No note would change."
+    return render_receipt(receipt)

@@ -6,7 +6,7 @@ import click
 
 from memorykit.errors import Conflict, MemorykitError
 from memorykit.surfaces.cli import review_wording, wording
-from memorykit.surfaces.cli.command import printable
+from memorykit.surfaces.cli.terminal import choose, edited, say
 
 if TYPE_CHECKING:
     from memorykit.features.review.results import Batch, Queued
@@ -31,11 +31,11 @@ def walk(review: "Review") -> None:
     decided, outcome = 0, ""
     while outcome != "quit" and (batch := review.batch(skipped)).items:
         if not outcome:
-            _say(review_wording.shortfall(batch.degraded))
+            say(review_wording.shortfall(batch.degraded))
         for item in (item for item in batch.items if item.since and item.ref not in skipped):
             to_go = review.status().waiting - len(skipped)
-            _say(f"\n{wording.dim(f'── {to_go:,} to go ──')}")
-            _say(review_wording.render_item(item, batch))
+            say(f"\n{wording.dim(f'── {to_go:,} to go ──')}")
+            say(review_wording.render_item(item, batch))
             outcome = _judge(review, item, batch)
             decided += outcome not in ("next", "quit", "changed")
             skipped.update([item.ref] if outcome == "next" else ())
@@ -43,7 +43,7 @@ def walk(review: "Review") -> None:
                 break  # it may have changed the other entries of this batch
     left = review.status().waiting
     summary = f"{decided:,} decided, {left:,} still waiting."
-    _say(f"\n{summary}" if decided or left else review_wording.NOTHING)
+    say(f"\n{summary}" if decided or left else review_wording.NOTHING)
 
 
 def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
@@ -52,35 +52,36 @@ def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
     keys = keys | ({"a": "accept"} if "restated" in item.reasons else {}) | _FOR_ALL
     menu = "  ".join(name.replace(key, f"[{key}]", 1) for key, name in keys.items())
     while True:
-        choices = click.Choice([*keys, *keys.values()], case_sensitive=False)
-        answer = click.prompt(f"{menu}\n", type=choices, show_choices=False, prompt_suffix="> ")
+        answer = choose(f"{menu}\n", [*keys, *keys.values()])
         decision = keys.get(answer, answer)
         if decision in ("next", "quit"):
-            return str(decision)
+            return decision
         try:
             if _decide(review, item, decision, _details(decision, item, batch)):
-                return str(decision)
+                return decision
         except MemorykitError as error:
-            _say(click.style(str(error), fg="yellow"))
+            say(click.style(str(error), fg="yellow"))
             if isinstance(error, Conflict):
                 return "changed"
 
 
 def _decide(review: "Review", item: "Queued", decision: str, details: dict[str, Any]) -> bool:
-    if diff := review.preview(item.ref, decision, version=item.version, **details):
-        _say(wording.coloured_diff(diff))
+    if diff := review.decide(
+        item.ref, decision, version=item.version, dry_run=True, **details
+    ).diff:
+        say(wording.coloured_diff(diff))
         if not click.confirm("Apply?", default=True):
             return False
     receipt = review.decide(item.ref, decision, version=item.version, **details)
     undo = f" `memorykit undo {receipt.change}` takes it back." if receipt.change else ""
-    _say(f"{receipt.action.title()}.{wording.dim(undo)}")
+    say(f"{receipt.action.title()}.{wording.dim(undo)}")
     return True
 
 
 def _details(decision: str, item: "Queued", batch: "Batch") -> dict[str, Any]:
     if decision in ("correct", "shorten"):
         text = click.prompt("New text (empty opens your editor)", default="", show_default=False)
-        return {"text": text or _edited(item.text)}
+        return {"text": text or edited(item.text)}
     if decision == "retag":
         return {"type": click.prompt("New type (P, E, K, B or S)")}
     details: dict[str, Any] = {}
@@ -89,18 +90,7 @@ def _details(decision: str, item: "Queued", batch: "Batch") -> dict[str, Any]:
     if decision in ("merge", "supersede") or details.get("reason") == "expired":
         versions = {one.ref: one.version for one, _ in review_wording.partners(item, batch)}
         question = "Merge into" if decision == "merge" else "Replaced by"
-        other = click.prompt(question, default=next(iter(versions), None))
-        details |= {"other": other, "other_version": versions.get(other)}
+        likely = next(iter(versions), "")
+        other = click.prompt(f"{question} (a ref or title)", likely, show_default=bool(likely))
+        details |= {"replacement": other, "replacement_version": versions.get(other)}
     return details
-
-
-def _edited(text: str) -> str | None:
-    try:
-        return click.edit(text, extension=".md")
-    except click.ClickException as error:
-        raise MemorykitError(f"{error.message}. Set EDITOR, or type the text here.") from error
-
-
-def _say(text: str) -> None:
-    if text:
-        click.echo(printable(text))

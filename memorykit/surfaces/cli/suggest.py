@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.surfaces.cli import wording
-from memorykit.surfaces.cli.command import Invocation, command, printable
+from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.terminal import choose, say
 
 if TYPE_CHECKING:
     from memorykit.features.suggest.suggestions import Decided, Suggested, Suggestion
@@ -32,7 +33,9 @@ _LEGEND = "y accept · n not now · d dismiss · p e k b s accept as that type �
 @click.option("--section", help="Only under this heading, in this log, or in log.md#heading.")
 @click.option("--above", type=float, metavar="0..1", help="Only from this confidence on.")
 @click.option("--type", help="Accept as this type, whatever was suggested.")
-@click.option("--limit", type=click.IntRange(1), help=f"List this many. Default: {_LISTED}.")
+@click.option(
+    "--limit", type=click.IntRange(1), metavar="N", help=f"List this many. Default: {_LISTED}."
+)
 def suggest(
     run: Invocation,
     ids: tuple[str, ...],
@@ -62,8 +65,7 @@ def suggest(
     else:
         limit = limit or (None if interactive or run.as_json else _LISTED)
         found = suggestions.list(limit=limit, above=above, section=section, progress=_progress)
-        if found.degraded:
-            run.warn(found.degraded)
+        run.warn_degraded(found.degraded)
         if interactive and found.suggestions:
             _one_by_one(run, found.suggestions)
         else:
@@ -81,9 +83,8 @@ def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:
     click.echo(wording.dim(_LEGEND))
     accepted = 0
     for number, one in enumerate(waiting, 1):
-        click.echo(printable(f"\n{_row(one)}"))
-        choices = click.Choice(_ANSWERS, case_sensitive=False)
-        answer = click.prompt(f"{number}/{len(waiting)}", "n", type=choices, show_choices=False)
+        say(f"\n{_row(one)}")
+        answer = choose(f"{number}/{len(waiting)}", _ANSWERS, "n")
         if answer == "q":
             break
         if answer == "d":

@@ -23,8 +23,7 @@ def reflect(run: Invocation, question: tuple[str, ...]) -> None:
     claims from them.
     """
     reflection = run.vault.reflect(given_text(question))
-    if reflection.degraded:
-        run.warn(f"The search was limited: {reflection.degraded}.")
+    run.warn_degraded(reflection.degraded)
     if reflection.notice:
         run.warn(reflection.notice)
     run.emit(reflection, lambda _: reflection.text)
@@ -81,7 +80,8 @@ def list_pages(run: Invocation) -> None:
 def _emit(run: Invocation, shown: "Page") -> None:
     if shown.notice:
         run.warn(shown.notice)
-    run.emit(shown, lambda _: f"{_heading(shown, shown.path)}\n\n{shown.text}")
+    where = f" in {shown.vault}" if shown.change else ""
+    run.emit(shown, lambda _: f"{_heading(shown, shown.path + where)}\n\n{shown.text}")
 
 
 def _heading(shown: "Page", name: str) -> str:

@@ -1,6 +1,7 @@
 """Talking with a person at a terminal."""
 
 import sys
+from collections.abc import Collection
 
 import click
 
@@ -16,6 +17,18 @@ def is_attended() -> bool:
 def say(text: str) -> None:
     if text:
         click.echo(printable(text))
+
+
+def choose(prompt: str, answers: Collection[str], default: str | None = None) -> str:
+    """Ask until one of `answers` is given, in either case."""
+
+    def checked(answer: str) -> str:
+        if answer.strip().lower() not in answers:
+            letters = ", ".join(one for one in answers if len(one) == 1)
+            raise click.BadParameter(f"Answer with one of {letters}.")
+        return answer.strip().lower()
+
+    return str(click.prompt(prompt, default, prompt_suffix="> ", value_proc=checked))
 
 
 def edited(text: str) -> str:

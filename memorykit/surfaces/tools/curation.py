@@ -5,8 +5,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memorykit.errors import BadInput
+from memorykit.features.settings import require_harmless
 from memorykit.memory import Memory
-from memorykit.surfaces.tools.definition import tool
+from memorykit.surfaces.plain import to_json
+from memorykit.surfaces.tools.definition import Reply, tool
 from memorykit.surfaces.tools.reading import Scope, Type
 
 Decision = Literal[
@@ -23,8 +25,8 @@ def review(
     version: str | None = None,
     text: Annotated[str | None, Field(description="shorten, correct, merge")] = None,
     type: Type | None = None,
-    other: Annotated[str | None, Field(description="ref to merge into, or replacement")] = None,
-    other_version: str | None = None,
+    replacement: Annotated[str | None, Field(description="the ref that stays")] = None,
+    replacement_version: str | None = None,
     reason: Literal["asked", "wrong", "expired"] | None = None,
     skip: Annotated[list[str] | None, Field(description="refs left undecided")] = None,
 ) -> object:
@@ -33,17 +35,17 @@ def review(
     disuse or similarity is none. Ask the user when unsure which of two is true.
     """
     if not (ref or decision):
-        return memory.review_batch(scope, skip or ())
+        return memory.review.batch(skip or (), scope=scope)
     if not (ref and decision and version):
         raise BadInput("To decide, give ref, decision and version, as the batch shows them.")
-    return memory.decide(
+    return memory.review.decide(
         ref,
         decision,
         version=version,
         text=text,
         type=type,
-        other=other,
-        other_version=other_version,
+        replacement=replacement,
+        replacement_version=replacement_version,
         reason=reason,
     )
 
@@ -72,7 +74,7 @@ def config(
     if key is None and value is not None:
         raise BadInput("Give the key to set. With no arguments, this lists them.")
     if key is None:
-        return {one.key: one.value for one in settings.list(harmless_only=True)}
-    if value is None:
-        return settings.get(key, harmless_only=True)
-    return settings.set(key, value, harmless_only=True)
+        harmless = [one for one in settings.list() if one.harmless]
+        return Reply(harmless, to_json({one.key: one.value for one in harmless}))
+    require_harmless(key)
+    return settings.get(key) if value is None else settings.set(key, value)

@@ -126,7 +126,7 @@ def checkpoint(
             found = checkpoints.takeover(cursor, owner, previous=previous, session=session)
             return Reply(found, words.resumed(found))
         case "list":
-            listed = checkpoints.list(task, retired=all)
+            listed = checkpoints.list(task, all=all)
             return Reply(listed, words.listed(listed, _LISTED))
         case "plan":
             proposed = checkpoints.plan(fast=fast)

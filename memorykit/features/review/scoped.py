@@ -1,0 +1,60 @@
+"""`memory.review`: the review as an agent sees it, where a ref names its own vault."""
+
+from collections.abc import Collection
+
+from memorykit.errors import BadInput
+from memorykit.features.review.results import Batch
+from memorykit.features.review.review import Review
+from memorykit.features.scopes import PROJECT, Scope, Scopes
+from memorykit.features.writing.permission import require_writable
+from memorykit.features.writing.receipts import Receipt
+
+
+class ScopedReview:
+    def __init__(self, scopes: Scopes) -> None:
+        self._scopes = scopes
+
+    def batch(self, skip: Collection[str] = (), *, scope: str = PROJECT) -> Batch:
+        chosen, _ = self._scopes.route(f"{self._scopes.named(scope).name}:")
+        passed = {ref.removeprefix(chosen.prefix) for ref in skip}
+        return Review(chosen.workspace).batch(passed).prefixed(chosen.prefix)
+
+    def decide(
+        self,
+        ref: str,
+        decision: str,
+        *,
+        version: str,
+        text: str | None = None,
+        type: str | None = None,
+        replacement: str | None = None,
+        replacement_version: str | None = None,
+        reason: str | None = None,
+        dry_run: bool = False,
+    ) -> Receipt:
+        """See `Review.decide`."""
+        scope, within = self._scopes.route(ref, writing=True)
+        if text and not dry_run:
+            require_writable(self._scopes, scope, text, None, is_new=False)
+        receipt = Review(scope.workspace).decide(
+            within,
+            decision,
+            version=version,
+            text=text,
+            type=type,
+            replacement=beside(self._scopes, scope, replacement),
+            replacement_version=replacement_version,
+            reason=reason,
+            dry_run=dry_run,
+        )
+        return receipt.prefixed(scope.prefix)
+
+
+def beside(scopes: Scopes, scope: Scope, ref: str | None) -> str | None:
+    """A second ref, within the vault of the first: no reference leads out of a vault."""
+    if not ref:
+        return None
+    named, within = scopes.route(ref)
+    if within != ref and named != scope:
+        raise BadInput(f"{ref} is in another vault. Name an entry of the {scope.name} one.")
+    return within
