@@ -13,7 +13,9 @@ from memorykit.surfaces.web.server import Dashboard
 from memorykit.surfaces.web.vaults import OpenVaults
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
-_STAY_OFFLINE = [
+#: No calls home, and no coloured fringes on the text of a picture.
+_FLAGS = [
+    "--disable-lcd-text",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -32,7 +34,7 @@ def chromium() -> Iterator[Browser]:
     if not (path := find_chromium()):
         raise SystemExit(f"There is no browser on PATH. Install one of {', '.join(_NAMES)}.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_STAY_OFFLINE)
+        browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         with closing(browser):
             yield browser
 

@@ -12,8 +12,9 @@ from scripts.browser import chromium, running_dashboard
 REPOSITORY = Path(__file__).resolve().parents[1]
 PICTURE = REPOSITORY / "docs" / "images" / "dashboard.png"
 MOST_BYTES = 250_000
-SHOWN = "memory/skills.md#webhook-relay"
-TASKS = ("the payment callback times out", "支付回调超时", "change the webhook relay")
+SHOWN = "memory/knowledge.md#Lantern-uses-pnpm"
+CORRECTION = "Lantern uses pnpm, never npm or yarn → projects.md#Lantern → environment.md"
+TASKS = ("add a package to Lantern with npm", "pnpm or npm?", "update the pnpm lock file")
 
 
 def evening_of_the_last_log() -> datetime:
@@ -26,7 +27,7 @@ def use(root: Path) -> None:
         memory.vault().heartbeat()
         for task in TASKS:
             memory.context(task)
-        memory.revise(SHOWN, solution="通过东京的代理转发，失败时重试三次", domain="payments")
+        memory.revise(SHOWN, CORRECTION, domain="tooling")
 
 
 def main() -> None:
@@ -36,7 +37,7 @@ def main() -> None:
         use(root)
         with running_dashboard(root, evening_of_the_last_log) as dashboard, chromium() as browser:
             page = browser.new_page(
-                viewport={"width": 1240, "height": 900}, device_scale_factor=1.25, locale="en-US"
+                viewport={"width": 1200, "height": 885}, device_scale_factor=1.2, locale="en-US"
             )
             page.goto(dashboard.url.replace("/?", f"/memories?ref={SHOWN.replace('#', '%23')}&"))
             taken = page.screenshot()

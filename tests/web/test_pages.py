@@ -77,6 +77,29 @@ def test_a_global_entry_is_edited_and_undone_in_its_own_vault(client, memory):
     assert memory.show(saved.ref).version == saved.version
 
 
+def test_a_correction_starts_from_the_wording_and_changes_only_what_was_edited(client, write, read):
+    fields = "- **Problem**: Slow\n- **Solution**: Use Tokyo\n- **Context**: Payments\n"
+    write("memory/skills.md", f"### [S] Relay\n{fields}- **Status**: candidate\n")
+    shown = client.get("/review").text
+    offered = re.search(r"<textarea[^>]*>(.*?)</textarea>", shown, re.DOTALL)[1]
+    version = re.search(r'name="version" value="(\w+)"', shown)[1]
+    text = offered.replace("Tokyo", "Osaka")
+    act(client, "decide", ref="Relay", version=version, decision="correct", text=text)
+    assert f"### [S] Relay\n{fields.replace('Tokyo', 'Osaka')}" in read("memory/skills.md")
+
+
+def test_older_logs_have_their_suggestions_on_a_later_page(client, write):
+    write("memory/2025-12-31.md", "## Lessons\n- Always pin the Node version, because it changes\n")
+    for day in range(1, 31):
+        write(f"memory/2026-01-{day:02}.md", "- Lunch\n")
+    newest = client.get("/suggestions").text
+    assert "Always pin" not in newest
+    older = client.get(re.search(r'href="([^"]+)" rel="next"', newest)[1]).text
+    id = re.search(r'name="id" value="(\w+)"', older)[1]
+    act(client, "dismiss", id=id, log="memory/2025-12-31.md")
+    assert "Always pin" not in client.get("/suggestions?offset=30").text
+
+
 def test_another_project_can_be_opened(client, tmp_path):
     with Vault.init(tmp_path / "moth") as other:
         other.add("K", "Moth runs at night")

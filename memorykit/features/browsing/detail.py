@@ -1,17 +1,18 @@
 """One memory, with all that tells why to trust it: sources, evidence, past wording and use."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from memorykit.errors import NotFound
-from memorykit.features.addresses import Located, locate
+from memorykit.features.addresses import Located, locate, locate_entry
 from memorykit.features.browsing.listing import Row, as_row
 from memorykit.features.curate.heat import Heat, measure
 from memorykit.features.scopes import Scope
 from memorykit.features.search import Hit
+from memorykit.features.workspace import Workspace
 from memorykit.notes.entries import Entry
-from memorykit.notes.labels import FORMER_TITLE, WORDING, read_label
+from memorykit.notes.labels import FORMER_TITLE, WORDING, read_label, write_label
 from memorykit.notes.marks import without_mark
 from memorykit.notes.secrets import mask
 
@@ -86,6 +87,18 @@ def describe(scope: Scope, ref: str, written_in: str | None = None) -> Described
         history=list(_rewordings(entry)),
         heat=measure(entry, workspace.usage, workspace.today()),
     )
+
+
+def wordings(workspace: Workspace, refs: Iterable[str]) -> dict[str, str]:
+    """What each entry says, in the form that a correction takes. Its Context is no part of it."""
+    draft, said = workspace.draft(), {}
+    for ref in refs:
+        entry = locate_entry(draft, ref)
+        labelled = {name: entry.body.value(name) for name in WORDING if name != "note"}
+        fields = [f"- {write_label(name, 'en')}{text}" for name, text in labelled.items() if text]
+        own = "" if fields else "\n".join(statement.text for statement in entry.wording)
+        said[ref] = mask("\n".join([entry.body.value("note") or own or entry.title, *fields]))
+    return said
 
 
 def _as_passage(scope: Scope, found: Located) -> Described:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from memorykit.errors import BadInput, NotFound, Refused
+from memorykit.features.suggest.suggestions import Suggestions
 from memorykit.features.writing.receipts import Receipt
 from memorykit.surfaces.web.pages import is_locked, known_backup
 from memorykit.surfaces.web.visit import Visit
@@ -59,7 +61,9 @@ def undo(visit: Visit, _: Form) -> Done:
 
 
 def decide(visit: Visit, form: Form) -> Done:
-    details = form.filled("text", "type", "other", "other_version", "reason")
+    details: dict[str, Any] = form.filled(
+        "text", "type", "replacement", "replacement_version", "reason"
+    )
     review = visit.vault.review
     receipt = review.decide(form["ref"], form["decision"], version=form["version"], **details)
     return _done(visit, receipt.action, receipt.change)
@@ -70,12 +74,13 @@ def keep_all(visit: Visit, _: Form) -> Done:
 
 
 def tag(visit: Visit, form: Form) -> Done:
-    suggestions = visit.vault.suggestions
+    suggestions = Suggestions(visit.scope.workspace, [form["log"]])
     return _undoable(visit, "tagged", lambda: suggestions.accept([form["id"]], type=form["type"]))
 
 
 def dismiss(visit: Visit, form: Form) -> Done:
-    return _undoable(visit, "dismissed", lambda: visit.vault.suggestions.dismiss([form["id"]]))
+    suggestions = Suggestions(visit.scope.workspace, [form["log"]])
+    return _undoable(visit, "dismissed", lambda: suggestions.dismiss([form["id"]]))
 
 
 def mend(visit: Visit, _: Form) -> Done:
@@ -149,7 +154,7 @@ def _undoable(visit: Visit, action: str, write: Callable[[], object]) -> Done:
     """For a write that gives no receipt. Under the lock, the newest change is its own."""
 
     def newest() -> int | None:
-        return next((one.id for one in visit.vault.history.list(limit=1, diffs=False)), None)
+        return next((one.id for one in visit.vault.history.list(limit=1, diff=False)), None)
 
     with visit.scope.workspace.store.lock():
         before = newest()

@@ -6,7 +6,8 @@ from typing import Any
 
 from memorykit.errors import BadInput, MemorykitError, NotFound
 from memorykit.features.browsing import board, listing
-from memorykit.features.browsing.detail import describe
+from memorykit.features.browsing.detail import describe, wordings
+from memorykit.features.browsing.logs import suggested_in_logs
 from memorykit.features.llm.budget import budget
 from memorykit.features.search import RELEVANT
 from memorykit.features.search.filters import FilterOptions
@@ -27,9 +28,11 @@ def overview(visit: Visit) -> Values:
         listener = {"running": False, "fault": str(error)}
     served = (one for one in listener.get("vaults", ()) if one["vault"] == str(workspace.root))
     faults = [listener.get("fault"), *(f for one in served for f in one["faults"].values())]
+    index, recalls = workspace.index.status(), sum(workspace.usage.counts().values())
+    besides = (recalls, index.bytes, len(visit.vault.backups.list()))
     return {
-        "stats": visit.vault.stats(),
-        "index": workspace.index.status(),
+        "stats": visit.opened.until_changed("stats", visit.vault.stats, besides),
+        "index": index,
         "listener": listener,
         "listener_faults": list(filter(None, faults)),
         "budget": budget(workspace),
@@ -86,14 +89,13 @@ def recall(visit: Visit) -> Values:
 
 def review(visit: Visit) -> Values:
     skipped = visit.request.query_params.getlist("skip")
-    return {"batch": visit.vault.review.batch(skipped), "skipped": skipped}
+    batch = visit.vault.review.batch(skipped)
+    said = wordings(visit.scope.workspace, (item.ref for item in batch.items))
+    return {"batch": batch, "skipped": skipped, "wordings": said}
 
 
 def suggestions(visit: Visit) -> Values:
-    # A model that has been loaded since judges otherwise.
-    name = f"suggestions {visit.scope.workspace.index.model_ready()}"
-    listed = visit.opened.until_changed(name, lambda: visit.vault.suggestions.list(limit=_LISTED))
-    return {"suggested": listed}
+    return {"found": suggested_in_logs(visit.scope.workspace, visit.number("offset"))}
 
 
 def tasks(visit: Visit) -> Values:
@@ -103,7 +105,7 @@ def tasks(visit: Visit) -> Values:
 
 def thread(visit: Visit) -> Values:
     shown = visit.vault.threads.status(visit["id"])
-    return {"thread": shown, "checkpoints": visit.vault.checkpoints.list(shown.id, retired=True)}
+    return {"thread": shown, "checkpoints": visit.vault.checkpoints.list(shown.id, all=True)}
 
 
 def pages(visit: Visit) -> Values:
@@ -120,7 +122,7 @@ def backups(visit: Visit) -> Values:
         restoring = vault.backups.restore(known_backup(visit, visit["restore"]), dry_run=True)
     if visit["change"]:
         change = vault.history.get(visit.number("change"))
-    changes = vault.history.list(limit=_LISTED, diffs=False)
+    changes = vault.history.list(limit=_LISTED, diff=False)
     listed = vault.backups.list()
     return {"backups": listed, "restoring": restoring, "changes": changes, "change": change}
 

@@ -19,6 +19,7 @@ Linker = Callable[[str], str]
 _WEB_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _OUR_COMMENT = re.compile(r" ?<!-- ?(?:auto|memorykit|filed|source)\b[^>\n]{0,2000}-->")
 _MARKUP = re.compile(r"^\s*(?:(?:[-*+>]|#{1,6}) +)?(?:\[[PEKBS]\] |[-|: ]{3,}$)?|\*\*|`")
+_NEW_BLOCK = re.compile(r"\n(?= *[-*+|] )")
 _WORD = re.compile(r"[A-Za-z0-9_]+|.", re.DOTALL)
 _MOST_COMPARED_WORDS = 2000
 _EXCERPT, _LEAD_IN = 220, 40
@@ -33,11 +34,11 @@ def markdown(text: str, link: Linker) -> Markup:
 
 def plain_words(text: str) -> str:
     """On one line, as it reads aloud."""
-    lines = _OUR_COMMENT.sub("", mask(text)).split("\n")
-    read = (" ".join(_MARKUP.sub("", without_references(line)).split()) for line in lines)
-    said = list(filter(None, (line.strip("| ") for line in read)))
-    repeats_title = len(said) > 1 and said[1].partition(": ")[2].startswith(said[0])
-    return " · ".join([said[1].partition(": ")[2], *said[2:]] if repeats_title else said)
+    blocks = _NEW_BLOCK.split(_OUR_COMMENT.sub("", mask(text)))
+    said = list(filter(None, map(_read_aloud, blocks)))
+    if len(said) > 1 and (first_field := said[1].partition(": ")[2]).startswith(said[0]):
+        said[:2] = [first_field]  # the title only repeats it
+    return " · ".join(said)
 
 
 def excerpt(text: str, query: str = "") -> Markup:
@@ -69,6 +70,11 @@ def word_diff(before: str, after: str) -> Markup:
         parts += [Markup("<del>%s</del>") % "".join(old[a:b])] if a < b else []
         parts += [Markup("<ins>%s</ins>") % "".join(new[c:d])] if c < d else []
     return Markup("").join(parts)
+
+
+def _read_aloud(block: str) -> str:
+    lines = (_MARKUP.sub("", without_references(line)) for line in block.split("\n"))
+    return " ".join(" ".join(lines).split()).strip("| ")
 
 
 def _matches(text: str, query: str) -> Iterator[tuple[int, int]]:

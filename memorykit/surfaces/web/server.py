@@ -23,6 +23,8 @@ class Dashboard:
         except OSError as error:
             message = f"Port {port} cannot be used. Choose another with --port."
             raise MemorykitError(message) from error
+        # asyncio leaves this off for a socket that it is given, which delays an answer by 40 ms.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.keys = Keys(self._socket.getsockname()[1])
         self.url = self.keys.address(self.keys.token)
         # An access log would hold the token, and what was searched for.

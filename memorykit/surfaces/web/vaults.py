@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from memorykit.features.browsing.workspace import BrowsingWorkspace
 from memorykit.features.scopes import Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.home import locate
-from memorykit.surfaces.service.served import watch_options
+from memorykit.surfaces.service.served import is_watched, watch_options
 
 T = TypeVar("T")
 
@@ -28,9 +29,9 @@ class OpenVault:
         self.fault: str | None = None
         self._lock = threading.Lock()
         self._mark: str | None = None
-        self._kept: dict[str, tuple[int, Any]] = {}
-        options = watch_options(self.browsing.config)
-        self._watch = FolderWatch(self.browsing.root, self._matters, options)
+        self._kept: dict[str, tuple[object, Any]] = {}
+        matters = partial(is_watched, self.browsing.store)
+        self._watch = FolderWatch(self.browsing.root, matters, watch_options(self.browsing.config))
         self.browsing.index.watched = True
 
     def catch_up(self) -> None:
@@ -51,9 +52,9 @@ class OpenVault:
                 raise
             self._mark, self.stamp = mark, hash((files, mark, repr(workspace.config)))
 
-    def until_changed(self, name: str, work_out: Callable[[], T]) -> T:
-        """For what has to read every note."""
-        stamp = self.stamp
+    def until_changed(self, name: str, work_out: Callable[[], T], besides: object = None) -> T:
+        """For what has to read every note. It holds until they, the day or `besides` change."""
+        stamp = (self.stamp, self.browsing.today(), besides)
         if name not in self._kept or self._kept[name][0] != stamp:
             self._kept[name] = stamp, work_out()
         kept: T = self._kept[name][1]
@@ -63,9 +64,6 @@ class OpenVault:
         self._watch.close()
         self.browsing.close()
         self.full.close()
-
-    def _matters(self, path: str, is_folder: bool) -> bool:
-        return "/." not in f"/{path}" if is_folder else self.browsing.store.counts(path)
 
     def _refresh_config(self) -> None:
         try:
