@@ -13,10 +13,13 @@ import tarfile
 from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
+from typing import TypeVar
 
 from benchmarks.common import configure, data, locomo, mixed, print_table, scratch_home
 from memorykit import Vault
 from memorykit.notes.wording import fold, language_of
+
+T = TypeVar("T")
 
 ENTRIES = 2000
 PLANTED_FROM_DATA = 32
@@ -42,7 +45,8 @@ def tldr_descriptions() -> list[list[str]]:
     said: dict[str, dict[str, str]] = {}
     with tarfile.open(data("tldr.tar.gz")) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
-            line = re.search(r"^> (.+)", archive.extractfile(member).read().decode(), re.MULTILINE)
+            page = archive.extractfile(member)
+            line = re.search(r"^> (.+)", page.read().decode() if page else "", re.MULTILINE)
             if line and len(line[1]) > 12 and not re.search("alias|别名", line[1]):
                 said.setdefault(Path(member.name).name, {})[language_of(line[1])] = line[1]
     return [sorted(forms.values(), key=language_of) for _, forms in sorted(said.items())]
@@ -58,7 +62,7 @@ def compose(half: int) -> tuple[list[str], dict[frozenset[int], str]]:
     """The entries' texts; and the planted pairs, as positions, with their source."""
     chance = random.Random(half)
 
-    def drawn(pool: list) -> list:
+    def drawn(pool: list[T]) -> list[T]:
         return chance.sample(pool[half::2], len(pool[half::2]))
 
     commands = drawn(tldr_descriptions())
@@ -100,7 +104,7 @@ def main() -> None:
         configure(f"index.vectors = {str(not options.words).lower()}")
         position = write_vault(folder / "vault", texts)
         with Vault.open(folder / "vault") as vault:
-            pairs = vault.review.queue().pairs
+            pairs = vault.review.list().pairs
     queued = {frozenset((position[pair.first], position[pair.second])) for pair in pairs}
     totals = Counter(planted.values())
     found = Counter(planted[pair] for pair in queued & planted.keys())

@@ -110,7 +110,8 @@ class Diary:
         (self.root / f"memory/{date}.md").write_text(f"# {date}\n\n{items}", encoding="utf-8")
 
     def _item(self) -> str:
-        roll, fact = self.chance.random(), self.facts and self.chance.choice(self.facts)
+        roll = self.chance.random()
+        fact = self.chance.choice(self.facts) if self.facts else None
         if roll < 0.25 and fact and fact.last_said < self.day:
             fact.last_said = self.day
             return self._correction(fact) if roll < 0.1 else f"[K] {fact.line}."
@@ -190,7 +191,7 @@ def heartbeat_costs(lives: dict[str, tuple[Diary, Vault]]) -> list[list[object]]
 
 def corrections_found(diary: Diary, vault: Vault) -> list[list[object]]:
     """How often the first hit gives the current value; and how many misses a review would show."""
-    paired = {(pair.first, pair.second) for pair in vault.review.queue().pairs}
+    paired = {(pair.first, pair.second) for pair in vault.review.list().pairs}
     results: dict[str, list[str]] = {how: [] for how in (*CORRECTIONS, ALL, NEVER)}
     corrected = [fact for fact in diary.facts if fact.corrected]
     for fact in corrected + [fact for fact in diary.facts if not fact.corrected][::8]:

@@ -25,7 +25,7 @@ from memorykit.notes.wording import is_negated, language_of, numbers
 #: For a pair in one language, and for a pair in two. By meaning, they are shares of the way from
 #: a model's cosine for strangers up to 1. `benchmarks/paraphrases.py` tells how they were chosen.
 _BY_MEANING = Bar(0.39, 0.33), Bar(0.34, 0.32)
-_BY_WORDS = Bar(0.45, 0.2), Bar(0.45, 0.2)
+_BY_WORDS = Bar(0.6, 0.3), Bar(0.6, 0.3)
 _VALUE = re.compile(r"(?<![A-Za-z0-9_])\d+(?:[.,:]\d+)*")
 _WORD_SLOTS = 2048
 _EMBED_SECONDS = 20.0
