@@ -109,7 +109,7 @@ def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, r
     write("b.md", "tea\n")
     (root / "c.md").unlink()
     report = index.update()
-    assert (report.added, report.changed, report.removed, report.files) == (0, 1, 1, 2)
+    assert (report.added, report.updated, report.removed, report.files) == (0, 1, 1, 2)
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(texts, write):

@@ -36,6 +36,13 @@ def test_every_command_has_json_and_examples_that_parse(cli):
             parse(words[: next((n for n, w in enumerate(words) if w in "<>|>>"), None)])
 
 
+def test_help_cuts_no_summary_short(cli):
+    for path, command in [((), program), *all_commands()]:
+        if isinstance(command, click.Group):
+            lines = cli(*path, "--help").out.splitlines()[1:]
+            assert not [line for line in lines if line.endswith("...")]
+
+
 def test_help_starts_with_five_commands_for_a_beginner(cli):
     first = cli("--help").out.split("Start here:\n")[1].split("\n\n")[0]
     names = [line.split()[0] for line in first.splitlines()]

@@ -67,7 +67,7 @@ class IndexReport:
     passages: int
     #: Counts of files.
     added: int
-    changed: int
+    updated: int
     removed: int
     #: Counts of passages.
     embedded: int

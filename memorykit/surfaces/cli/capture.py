@@ -1,15 +1,14 @@
 """`capture` and `backfill`."""
 
-import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:
-    from indexer.models import Progress
     from memorykit.features.capture.capture import CaptureStatus
     from memorykit.features.capture.run import Captured
 
@@ -43,27 +42,13 @@ def backfill(run: Invocation, kind: str | None, source: str | None, said_in: str
 
     It can be stopped at any time, and goes on where it was.
     """
-    progress = _progress_bar(run)
-    report = run.vault.backfill(kind, source, said_in=said_in, progress=progress)
+    with ProgressBars() as progress:
+        report = run.vault.backfill(kind, source, said_in=said_in, progress=progress)
     if report.elsewhere and not report.messages:
         busiest = sorted(report.elsewhere, key=lambda folder: -report.elsewhere[folder])
         named = ", ".join(folder or "no folder" for folder in busiest[:_FOLDERS_NAMED])
         run.warn(f"These chats were held elsewhere ({named}). To take them, add --said-in DIR.")
     _emit(run, report)
-
-
-def _progress_bar(run: Invocation) -> "Progress":
-    bars: list[Any] = []
-
-    def advance(_: str, done: int, total: int) -> None:
-        if not bars and done < total:
-            label = f"Reading {wording.size(total)} of transcripts"
-            bar = click.progressbar(length=total, label=label, file=sys.stderr)
-            bars.append(run.enter_context(bar))
-        for bar in bars:
-            bar.update(done - bar.pos)
-
-    return advance
 
 
 def _emit(run: Invocation, report: "Captured") -> None:

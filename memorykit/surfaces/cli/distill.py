@@ -9,6 +9,7 @@ from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import (
     dry_run_option,
 )
+from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:
     from memorykit.features.distill.report import DistillReport
@@ -30,7 +31,8 @@ def distill(run: Invocation, dry_run: bool, days: int | None) -> None:
 @command("heartbeat", "--vault ~/notes heartbeat")
 def heartbeat(run: Invocation) -> None:
     """Distill, index and do the upkeep, once. Made for cron."""
-    beat = run.vault.heartbeat()
+    with ProgressBars() as progress:
+        beat = run.vault.heartbeat(progress=progress)
     run.emit(beat, _render_heartbeat)
     if beat.distill:
         _warn_of_skipped(run, beat.distill)

@@ -16,9 +16,10 @@ from memorykit.surfaces.service import client, control
 @click.option("--status", is_flag=True, help="Say whether it runs, and what it serves.")
 @click.option("--stop", is_flag=True, help="Stop it.")
 def listen(run: Invocation, background: bool, status: bool, stop: bool) -> None:
-    """Index each save, run the heartbeat, and answer searches at once.
+    """Keep the index and the entries current, as you write.
 
-    One listener serves all your vaults. Running this for a vault allows timed writes to it.
+    It indexes each save, runs the heartbeat, and answers searches at once. One listener serves
+    all your vaults. Running this for a vault allows timed writes to it.
     """
     if background + status + stop > 1:
         raise BadInput("Give only one of --background, --status and --stop.")

@@ -40,9 +40,10 @@ _WHY_LEFT_OUT = {
 def context(
     run: Invocation, task: tuple[str, ...], opening: bool, explain: bool, **options: Any
 ) -> None:
-    """Recall what matters for TASK, from this project and your global vault.
+    """Recall the few memories that matter for a task.
 
-    It prints whole memories within a budget, and nothing when nothing is relevant.
+    They come whole and within a budget, from this project and your global vault. When none is
+    relevant, nothing is printed.
     """
     if opening == bool(task):
         raise BadInput("Give either a task or --opening. See `memorykit context --help`.")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.search_progress import ProgressBars
+from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.search_wording import describe_hits, describe_report
 from memorykit.surfaces.plain import plain
 
@@ -18,8 +18,10 @@ _MODES = ("hybrid", "words", "vectors")
     "search 回调超时 --type S --since 2026-03 --explain",
     "search -- --force",
 )
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("--limit", "-n", type=click.IntRange(min=1), help="How many hits. Default: 10.")
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", "-n", type=click.IntRange(min=1), metavar="N", help="How many hits. Default: 10."
+)
 @click.option(
     "--mode", type=click.Choice(_MODES), default="hybrid", help="By words, by meaning, or both."
 )
@@ -32,20 +34,19 @@ _MODES = ("hybrid", "words", "vectors")
 @click.option("--until", metavar="DATE", help="Up to and including this date.")
 @click.option("--history", is_flag=True, help="Also replaced wording and inactive entries.")
 @click.option("--min-score", type=float, help="Leave out hits that score less.")
-def search(run: Invocation, words: tuple[str, ...], explain: bool, **options: Any) -> None:
+def search(run: Invocation, query: tuple[str, ...], explain: bool, **options: Any) -> None:
     """Find notes by words and by meaning, in any language."""
     from memorykit.surfaces.service import client
 
-    query = " ".join(words)
-    found = client.ask("search", vault=str(run.root), query=query, options=options)
+    words = " ".join(query)
+    found = client.ask("search", vault=str(run.root), query=words, options=options)
     if found is None:
         with ProgressBars() as progress:
-            found = plain(run.vault.search(query, progress=progress, **options))
-    if found["degraded"]:
-        run.warn(f"Note: {found['degraded']}.")
+            found = plain(run.vault.search(words, progress=progress, **options))
+    run.warn_degraded(found["degraded"])
     if not found["hits"] and not run.as_json:
         run.warn(f"Nothing found in {run.root}.")
-    run.emit(found, lambda shown: describe_hits(shown["hits"], query, explain))
+    run.emit(found, lambda shown: describe_hits(shown["hits"], words, explain))
 
 
 @command("index", "index", "index --rebuild")
@@ -56,6 +57,5 @@ def index(run: Invocation, rebuild: bool) -> None:
         report = run.vault.index(rebuild=rebuild, progress=progress)
     for problem in report.skipped:
         run.warn(f"Skipped {problem.path}: {problem.message}")
-    if report.degraded:
-        run.warn(f"Searching by words only: {report.degraded}.")
+    run.warn_degraded(report.degraded)
     run.emit(report, describe_report)

@@ -26,7 +26,7 @@ def describe_hits(hits: Sequence[Mapping[str, Any]], query: str, explain: bool) 
 
 
 def describe_report(report: "IndexReport") -> str:
-    changes = {"new": report.added, "changed": report.changed, "removed": report.removed}
+    changes = {"new": report.added, "updated": report.updated, "removed": report.removed}
     changed = ", ".join(f"{number:,} {what}" for what, number in changes.items() if number)
     more = len(report.left_out) - _SHOWN_PATHS
     return lines(

@@ -1,12 +1,12 @@
 """`suggest`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.terminal import choose, say
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def suggest(
     type: str | None,
     limit: int | None,
 ) -> None:
-    """Propose types for untagged log items that are worth keeping.
+    """Propose types for untagged log items worth keeping.
 
     Accepting writes the tag into the log, and the next `distill` files the item.
     """
@@ -64,18 +64,13 @@ def suggest(
         run.emit(suggestions.dismiss(ids, above=above, section=section), _dismissed)
     else:
         limit = limit or (None if interactive or run.as_json else _LISTED)
-        found = suggestions.list(limit=limit, above=above, section=section, progress=_progress)
+        with ProgressBars() as progress:
+            found = suggestions.list(limit=limit, above=above, section=section, progress=progress)
         run.warn_degraded(found.degraded)
         if interactive and found.suggestions:
             _one_by_one(run, found.suggestions)
         else:
             run.emit(found, _render)
-
-
-def _progress(_: str, done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        line = f"Reading {done:,} of {total:,} items"
-        click.echo(f"\r{line if done < total else ' ' * len(line)}\r", nl=False, err=True)
 
 
 def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:

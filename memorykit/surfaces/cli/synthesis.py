@@ -55,9 +55,9 @@ def show(run: Invocation, name: tuple[str, ...]) -> None:
 @command("refresh", "page refresh how-do-we-deploy", "page refresh", parent=page)
 @click.argument("name", nargs=-1)
 def refresh(run: Invocation, name: tuple[str, ...]) -> None:
-    """Answer a page's question again; with no NAME, that of every stale page.
+    """Answer a page's question again.
 
-    Your own text in the page stays.
+    With no NAME, every stale page is refreshed. Your own text in the page stays.
     """
     if name:
         _emit(run, run.vault.pages.refresh(" ".join(name)))

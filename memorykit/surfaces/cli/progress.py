@@ -12,7 +12,13 @@ from memorykit.surfaces.cli import wording
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-_LABELS = {"index": "Reading notes", "download": "Downloading the model", "embed": "Embedding"}
+_LABELS = {
+    "index": "Reading notes",
+    "download": "Downloading the model",
+    "embed": "Embedding",
+    "transcripts": "Reading transcripts",
+}
+_IN_BYTES = ("download", "transcripts")
 _QUIET_SECONDS = 0.5
 
 
@@ -26,7 +32,7 @@ class ProgressBars(ExitStack):
         self._tasks: dict[str, TaskID | None] = {}
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        amount = wording.size if stage == "download" else "{:,}".format
+        amount = wording.size if stage in _IN_BYTES else "{:,}".format
         if stage not in self._tasks:
             if 0 < total <= done or time.monotonic() - self._started < _QUIET_SECONDS:
                 return
