@@ -72,7 +72,7 @@ def test_rpc_names_what_is_wrong(client):
         (b"{", 400, "no JSON object"),
         (b"[" * 100_000, 400, "no JSON object"),
         (b'{"tool": 1}', 400, '"tool": NAME'),
-        (b'{"tool": "nap"}', 404, "recall"),
+        (b'{"tool": "nap"}', 404, "remember"),
         (b'{"tool": "search", "args": {"q": "x"}}', 400, "search takes query"),
         (iter([b" " * MAX_BODY_BYTES, b"{}"]), 413, "Send less"),
     ):

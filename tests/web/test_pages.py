@@ -100,6 +100,16 @@ def test_older_logs_have_their_suggestions_on_a_later_page(client, write):
     assert "Always pin" not in client.get("/suggestions?offset=30").text
 
 
+def test_a_lookalike_is_superseded_by_its_form(client, write, vault):
+    entries = ("Lantern installs packages with pnpm", "Lantern installs packages with pnpm 10")
+    write("memory/knowledge.md", "".join(f"### [K] {e}\n- **Status**: active\n\n" for e in entries))
+    forms = re.findall(r"<form.*?</form>", client.get("/review").text, re.DOTALL)
+    form = next(one for one in forms if 'value="supersede"' in one)
+    fields = dict(re.findall(r'name="(\w+)" value="([^"]*)"', form))
+    act(client, "decide", **fields)
+    assert vault.show(fields["ref"]).status == "superseded"
+
+
 def test_another_project_can_be_opened(client, tmp_path):
     with Vault.init(tmp_path / "moth") as other:
         other.add("K", "Moth runs at night")
