@@ -90,10 +90,10 @@ class Paths:
 
 def parts_of(path: str, *, on_windows: bool = sys.platform == "win32") -> list[str]:
     parts = path.split("/")
-    if on_windows and any(map(_NO_NAME_ON_WINDOWS.fullmatch, parts)):
-        raise Refused(f"{path!r} is no name that a file can have on Windows. Use another.")
     if any(map(_NO_NAME.fullmatch, parts)):
         raise Refused(f"{path!r} is not a path inside the vault, such as memory/notes.md.")
+    if on_windows and any(map(_NO_NAME_ON_WINDOWS.fullmatch, parts)):
+        raise Refused(f"{path!r} is no name that a file can have on Windows. Use another.")
     return parts
 
 

@@ -187,6 +187,13 @@ def test_an_opted_out_chat_stays_out_until_it_says_otherwise(say, start):
     assert RELAY in say("#memory-on webhook relay")
 
 
+def test_an_opt_out_is_noted_even_if_the_vault_cannot_be_opened(say, write):
+    config = write(".memorykit/config.toml", "not TOML")
+    assert say("#nomemory-chat") == ""
+    config.unlink()
+    assert say("webhook relay") == ""
+
+
 def test_an_old_chat_is_forgotten_but_not_that_it_opted_out(say):
     say("#nomemory-chat")
     assert RELAY in say("webhook relay", session_id="another")

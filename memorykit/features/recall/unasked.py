@@ -13,12 +13,28 @@ from memorykit.features.recall.ranking import Question, relevant_memories
 from memorykit.features.recall.results import Recalled
 from memorykit.features.recall.wording import utf8_size
 from memorykit.features.scopes import Scopes
+from memorykit.home import folders, locate
 
 REMINDER = (
     "This prompt may state a lasting rule or a correction. If it does, save it with memorykit's "
     "`remember` (or `revise` what it corrects), with its scope, conditions and exceptions."
 )
 _RERANKED = 8
+
+
+def opts_out(
+    chosen: str | None, folder: Path, session: str | None, prompt: str, *, switched_off: bool
+) -> bool:
+    """Whether this very call opts out. If so it is noted, since writes and capture must know.
+
+    It opens no vault: that can fail, or wait for an index while the agent is already at work.
+    """
+    asked = chats.BY_VARIABLE if switched_off else chats.opt_out_in(prompt)
+    if asked in (None, "resume"):
+        return False
+    root = locate.find_project_vault(chosen, folder)
+    project = None if root == folders.global_vault() else root
+    return chats.hear_opt_out(chats.Chat(session) if session else None, asked, project)
 
 
 class Turn:
@@ -56,10 +72,6 @@ class Turn:
         )
         self._paragraphs += paragraphs
         self._opened = True
-
-    def switch_off(self) -> None:
-        """Writes must know too, and a host may hide the variable from its MCP servers."""
-        chats.hear_opt_out(self._chat, chats.BY_VARIABLE, project_root(self._scopes))
 
     def hear(self, prompt: str, *, start_is_announced: bool) -> None:
         """A chat that is still owed its opening context gets that first."""

@@ -104,7 +104,7 @@ class Dialect:
             self.prompt_name if moment == "prompt" else self.start_name,
             session and self.session_prefix + session,
             _text(fields, "cwd", "workspace_roots"),
-            _text(fields, "prompt") or "",
+            (moment == "prompt" and _text(fields, "prompt")) or "",
         )
 
     def write(self, event: Event, text: str) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from memorykit.features.recall.unasked import Turn
+from memorykit.features.recall.unasked import Turn, opts_out
 from memorykit.features.scopes import Scopes
 from memorykit.features.workspace import Workspace
 from memorykit.surfaces.hook.dialects import DIALECTS, Dialect
@@ -28,12 +28,12 @@ def respond(
     call = dialect.read(event, received)
     if call is None:
         return ""
-    scopes = Scopes.find(chosen, Path(start, call.folder or ""), open)
+    folder = Path(start, call.folder or "")
+    if opts_out(chosen, folder, call.session, call.prompt, switched_off=switched_off):
+        return ""
+    scopes = Scopes.find(chosen, folder, open)
     loaded = map(Path.resolve, dialect.loaded_files(scopes.folder))  # lazy: few calls need them
     turn = Turn(scopes, call.session, dialect.max_bytes, loaded)
-    if switched_off:
-        turn.switch_off()
-        return ""
     if call.moment in ("start", "compacting"):
         turn.start_over()
     if call.moment in ("start", "resume"):

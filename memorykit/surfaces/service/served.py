@@ -14,10 +14,10 @@ from listener.watch import Changes, FolderWatch, WatchOptions
 from memorykit.config import Config
 from memorykit.errors import BadConfig, MemorykitError, NotFound
 from memorykit.features.overwritten import keep_overwritten
+from memorykit.features.originals import Originals
 from memorykit.features.workspace import Workspace
 from memorykit.store.store import Store
 from memorykit.surfaces.service.jobs import JOBS, TimedJob
-from memorykit.surfaces.service.originals import Originals
 
 logger = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class ServedVault:
         self._has_work()
         if self.looked_after:
             with self._attempt("history"):
-                self._originals.follow(changes)
+                self._originals.follow(changes.paths, everything=changes.everything)
 
     def _update(self, changes: Changes) -> None:
         if not self.workspace.root.is_dir():  # an unplugged drive has not lost its notes
@@ -135,8 +135,8 @@ class ServedVault:
                 paths=None if changes.everything else changes.paths, embed=False
             )
             self._files = report.files
-            if report.added or report.changed or report.removed:
-                counts = (report.added, report.changed, report.removed)
+            if report.added or report.updated or report.removed:
+                counts = (report.added, report.updated, report.removed)
                 logger.info("%s: files added %d, changed %d, removed %d", self._name, *counts)
 
     def _refresh_config(self) -> None:

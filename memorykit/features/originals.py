@@ -1,9 +1,8 @@
 """The notes as they were last seen, so that one which an editor or agent wipes can be restored."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from listener.watch import Changes
 from memorykit.errors import Refused
 from memorykit.store.store import Stamp, Store
 
@@ -19,9 +18,10 @@ class Originals:
         self._copies: dict[str, tuple[Stamp, bytes]] = {}
         self._bytes = 0
 
-    def follow(self, changes: Changes) -> None:
-        paths = set(changes.paths)
-        if changes.everything:
+    def follow(self, changed: Collection[str], *, everything: bool) -> None:
+        """Look again at these paths, and with `everything` at all whose stamps differ."""
+        paths = set(changed)
+        if everything:
             on_disk = self._store.scan().files
             paths |= self._copies.keys() - on_disk.keys()
             paths |= {path for path, stamp in on_disk.items() if stamp != self._stamp(path)}
