@@ -96,6 +96,9 @@ class Database:
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self.connection.execute(sql, values)
 
+    def run_many(self, sql: str, rows: list[Any]) -> None:
+        self.connection.executemany(sql, rows)
+
     def get(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
 

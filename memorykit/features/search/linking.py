@@ -1,9 +1,9 @@
 """Resolve references from the index alone, and let each filed item share its entry's fate."""
 
 import json
-import posixpath
 import re
-from functools import cache
+from bisect import bisect_left
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memorykit.features.search.database import Database
@@ -17,6 +17,27 @@ _UNRESOLVED = """
     FROM links JOIN passages ON passages.id = passage JOIN files ON files.id = file
     WHERE NOT resolved
 """
+_PASSAGES = """
+    SELECT id, line, kind, status, expires, iif(kind IN ('entry', 'history'), text, '')
+    FROM passages WHERE file = ? AND NOT piece ORDER BY line, id
+"""
+_SHARE_FATE = """
+    UPDATE passages SET counts_as = ?1, status = ?2, expires = ?3, history = ?4, generation = ?5
+    WHERE id = ?6 AND (counts_as, status, expires, history) != (?1, ?2, ?3, ?4)
+"""
+
+
+class _Entry(NamedTuple):
+    status: str
+    expires: int
+    text: str
+    history: list[str]
+
+
+class _Passages(NamedTuple):
+    #: Each passage's line and id, in order.
+    starts: list[tuple[int, int]]
+    entries: dict[int, _Entry]
 
 
 class _Fate(NamedTuple):
@@ -37,18 +58,22 @@ class Linker:
         self._files_named = cache(self._read_files_named)
         self._file = cache(self._find_file)
         self._anchors = cache(self._read_anchors)
+        self._passages = cache(self._read_passages)
 
     def resolve_all(self) -> None:
+        resolved, fates = [], []
         for link, passage, source, path, anchor, name, wording in self._database.rows(_UNRESOLVED):
             # Only the source's folder matters, unless the link is to its own file.
-            file = self._file(posixpath.dirname(source) + "/" if path else source, path, name)
+            file = self._file(source.rpartition("/")[0] + "/" if path else source, path, name)
             target = self._passage_at(file, anchor) if file and anchor else None
-            self._database.run(
-                "UPDATE links SET resolved = 1, target_file = ?, target = ? WHERE rowid = ?",
-                *(file, target, link),
-            )
+            resolved.append((file, target, link))
             if wording is not None:
-                self._share(passage, self._fate(target, json.loads(wording)))
+                fate = self._fate(file, target, wording) if file and target else _Fate()
+                fates.append((*fate, self._generation, passage))
+        self._database.run_many(
+            "UPDATE links SET resolved = 1, target_file = ?, target = ? WHERE rowid = ?", resolved
+        )
+        self._database.run_many(_SHARE_FATE, fates)
 
     def _find_file(self, source: str, written: str, name: str) -> int | None:
         paths, ids = self._files_named(name)
@@ -74,35 +99,30 @@ class Linker:
             match = self._anchors(file).find(anchor.rpartition("#")[2])
         if not match.heading:
             return None
-        first: int | None = self._database.value(
-            "SELECT id FROM passages WHERE file = ? AND line >= ? AND NOT piece"
-            " ORDER BY line LIMIT 1",
-            *(file, match.heading.line),
-        )
-        return first
+        starts = self._passages(file).starts
+        position = bisect_left(starts, (match.heading.line, 0))
+        return starts[position][1] if position < len(starts) else None
 
-    def _fate(self, entry: int | None, wording: list[str]) -> _Fate:
-        found = self._database.rows(
-            "SELECT file, line, end_line, status, expires, text FROM passages"
-            " WHERE id = ? AND kind = 'entry'",
-            entry,
-        )
-        if not entry or not found:
+    def _read_passages(self, file: int) -> _Passages:
+        """All at once: every filed item of a year links into the same few files."""
+        found, entry = _Passages([], {}), None
+        for id, line, kind, status, expires, text in self._database.rows(_PASSAGES, file):
+            found.starts.append((line, id))
+            if kind == "entry":
+                entry = found.entries[id] = _Entry(status, expires, text, [])
+            elif kind == "history" and entry:
+                entry.history.append(text)
+        return found
+
+    def _fate(self, file: int, target: int, wording: str) -> _Fate:
+        entry = self._passages(file).entries.get(target)
+        if entry is None:
             return _Fate()
-        file, line, end_line, status, expires, current = found[0]
-        history = self._database.value(
-            "SELECT group_concat(text, char(10)) FROM passages"
-            " WHERE file = ? AND line BETWEEN ? AND ? AND kind = 'history'",
-            *(file, line, end_line),
-        )
-        said = Said("", {text: Statement((text,)) for text in wording})
-        replaced = bool(history) and said.is_replaced(current, history)
-        return _Fate(0 if replaced else entry, status, expires, replaced)
+        replaced = bool(entry.history) and _is_replaced(wording, entry.text, *entry.history)
+        return _Fate(0 if replaced else target, entry.status, entry.expires, replaced)
 
-    def _share(self, item: int, fate: _Fate) -> None:
-        self._database.run(
-            "UPDATE passages SET counts_as = ?1, status = ?2, expires = ?3, history = ?4,"
-            " generation = ?5"
-            " WHERE id = ?6 AND (counts_as, status, expires, history) != (?1, ?2, ?3, ?4)",
-            *(*fate, self._generation, item),
-        )
+
+@lru_cache(maxsize=10_000)
+def _is_replaced(wording: str, current: str, *history: str) -> bool:
+    said = Said("", {text: Statement((text,)) for text in json.loads(wording)})
+    return said.is_replaced(current, "\n".join(history))
