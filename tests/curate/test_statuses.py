@@ -55,12 +55,10 @@ def test_recalls_edits_and_repeats_are_not_evidence(memory, clock):
     assert memory.revise(ref, f"{HABIT}, always\n- Status: active").status == "candidate"
 
 
-def test_evidence_can_be_added_by_ref_and_stating_ends_the_doubt(memory):
-    ref = infer(memory, "one").ref.removeprefix("global:")
+def test_stating_a_habit_ends_the_doubt(memory):
+    infer(memory, "one")
+    assert infer(memory, "two").status == "active"
     everywhere = memory.vault("global")
-    assert (
-        everywhere.entries.add_evidence(ref, "wrote a failing test", task="two").status == "active"
-    )
     assert everywhere.search(HABIT).hits[0].soft
     memory.remember("B", HABIT, scope="global")
     assert not everywhere.search(HABIT).hits[0].soft

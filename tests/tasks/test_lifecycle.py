@@ -303,7 +303,7 @@ def test_the_commands(cli, tmp_path, monkeypatch):
     assert "Edited." in cli("show", applied["summaries"][0]).out
     assert "in quarantine until" in cli("checkpoint", "resume", cursors[1]).out
     assert "Restored and pinned" in cli("checkpoint", "restore", cursors[1]).out
-    assert "4 not due yet" in cli("checkpoint", "purge").out
+    assert "Not due yet: 4" in cli("checkpoint", "purge").out
     assert cli("checkpoint", "list", "billing", "--all").out.count("quarantined") == 4
 
 

@@ -1,10 +1,9 @@
-"""An entry's bookkeeping: its status, importance, evidence and heat."""
+"""An entry's bookkeeping: its status, importance and heat."""
 
 from collections.abc import Callable
 
 from memorykit.features.addresses import locate_entry
 from memorykit.features.curate import heat, statuses
-from memorykit.features.curate.evidence import with_evidence
 from memorykit.features.curate.heat import Heat
 from memorykit.features.curate.holdings import curated_entries, put
 from memorykit.features.language import vault_language
@@ -57,16 +56,6 @@ class Entries:
             "important", "ordinary" if remove else "important", ref, version, change
         )
 
-    def add_evidence(
-        self, ref: str, text: str, *, task: str, version: str | None = None
-    ) -> Receipt:
-        """Record what the user did in one task. Two tasks make an inferred habit active."""
-
-        def change(_: Draft, entry: Entry, language: str) -> Entry:
-            return with_evidence(entry, text, task, self._workspace.today(), language)
-
-        return self._change("evidence", "supported", ref, version, change, Purpose.RECORD)
-
     def heat(self, ref: str) -> Heat:
         workspace = self._workspace
         return heat.measure(
@@ -86,11 +75,10 @@ class Entries:
         ref: str,
         version: str | None,
         change: Callable[[Draft, Entry, str], Entry],
-        purpose: Purpose = Purpose.UPKEEP,
     ) -> Receipt:
         def build(draft: Draft) -> Outcome:
             old = locate_entry(draft, ref, version)
             new = change(draft, old, vault_language(draft, self._workspace.config))
             return Outcome(done if put(draft, old, new) else "unchanged", old.ref)
 
-        return write_entry(self._workspace, action, build, purpose=purpose)
+        return write_entry(self._workspace, action, build, purpose=Purpose.UPKEEP)
