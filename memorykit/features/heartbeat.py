@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from indexer.models import Progress
 from memorykit.errors import MemorykitError
 from memorykit.features.checkpoints.purging import purge_due
 from memorykit.features.curate.quota import enforce_quota
@@ -45,7 +46,7 @@ def heartbeat(
     workspace: Workspace,
     *,
     timed: bool = False,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Heartbeat:
     """A timed one is the listener's, which needs consent to write and embeds in its own time."""
     beat = Heartbeat(str(workspace.root))

@@ -12,6 +12,7 @@ from memorykit.config.schema import SETTINGS
 from memorykit.errors import BadConfig, NotFound, Refused
 from memorykit.features.workspace import Workspace, local_time
 from memorykit.home import folders
+from memorykit.home.files import replacing, write_new
 from memorykit.store import lock
 from memorykit.store.guard import CONFIG_PATH, refuse_credentials
 from memorykit.store.plan import FileChange, Plan, Purpose
@@ -115,18 +116,14 @@ class ConfigFiles:
             return bool(self._store.apply(Plan(f"config {key}", (change,), Purpose.UPKEEP)))
 
     def _write_user_file(self, key: str, value: object) -> bool:
-        from memorykit.store.disk import write_new
-
         path = self._paths[USER].resolve()  # it is often a link into someone's dotfiles
         path.parent.mkdir(parents=True, exist_ok=True)
         with lock.hold(folders.data_dir() / "config", lock.LOCK_SECONDS):
             before = path.read_bytes() if path.exists() else None
             after = self._changed(USER, before, key, value)
             if after != before:
-                partial = path.with_name(f"{path.name}.new")
-                partial.unlink(missing_ok=True)
-                write_new(str(partial), after, like=None if before is None else str(path))
-                os.replace(partial, path)
+                with replacing(path) as partial:
+                    write_new(partial, after, like=None if before is None else path)
         return after != before
 
     def _changed(self, file: str, before: bytes | None, key: str, value: object) -> bytes:

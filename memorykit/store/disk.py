@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cache
 
 from memorykit.home.files import BINARY
-from memorykit.home.files import write_new as write_new
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2

@@ -13,7 +13,7 @@ from memorykit.features.checkpoints.protection import NOT_COVERED, Protected, Pr
 from memorykit.features.checkpoints.record import Checkpoint, by_task, by_time, path_of
 from memorykit.features.checkpoints.summaries import count_tokens, covers, draft_summary
 from memorykit.features.language import vault_language
-from memorykit.features.threads.given import slug
+from memorykit.features.naming import slug
 from memorykit.features.workspace import Workspace
 from memorykit.notes.layout import CHECKPOINT_SUMMARIES
 from memorykit.notes.secrets import mask

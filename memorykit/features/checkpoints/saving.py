@@ -22,6 +22,7 @@ from memorykit.features.checkpoints.record import (
 )
 from memorykit.features.checkpoints.resuming import resume, task_name
 from memorykit.features.language import vault_language
+from memorykit.features.naming import slug
 from memorykit.features.threads import files, given
 from memorykit.features.workspace import Workspace
 from memorykit.notes.layout import CHECKPOINTS
@@ -90,7 +91,7 @@ def save(
         _require_owner(last, owner)
         _require_readable(draft, needed)
         number = 1 + max((one.number for one in earlier), default=0)
-        cursor = f"{given.slug(name, 'task')}-{number}-{os.urandom(3).hex()}"
+        cursor = f"{slug(name, 'task')}-{number}-{os.urandom(3).hex()}"
         new = replace(
             last,
             cursor=cursor,

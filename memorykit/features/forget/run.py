@@ -15,6 +15,7 @@ from memorykit.features.forget.target import Target
 from memorykit.features.forget.tombstones import bury
 from memorykit.features.workspace import Workspace
 from memorykit.home.folders import VAULT_MARKER
+from memorykit.home.git import working_tree
 from memorykit.notes.layout import DIGEST
 from memorykit.notes.passages import passages
 from memorykit.notes.secrets import mask
@@ -171,7 +172,7 @@ class _Job:
 
     def _result(self, applied: bool, copies: list[Trace], similar: list[str]) -> Forgetting:
         root = self._workspace.root
-        tree = next((one for one in (root, *root.parents) if (one / ".git").exists()), None)
+        tree = working_tree(root)
         git = f"Git history in {tree}, its remotes and clones." if tree else "Any git history."
         damaged = [trace for trace in copies if trace.kind == "damaged backup"]
         unreadable = [f"The backup {one.name} is damaged and cannot be read." for one in damaged]

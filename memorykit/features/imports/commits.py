@@ -13,7 +13,8 @@ from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.imports.converting import plain_lines
 from memorykit.features.imports.git_log import Commit, read_commits, working_tree
 from memorykit.features.imports.origin import Sieve, front_matter, origin_of, require_changeable
-from memorykit.features.synthesis.prose import file_stem, inert
+from memorykit.features.naming import slug
+from memorykit.features.synthesis.prose import inert
 from memorykit.features.workspace import Workspace
 from memorykit.home import locate
 from memorykit.notes.blocks import as_bullet
@@ -103,7 +104,7 @@ class _Writer:
 
     def _write_day(self, day: date, bullets: list[list[str]]) -> int:
         """How many of them renewed a commit that was there."""
-        path = f"{GIT}{file_stem(self._name, 'repository')}/{day}.md"
+        path = f"{GIT}{slug(self._name, 'repository')}/{day}.md"
         if not self._draft.read(path):
             facts = {"origin": f"git repository {self._origin}"}
             lines = front_matter(f"Commits to {self._name}", "", facts)

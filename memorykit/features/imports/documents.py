@@ -9,7 +9,7 @@ from memorykit.features.capture.project import Project
 from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.imports.converting import Converted, convert
 from memorykit.features.imports.origin import Sieve, front_matter, origin_of, require_changeable
-from memorykit.features.synthesis.prose import file_stem
+from memorykit.features.naming import slug
 from memorykit.features.workspace import Workspace
 from memorykit.notes.layout import IMPORTS, is_conflict_copy
 from memorykit.notes.note import Note
@@ -112,7 +112,7 @@ def _body_of(note: Note) -> str:
 
 
 def _free_path(draft: Draft, source: Path) -> str:
-    stem = posixpath.join(IMPORTS, file_stem(mask(source.stem), "document"))
+    stem = posixpath.join(IMPORTS, slug(mask(source.stem), "document"))
     path, number = f"{stem}.md", 1
     while draft.read(path) is not None:
         number += 1

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import overload
 
 from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
+from memorykit.features.naming import slug
 from memorykit.features.synthesis import page_text
 from memorykit.features.synthesis.evidence import checked_question, gather, require_readable
 from memorykit.features.synthesis.page_text import read_page
-from memorykit.features.synthesis.prose import file_stem, one_line
+from memorykit.features.synthesis.prose import one_line
 from memorykit.features.synthesis.reflect import reflect_on
 from memorykit.features.synthesis.results import Page
 from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
@@ -137,7 +138,7 @@ class Pages:
             if fold(_question_of(note)) == fold(question):
                 name = _name_of(note.path)
                 raise Conflict(f"The page {name} asks this already. Show or refresh that one.")
-        stem = file_stem(title, "page")
+        stem = slug(title, "page")
         draft, path, number = self._workspace.draft(), f"{PAGES}{stem}.md", 1
         while draft.read(path) is not None:
             number += 1

@@ -10,9 +10,6 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![\s.])[.!?]+[\"'”)*]*(?=\s|$)|[。！？]+[”」）]*|\n"
 )
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
-_LONGEST_STEM = 60
-#: Empty, or reserved on Windows.
-_NO_NAME = re.compile(r"|con|prn|aux|nul|(?:com|lpt)\d")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
 
@@ -46,12 +43,6 @@ def as_code(line: str, references: Iterable[Reference]) -> str:
         written = line[reference.start : reference.end].replace("`", "")
         line = f"{line[: reference.start]}`{written}`{line[reference.end :]}"
     return line
-
-
-def file_stem(title: str, fallback: str) -> str:
-    """A name that every file system takes."""
-    stem = re.sub(r"[\W_]+", "-", title.casefold())[:_LONGEST_STEM].strip("-")
-    return f"{fallback}-{stem}".rstrip("-") if _NO_NAME.fullmatch(stem) else stem
 
 
 def _escaped(found: re.Match[str]) -> str:

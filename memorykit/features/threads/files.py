@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 
 from memorykit.errors import NotFound, Refused, did_you_mean
-from memorykit.features.threads import given
+from memorykit.features.naming import slug
 from memorykit.notes.layout import THREADS
 from memorykit.notes.note import Note
 from memorykit.notes.references import references_in, write_reference
@@ -26,7 +26,7 @@ from memorykit.store.draft import Draft
 def find(draft: Draft, id: str) -> Note | None:
     """By its id, its path, or a title that only it has."""
     wanted = id.strip().rpartition("threads/")[2].removesuffix(".md")
-    if wanted and given.slug(wanted, "") == wanted:
+    if wanted and slug(wanted, "") == wanted:
         path = f"{THREADS}{wanted}.md"
         if is_thread(path) and (note := draft.note(path)):
             return note
@@ -49,7 +49,7 @@ def require(draft: Draft, id: str) -> Note:
 
 def free_path(draft: Draft, title: str) -> str:
     taken = {path.casefold() for path in draft.paths(THREADS)}
-    stem = THREADS + given.slug(title, "thread")
+    stem = THREADS + slug(title, "thread")
     paths = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
     return next(path for path in paths if path.casefold() not in taken and not draft.read(path))
 
