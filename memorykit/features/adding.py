@@ -22,6 +22,8 @@ class Added:
     line: int
     type: str
     text: str
+    #: The id to give `undo`.
+    change: int | None
 
 
 def add(workspace: Workspace, type: str, text: str) -> Added:
@@ -40,8 +42,9 @@ def add(workspace: Workspace, type: str, text: str) -> Added:
             raise Refused(f"The end of {path} would swallow the item. Run `memorykit check`.")
         return line
 
-    line = workspace.write("add", append).result
-    return Added(str(workspace.root), f"{path}:{line}", path, line, letter, text.strip())
+    line, _, change = workspace.write("add", append)
+    made = change.id if change else None
+    return Added(str(workspace.root), f"{path}:{line}", path, line, letter, text.strip(), made)
 
 
 def item_lines(type: str, text: str) -> list[str]:

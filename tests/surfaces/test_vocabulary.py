@@ -94,3 +94,23 @@ def test_nothing_promised_disappears_and_nothing_is_promised_unawares():
 
     assert beyond(listed, now) == [], "Programs rely on these. Bring them back."
     assert beyond(now, listed) == [], "To promise these, run: python -m scripts.surface"
+
+
+def test_a_write_names_its_vault_and_the_change_to_undo(cli, root, home):
+    (home / "guide.md").write_text("Drain the queue first.\n")
+    for write in (
+        "add K Tea steeps for three minutes",
+        "distill",
+        "remember K Coffee is ground fresh",
+        "important Coffee",
+        "set-status Coffee stale",
+        "rename Coffee Beans",
+        "thread create Billing",
+        "checkpoint save billing Export",
+        "page create Tea",
+        "import-document guide.md",
+        "undo",
+    ):
+        result = cli(*write.split(), "--json").json
+        newest = cli("history", "--no-diff", "--json").json[0]
+        assert (result.get("vault"), result.get("change")) == (str(root), newest["id"]), write

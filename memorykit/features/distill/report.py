@@ -29,6 +29,8 @@ class DistillReport:
     trimmed: int = 0
     #: The files that changed, or would.
     changed: list[str] = field(default_factory=list)
+    #: The id to give `undo` for the filing. Trimming is the change after it.
+    change: int | None = None
     #: Only for a dry run.
     diff: str = ""
 

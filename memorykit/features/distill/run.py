@@ -55,10 +55,10 @@ def distill(
         return sum(map(len, edits.values()))
 
     with nullcontext() if dry_run else workspace.store.lock():
-        (report, paths), plan, _ = workspace.write(
+        (report, paths), plan, change = workspace.write(
             "distill", file_items, Purpose.UPKEEP, dry_run=dry_run
         )
-        report.changed = plan.paths
+        report.changed, report.change = plan.paths, change.id if change else None
         if dry_run:
             report.diff = plan.diff()
         elif paths:
