@@ -14,6 +14,7 @@ MAX_LIST_DEPTH = 30
 _MAX_LEVEL = 2 * MAX_LIST_DEPTH + 2  # a list and its item are a level each
 
 BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$))+")
+_ONE_LINE_FIELD = re.compile(r"- \*\*\w")
 
 Kind = Literal["heading", "paragraph", "bullet", "code", "table", "quote", "rule"]
 _KIND_OF_TOKEN: dict[str, Kind] = {
@@ -120,7 +121,15 @@ def _parser() -> "MarkdownIt":
 
 @lru_cache(maxsize=10_000)
 def _parse_entry(source: str) -> tuple[Block, ...]:
-    return _parse(source.split("\n"))
+    lines = source.split("\n")
+    if not (lines[0].startswith("### [") and all(map(_ONE_LINE_FIELD.match, lines[1:]))):
+        return _parse(lines)
+    # Most entries are just a heading and such fields, and asking the parser costs ten times more.
+    fields = (
+        Block("bullet", number, number, (Block("paragraph", number, number),), "-")
+        for number in range(2, len(lines) + 1)
+    )
+    return (Block("heading", 1, 1, (), "###"), *fields)
 
 
 def _parse(lines: Sequence[str]) -> tuple[Block, ...]:

@@ -81,6 +81,12 @@ class Body:
     def lines(self) -> list[str]:
         return [line for part in self.parts for line in part.lines]
 
+    @property
+    def wording(self) -> list[Statement]:
+        """What the entry says now: Note, Problem, Solution and the owner's prose."""
+        parts = (part for part in self.parts if part.field in WORDING or part.is_prose)
+        return [statement for part in parts for statement in part.statements]
+
     def statements(self, field: str) -> list[Statement]:
         return [said for part in self.parts if part.field == field for said in part.statements]
 

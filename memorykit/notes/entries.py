@@ -12,7 +12,6 @@ from memorykit.notes.headings import HASHES, Heading, heading_text
 from memorykit.notes.labels import (
     FORMER_TITLE,
     LABELS,
-    WORDING,
     read_importance,
     read_label,
     read_status,
@@ -118,9 +117,7 @@ class Entry:
 
     @property
     def wording(self) -> list[Statement]:
-        """What the entry says now: Note, Problem, Solution and the owner's prose."""
-        parts = (part for part in self.body.parts if part.field in WORDING or part.is_prose)
-        return [statement for part in parts for statement in part.statements]
+        return self.body.wording
 
     @property
     def text(self) -> str:

@@ -11,19 +11,17 @@ from memorykit.notes import generated, layout
 from memorykit.notes.blocks import (
     MAX_LIST_DEPTH,
     Block,
-    TooDeep,
     code_lines,
     open_fence,
-    read_blocks,
 )
-from memorykit.notes.body import read_body
 from memorykit.notes.dates import read_date
 from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
-from memorykit.notes.headings import Anchors, Heading, read_headings, unless_a_sentence
+from memorykit.notes.headings import Anchors, Heading
 from memorykit.notes.items import Item, is_nearly_tagged, read_items
+from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outline
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import Reference, may_refer, read_references, references_in
+from memorykit.notes.references import Reference, references_in
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.notes.text import Edit, Text, version_of
 
@@ -86,7 +84,7 @@ class Note:
         """The start and end markers of MEMORY.md's block, outside code."""
         if self.path != layout.DIGEST:
             return []
-        code = code_lines(self._blocks_of(self.lines) or ())
+        code = code_lines(blocks_unless_too_deep(tuple(self.lines)) or ())
         return [
             (number, line.strip())
             for number, line in enumerate(self.lines, 1)
@@ -107,35 +105,25 @@ class Note:
             lines[number - 1] = ""
         return lines
 
-    @cached_property
+    @property
     def blocks(self) -> tuple[Block, ...]:
-        if self._parsed is None:
-            filled = (number for number, line in enumerate(self.written, 1) if line.strip())
-            return tuple(Block("paragraph", number, number) for number in filled)
-        return tuple(unless_a_sentence(block, self.written) for block in self._parsed)
+        return self._outline.blocks
 
-    @cached_property
+    @property
     def headings(self) -> tuple[Heading, ...]:
-        return read_headings(self.blocks, self.written)
+        return self._outline.headings
 
-    @cached_property
+    @property
     def anchors(self) -> Anchors:
-        return Anchors(self.headings)
+        return self._outline.anchors
 
-    @cached_property
+    @property
     def entries(self) -> tuple[Entry, ...]:
-        """Typed sections. In a category file, a section with a Date or Source needs no tag."""
-        if self.log_date:
-            return ()
-        entries: list[Entry] = []
-        for heading in self.headings:
-            if entries and heading.line <= entries[-1].end_line:
-                continue
-            if heading.type or (self.path in TYPE_OF_FILE and heading.level > 1):
-                entry = self.section(heading)
-                if heading.type or entry.period or entry.sources:
-                    entries.append(entry)
-        return tuple(entries)
+        return () if self.log_date else self._outline.entries
+
+    @property
+    def references(self) -> tuple[Reference, ...]:
+        return self._outline.references
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
@@ -146,20 +134,9 @@ class Note:
         """Lines of a log that were surely meant as tagged items, and are not read as such."""
         lines = enumerate(self.written if self.log_date else (), 1)
         numbers = [number for number, line in lines if is_nearly_tagged(line)]
-        code = code_lines(self.blocks) if numbers else set()
+        code = self._outline.code if numbers else set()
         message = "Not filed: this is no bullet. Start it with a dash and an ordinary space."
         return tuple(Problem(self.path, n, message) for n in numbers if n not in code)
-
-    @cached_property
-    def references(self) -> tuple[Reference, ...]:
-        numbers = [number for number, line in enumerate(self.written, 1) if may_refer(line)]
-        code = code_lines(self.blocks) if numbers else set()
-        return tuple(
-            reference
-            for number in numbers
-            if number not in code
-            for reference in read_references(self.written[number - 1], number)
-        )
 
     @cached_property
     def anchored(self) -> tuple[Reference, ...]:
@@ -171,7 +148,7 @@ class Note:
     def conflict_line(self) -> int | None:
         """Where an unresolved git conflict starts."""
         found = [n for n, line in enumerate(self.lines, 1) if _CONFLICT_MARKER.match(line)]
-        code = code_lines(self.blocks) if found else set()
+        code = self._outline.code if found else set()
         outside = [number for number in found if number not in code]
         return found[0] if outside and len(found) > 1 else None
 
@@ -181,7 +158,7 @@ class Note:
         if self.text.doubt:
             cause = f"Searched but not written to, because {self.text.doubt}. Save it as UTF-8."
             return Problem(self.path, 1, cause)
-        if self._parsed is None:
+        if self._outline.is_too_deep:
             cause = f"Nested past the limit of {MAX_LIST_DEPTH} levels: searched as plain text"
             return Problem(self.path, 1, f"{cause} and not written to. Flatten it.")
         return None
@@ -193,18 +170,7 @@ class Note:
         return tuple([self.unwritable, *found] if self.unwritable else found)
 
     def section(self, heading: Heading) -> Entry:
-        """Any heading and what stands under it. An untagged one ends at the next heading."""
-        position = self._position[heading.line]
-        first, last = heading.line, self.blocks[position].last
-        for block in (self.blocks[n] for n in range(position + 1, len(self.blocks))):
-            inner = self._heading_at.get(block.first)
-            if inner and (inner.level <= heading.level or inner.type or not heading.type):
-                break
-            if block.kind != "rule":
-                last = block.last
-        body = read_body(self.lines[first - 1], tuple(self.lines[first:last]))
-        type = heading.type or self.type
-        return Entry(self.path, heading, self.lines[first - 1], body, type, last)
+        return self._outline.section(heading)
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         if self.unwritable:
@@ -226,23 +192,14 @@ class Note:
         return Edit.insert_after(len(self.lines), [*before, *lines])
 
     @cached_property
-    def _parsed(self) -> tuple[Block, ...] | None:
-        return self._blocks_of(self.written)
-
-    @cached_property
-    def _position(self) -> dict[int, int]:
-        return {block.first: position for position, block in enumerate(self.blocks)}
-
-    @cached_property
-    def _heading_at(self) -> dict[int, Heading]:
-        return {heading.line: heading for heading in self.headings}
-
-    @staticmethod
-    def _blocks_of(lines: Sequence[str]) -> tuple[Block, ...] | None:
-        try:
-            return read_blocks(lines)
-        except TooDeep:
-            return None
+    def _outline(self) -> Outline:
+        written = tuple(self.written)
+        top = self.summary.last if self.summary else 0
+        # With nothing blanked below the summary and no entry around it, `written` tells all.
+        is_plain = self.path in TYPE_OF_FILE and self.lines[top:] == self.written[top:]
+        if is_plain and not any("[" in line for line in written[:top] if line.startswith("#")):
+            return shared_outline(self.path, self.type, written, written)
+        return Outline(self.path, self.type, tuple(self.lines), written)
 
     def _not_written(self) -> Iterator[int]:
         if self.front.values:

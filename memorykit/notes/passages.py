@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from memorykit.notes.blocks import BULLET, Block, bullet_content
 from memorykit.notes.dates import DAY, read_date
@@ -63,7 +64,7 @@ class Passage:
         """The words to index: no tag, no label of ours, no arrows."""
         if self.kind == "code":
             return self.text
-        return "\n".join(_plain_line(line, self.kind) for line in self.text.split("\n")).strip()
+        return _plain_entry(self.text) if self.kind == "entry" else _plain(self.text, self.kind)
 
 
 def passages(note: Note) -> list[Passage]:
@@ -194,6 +195,16 @@ class _Cutter:
             history=note.path.startswith(CHECKPOINT_SUMMARIES),
             domain=note.front.text("domain") or None,
         )
+
+
+@lru_cache(maxsize=10_000)
+def _plain_entry(text: str) -> str:
+    """Cached, since a category file is indexed whole each time that one entry changes."""
+    return _plain(text, "entry")
+
+
+def _plain(text: str, kind: str) -> str:
+    return "\n".join(_plain_line(line, kind) for line in text.split("\n")).strip()
 
 
 def _plain_line(line: str, kind: str) -> str:

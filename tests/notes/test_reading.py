@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memorykit.notes.blocks import read_blocks
 from memorykit.notes.links import Links
 from memorykit.notes.note import Note
 from memorykit.notes.passages import MAX_BYTES, passages
 from memorykit.notes.text import Text
 from memorykit.notes.wording import first_clause, fold
-from tests.distill.logs import log
+from tests.distill.logs import log, sentence
 
 
 def note(text, path="memory/2026-03-04.md"):
@@ -172,6 +173,12 @@ def test_folding_keeps_what_carries_meaning(one, other):
 )
 def test_first_clause(text, clause):
     assert first_clause(text) == clause
+
+
+@given(st.lists(st.tuples(sentence, sentence), max_size=4), sentence)
+def test_an_entry_has_the_blocks_that_the_parser_gives_any_section(fields, title):
+    lines = [f"- **x{label}**: {value}" for label, value in fields]
+    assert read_blocks([f"### [K] {title}", *lines]) == read_blocks([f"### K {title}", *lines])
 
 
 @given(st.binary(max_size=60) | log.map(str.encode) | log.map(lambda text: text.encode("utf-16")))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -170,7 +170,7 @@ def removal(note: Note, entry: Entry) -> Edit:
     return Edit(entry.line, entry.end_line + blank_follows)
 
 
-def _list_under(lists: dict[str, list[int]], keys: set[str], line: int) -> None:
+def _list_under(lists: dict[str, list[int]], keys: Iterable[str], line: int) -> None:
     for key in keys:
         if line not in lists[key][-8:]:
             lists[key].append(line)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 
-from memorykit.notes.body import Statement
+from memorykit.notes.body import Body, Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING, read_label
 from memorykit.notes.wording import fold, sentences
@@ -45,9 +46,15 @@ def key_of(statement: Statement) -> str:
     return fold("\n".join([first, *(re.sub(r"^(\s*)[*+] ", r"\1- ", line) for line in nested)]))
 
 
-def keys_of(entry: Entry) -> set[str]:
-    statements = [*entry.wording, *entry.body.statements("history")]
-    return {key_of(statement) for statement in statements} | {fold(entry.title)}
+def keys_of(entry: Entry) -> frozenset[str]:
+    return _keys(entry.title, entry.body)
+
+
+@lru_cache(maxsize=10_000)
+def _keys(title: str, body: Body) -> frozenset[str]:
+    """Cached: each run asks this of every entry, and few have changed since the last."""
+    statements = [*body.wording, *body.statements("history")]
+    return frozenset([fold(title), *map(key_of, statements)])
 
 
 def holds(entry: Entry, statement: Statement, day: date, context: str | None) -> bool:

@@ -1,0 +1,105 @@
+"""The structure of a note's lines: its blocks, headings, entries and references."""
+
+from functools import cached_property, lru_cache
+
+from memorykit.notes.blocks import Block, TooDeep, code_lines, read_blocks
+from memorykit.notes.body import read_body
+from memorykit.notes.entries import Entry
+from memorykit.notes.headings import Anchors, Heading, read_headings, unless_a_sentence
+from memorykit.notes.references import Reference, may_refer, read_references
+from memorykit.notes.tags import TYPE_OF_FILE
+
+
+class Outline:
+    """`written` is `lines` with what is not the owner's text blanked out."""
+
+    def __init__(
+        self, path: str, type: str | None, lines: tuple[str, ...], written: tuple[str, ...]
+    ) -> None:
+        self._path, self._type = path, type
+        self._lines, self._written = lines, written
+
+    @property
+    def is_too_deep(self) -> bool:
+        return self._parsed is None
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        if self._parsed is None:
+            filled = (number for number, line in enumerate(self._written, 1) if line.strip())
+            return tuple(Block("paragraph", number, number) for number in filled)
+        return tuple(unless_a_sentence(block, self._written) for block in self._parsed)
+
+    @cached_property
+    def code(self) -> set[int]:
+        """The lines that stand in a code block."""
+        return code_lines(self.blocks)
+
+    @cached_property
+    def headings(self) -> tuple[Heading, ...]:
+        return read_headings(self.blocks, self._written)
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.headings)
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """Typed sections. In a category file, a section with a Date or Source needs no tag."""
+        entries: list[Entry] = []
+        for heading in self.headings:
+            if entries and heading.line <= entries[-1].end_line:
+                continue
+            if heading.type or (self._path in TYPE_OF_FILE and heading.level > 1):
+                entry = self.section(heading)
+                if heading.type or entry.period or entry.sources:
+                    entries.append(entry)
+        return tuple(entries)
+
+    @cached_property
+    def references(self) -> tuple[Reference, ...]:
+        return tuple(
+            reference
+            for number, line in enumerate(self._written, 1)
+            if may_refer(line) and number not in self.code
+            for reference in read_references(line, number)
+        )
+
+    def section(self, heading: Heading) -> Entry:
+        """Any heading and what stands under it. An untagged one ends at the next heading."""
+        blocks, position = self.blocks, self._position[heading.line]
+        first, last = heading.line, blocks[position].last
+        for following in range(position + 1, len(blocks)):
+            block = blocks[following]
+            inner = self._heading_at.get(block.first)
+            if inner and (inner.level <= heading.level or inner.type or not heading.type):
+                break
+            if block.kind != "rule":
+                last = block.last
+        heading_line = self._lines[first - 1]
+        body = read_body(heading_line, self._lines[first:last])
+        return Entry(self._path, heading, heading_line, body, heading.type or self._type, last)
+
+    @cached_property
+    def _parsed(self) -> tuple[Block, ...] | None:
+        return blocks_unless_too_deep(self._written)
+
+    @cached_property
+    def _position(self) -> dict[int, int]:
+        return {block.first: position for position, block in enumerate(self.blocks)}
+
+    @cached_property
+    def _heading_at(self) -> dict[int, Heading]:
+        return {heading.line: heading for heading in self.headings}
+
+
+#: For category files, which are large. A heartbeat reads each before and after it renews the
+#: summary, and again to index it, and all of those have one outline.
+shared_outline = lru_cache(maxsize=2 * len(TYPE_OF_FILE))(Outline)
+
+
+def blocks_unless_too_deep(lines: tuple[str, ...]) -> tuple[Block, ...] | None:
+    try:
+        return read_blocks(lines)
+    except TooDeep:
+        return None
