@@ -8,6 +8,8 @@ from enum import Enum
 from pathlib import PurePath
 from typing import Any
 
+from memorykit.errors import MemorykitError
+
 
 def plain(value: object) -> Any:
     """`value` in dicts, lists, texts and numbers. Fields that start with `_` stay private."""
@@ -29,3 +31,13 @@ def plain(value: object) -> Any:
 
 def to_json(value: object) -> str:
     return json.dumps(plain(value), ensure_ascii=False)
+
+
+def failure(error: MemorykitError | OSError) -> dict[str, dict[str, str]]:
+    """What `--json` prints, and `/rpc` answers, in place of a result."""
+    from memorykit.notes.secrets import mask
+
+    if isinstance(error, OSError):
+        where = f"{error.filename}: " if error.filename else ""
+        error = MemorykitError(f"{where}{error.strerror or error}.")
+    return {"error": {"code": error.code, "message": mask(str(error))}}

@@ -78,7 +78,7 @@ def test_rpc_names_what_is_wrong(client):
     ):
         answer = client.post("/rpc", content=body)
         assert answer.status_code == status
-        assert said in answer.json()["error"]
+        assert said in answer.json()["error"]["message"]
 
 
 def test_no_path_leaves_the_vault(client, root, vault, write):
@@ -97,9 +97,9 @@ def test_no_path_leaves_the_vault(client, root, vault, write):
             assert answer.status_code < 500 and "private diary" not in answer.text
     assert client.get("/static/%2e%2e/guard.py").status_code == 404
     archive = str(vault.backups.create().path)
-    assert client.post("/do/restore", json={"id": archive}).json()["code"] == "not_found"
+    assert client.post("/do/restore", json={"id": archive}).json()["error"]["code"] == "not_found"
     widening = {"key": "recall.sources", "value": str(root.parent)}
-    assert client.post("/do/configure", json=widening).json()["code"] == "refused"
+    assert client.post("/do/configure", json=widening).json()["error"]["code"] == "refused"
 
 
 @pytest.mark.usefixtures("notes")

@@ -11,7 +11,7 @@ import click
 from memorykit import __version__
 from memorykit.errors import BadInput, MemorykitError, did_you_mean
 from memorykit.surfaces.cli.command import Group, Invocation, common_options, printable
-from memorykit.surfaces.plain import to_json
+from memorykit.surfaces.plain import failure, to_json
 
 #: Help section → command → the module of this package that declares it.
 COMMANDS = {
@@ -139,11 +139,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except click.Abort:
             click.echo(err=True)  # the shell's prompt gets a line of its own
             return 130
-        except MemorykitError as error:
+        except (MemorykitError, OSError) as error:
             return _fail(run, error)
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            return _fail(run, MemorykitError(f"{where}{error.strerror or error}."))
 
 
 def _explain(error: click.UsageError) -> str:
@@ -155,10 +152,11 @@ def _explain(error: click.UsageError) -> str:
     return f"{message} See `{context.command_path if context else 'memorykit'} --help`."
 
 
-def _fail(run: Invocation, error: MemorykitError) -> int:
+def _fail(run: Invocation, error: MemorykitError | OSError) -> int:
+    failed = failure(error)
     if run.as_json:
-        click.echo(to_json({"error": {"code": error.code, "message": str(error)}}))
-    click.echo(printable(f"memorykit: {error}"), err=True)
+        click.echo(to_json(failed))
+    click.echo(printable(f"memorykit: {failed['error']['message']}"), err=True)
     return 2 if isinstance(error, BadInput) else 1
 
 

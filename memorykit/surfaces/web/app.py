@@ -16,9 +16,8 @@ from starlette.types import ASGIApp
 
 from memorykit.errors import BadInput, MemorykitError, NotFound
 from memorykit.features.search import drop_idle_models
-from memorykit.notes.secrets import mask
 from memorykit.surfaces import tools
-from memorykit.surfaces.plain import plain
+from memorykit.surfaces.plain import failure, plain
 from memorykit.surfaces.web.actions import ACTIONS, Form
 from memorykit.surfaces.web.guard import Guard, Keys
 from memorykit.surfaces.web.pages import PAGES
@@ -66,7 +65,8 @@ def _page(request: Request) -> Response:
         surroundings = frame(visit)
         return render(visit, page.__name__, {"frame": surroundings, **page(visit)})
     except (MemorykitError, OSError) as error:
-        return render(visit, "failure", {"frame": None, "error": str(error)}, _status(error))
+        message = failure(error)["error"]["message"]
+        return render(visit, "failure", {"frame": None, "error": message}, _status(error))
 
 
 def _no_such_page(request: Request, error: Exception) -> Response:
@@ -97,7 +97,7 @@ def _act(visit: Visit, fields: dict[str, Any]) -> Response:
         return _json(plain(action(visit, Form(fields))))
     except (MemorykitError, OSError) as error:
         # The page shows it. A browser would log any other status as a fault of ours.
-        return _json(_failure(error))
+        return _json(failure(error))
 
 
 def _call(visit: Visit, body: dict[str, Any]) -> Response:
@@ -116,7 +116,7 @@ def _posted(
             body = await _read_object(request)
             return await run_in_threadpool(answer, Visit(request, request.app.state.vaults), body)
         except (MemorykitError, OSError) as error:
-            return _json(_failure(error), _status(error))
+            return _json(failure(error), _status(error))
 
     return endpoint
 
@@ -139,10 +139,6 @@ async def _read_object(request: Request) -> dict[str, Any]:
 def _json(value: object, status: int = 200) -> Response:
     data = json.dumps(value, ensure_ascii=False).encode("utf-8", "replace")
     return Response(data, status, media_type="application/json")
-
-
-def _failure(error: Exception) -> dict[str, str]:
-    return {"error": mask(str(error)), "code": getattr(error, "code", MemorykitError.code)}
 
 
 def _status(error: Exception) -> int:

@@ -8,6 +8,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from memorykit.errors import Refused
+from memorykit.surfaces.plain import failure
+
 LOOPBACK = "127.0.0.1"
 
 _HEADERS = {
@@ -115,4 +118,4 @@ def _refusal(request: Request, status: int, message: str) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if request.method == "GET":
         return PlainTextResponse(message, status, headers)
-    return JSONResponse({"error": message.partition("\n")[0], "code": "refused"}, status, headers)
+    return JSONResponse(failure(Refused(message.partition("\n")[0])), status, headers)

@@ -58,8 +58,8 @@ async function showConflict(form, error) {
 
 async function act(form, submitter) {
   const done = await post(form.dataset.action, fieldsOf(form, submitter));
-  if (done.code === "conflict" && form.dataset.conflict) return showConflict(form, done.error);
-  if (done.error) return showError(form, done.error);
+  if (done.error?.code === "conflict" && form.dataset.conflict) return showConflict(form, done.error.message);
+  if (done.error) return showError(form, done.error.message);
   if (done.location) {
     sessionStorage.setItem("done", JSON.stringify(done));
     return location.assign(done.location);
@@ -127,7 +127,7 @@ undoButton.addEventListener("click", () =>
     const done = await post(undoButton.dataset.address, {});
     if (!done.error && undoButton.dataset.page) history.replaceState(null, "", undoButton.dataset.page);
     await redraw();
-    say(done.error ?? done.message);
+    say((done.error ?? done).message);
   }),
 );
 
