@@ -4,8 +4,8 @@ from pathlib import Path
 from memorykit import Vault
 from memorykit.config.schema import SETTINGS
 from memorykit.features.browsing import listing
-from memorykit.features.browsing.workspace import BrowsingWorkspace
 from memorykit.features.scopes import Scopes
+from memorykit.features.workspace import Workspace
 from memorykit.home import folders
 from memorykit.surfaces import web
 from memorykit.surfaces.web.messages import catalogue
@@ -59,7 +59,7 @@ def test_paging_through_two_scopes_gives_each_memory_once_in_order(root, write):
         write(f"memory/2026-01-{day:02}.md", "".join(f"- own {day} {n}\n" for n in range(4)))
         if day % 2:
             (folders.global_vault() / f"memory/2026-01-{day:02}.md").write_text(f"- all {day}\n")
-    scopes = Scopes.find(root, root, BrowsingWorkspace)
+    scopes = Scopes.find(root, root, Workspace)
     pages = [listing.browse(scopes.all, "", start, {}) for start in range(0, 90, listing.PAGE)]
     scopes.close()
     hits = [row.hit for page in pages for row in page.rows]

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from memorykit.features.browsing.workspace import BrowsingIndex
 from memorykit.features.scopes import Scope
-from memorykit.features.search import RELEVANT, Hit
+from memorykit.features.search import RELEVANT, Hit, Listing
 from memorykit.features.search.filters import FilterOptions
 from memorykit.notes.secrets import mask
 
@@ -33,14 +32,18 @@ class Browsed:
 def browse(scopes: Sequence[Scope], query: str, offset: int, filters: FilterOptions) -> Browsed:
     if query.strip():
         return _matching(scopes, query, offset, filters)
+
+    def newest(scope: Scope, start: int, limit: int) -> Listing:
+        return scope.workspace.index.containing((), start, limit, **filters)
+
     # A page deep in the list need not read all before it: the other scopes push it only so far.
-    totals = [_index(scope).containing((), 0, 0, **filters).total for scope in scopes]
+    totals = [newest(scope, 0, 0).total for scope in scopes]
     starts = [max(0, min(total, offset - (sum(totals) - total))) for total in totals]
     found = [
         (scope, hit)
         for scope, start, total in zip(scopes, starts, totals, strict=True)
         if total
-        for hit in _index(scope).containing((), start, offset + PAGE - start, **filters).hits
+        for hit in newest(scope, start, offset + PAGE - start).hits
     ]
     found.sort(key=lambda pair: pair[1].date or "", reverse=True)
     page = found[offset - sum(starts) :][:PAGE]
@@ -63,10 +66,10 @@ def _matching(scopes: Sequence[Scope], query: str, offset: int, filters: FilterO
     found: dict[tuple[str, str], tuple[Scope, Hit]] = {}
     degraded = None
     for scope in scopes:
-        ranked = _index(scope).search(query, limit=_MOST_HITS, **filters)
+        ranked = scope.workspace.index.search(query, limit=_MOST_HITS, **filters)
         degraded = degraded or ranked.degraded
         fitting = (h for h in ranked.hits if h.scores.get("words") or h.relevance >= RELEVANT)
-        literal = _index(scope).containing(fragments, 0, _MOST_HITS, **filters).hits
+        literal = scope.workspace.index.containing(fragments, 0, _MOST_HITS, **filters).hits
         for place, hit in enumerate([*fitting, *literal]):
             found.setdefault((scope.name, hit.ref), (scope, replace(hit, score=-place)))
 
@@ -76,9 +79,3 @@ def _matching(scopes: Sequence[Scope], query: str, offset: int, filters: FilterO
 
     page = sorted(found.values(), key=order, reverse=True)[offset : offset + PAGE]
     return Browsed([as_row(*pair) for pair in page], offset, len(found), degraded)
-
-
-def _index(scope: Scope) -> BrowsingIndex:
-    index = scope.workspace.index
-    assert isinstance(index, BrowsingIndex)
-    return index

@@ -12,7 +12,7 @@ from memorykit.features.search import embedding, updating
 from memorykit.features.search.connection import Connection, Opened, mending
 from memorykit.features.search.database import PATIENT_SECONDS
 from memorykit.features.search.filters import FilterOptions, Filters, read_filters, valid_text
-from memorykit.features.search.listing import Reader
+from memorykit.features.search.listing import Reader, with_fragments
 from memorykit.features.search.models import embedding_model
 from memorykit.features.search.refreshing import update_words
 from memorykit.features.search.results import Found, Hit, IndexReport, IndexStatus, Listing
@@ -39,6 +39,8 @@ class Index:
         self._update_words = partial(update_words, workspace, self._connection)
         #: Set by whoever reports every outside change to `update`. Readings then skip the scan.
         self.watched = False
+        #: Unset for mere browsing: a model is then used if it is loaded, and never loaded for it.
+        self.loads_models = True
 
     def update(
         self,
@@ -71,7 +73,7 @@ class Index:
         """Embed for about so long. Says how many passages still wait: 0 if there is no model."""
 
         def run() -> int:
-            if self._embed(seconds, None):
+            if not (self.loads_models or self.model_ready()) or self._embed(seconds, None):
                 return 0
             return self._connection.use(
                 lambda opened: embedding.pending(opened.database, self._model)
@@ -94,6 +96,7 @@ class Index:
         **filters: Unpack[FilterOptions],
     ) -> Found:
         """With `wait=False` a model is used only if it is loaded, and no backlog is embedded."""
+        wait = wait and self.loads_models
         search = Search(
             self._workspace, self._connection, self._backlog, wait, progress, self.watched
         )
@@ -111,6 +114,13 @@ class Index:
     ) -> Listing:
         """Newest first."""
         return self._read(lambda reader: reader.page(self._filters(filters), offset, limit))
+
+    def containing(
+        self, fragments: Sequence[str], offset: int, limit: int, **filters: Unpack[FilterOptions]
+    ) -> Listing:
+        """The memories that hold every fragment, newest first."""
+        chosen = with_fragments(self._filters(filters), fragments)
+        return self._read(lambda reader: reader.page(chosen, offset, limit))
 
     def counts(self, by: str, **filters: Unpack[FilterOptions]) -> dict[str, int]:
         """By type, kind, status, domain, date or path. Passages that have none count under ""."""
@@ -136,6 +146,8 @@ class Index:
         try:
             if not self._workspace.config.index.vectors:
                 raise ModelUnavailable(VECTORS_OFF)
+            if not (self.loads_models or self.model_ready()):
+                raise MemorykitError("The model is not loaded.")
             embedded = self._model.embedder().embed([valid_text(text) for text in texts] or [" "])
         except ModelUnavailable as error:
             raise MemorykitError(f"Texts cannot be compared by meaning: {error}.") from error

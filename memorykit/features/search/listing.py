@@ -1,8 +1,8 @@
 """Read passages from the index without ranking them."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -13,11 +13,19 @@ from memorykit.features.search.database import Database
 from memorykit.features.search.filters import Filters, status_on, valid_text
 from memorykit.features.search.results import Hit, Listing
 from memorykit.notes.entries import CURRENT
+from memorykit.notes.layout import CHECKPOINTS, PAGES, THREADS
 
 JOINED = "passages JOIN files ON files.id = file"
 _JULIAN_DAY_OF_ORDINAL_ZERO = 1721424.5
 _DATE = f"CASE WHEN day THEN date(day + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
 _NEWEST_FIRST = "ORDER BY day DESC, file DESC, line DESC"
+_IS_NOT_FILED = "counts_as IN (0, passages.id)"
+#: These have lists of their own, and their bookkeeping would bury the newest memories.
+_IS_NO_RECORD = (
+    "file NOT IN (SELECT id FROM files WHERE "
+    + " OR ".join(f"path GLOB '{folder}*'" for folder in (THREADS, CHECKPOINTS, PAGES))
+    + ")"
+)
 
 #: By passage, the fields of its hit that only ranking knows.
 Ranks = Mapping[int, Mapping[str, Any]]
@@ -99,6 +107,17 @@ class Reader:
             *values,
         )
         return {row[0]: _hit(row, ranks[row[0]] if ranks else {}) for row in rows}
+
+
+def with_fragments(filters: Filters, fragments: Sequence[str]) -> Filters:
+    """Narrowed to what holds every fragment. A filed item is left to its entry."""
+    wanted = ["text LIKE ? ESCAPE '!'"] * len(fragments) or [_IS_NO_RECORD]
+    sql = " AND ".join([filters.sql, _IS_NOT_FILED, *wanted])
+    return replace(filters, sql=sql, values=(*filters.values, *map(_like_pattern, fragments)))
+
+
+def _like_pattern(fragment: str) -> str:
+    return "%" + "".join(f"!{c}" if c in "!%_" else c for c in valid_text(fragment)) + "%"
 
 
 def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from listener.watch import FolderWatch
 from memorykit.errors import BadConfig, NotFound
 from memorykit.features.browsing.projects import Project, projects
-from memorykit.features.browsing.workspace import BrowsingWorkspace
 from memorykit.features.scopes import Scopes
 from memorykit.features.workspace import Clock, Workspace
 from memorykit.home import locate
@@ -20,7 +19,8 @@ T = TypeVar("T")
 
 class OpenVault:
     def __init__(self, root: Path, clock: Clock | None) -> None:
-        self.browsing = BrowsingWorkspace(root, clock)
+        self.browsing = Workspace(root, clock)
+        self.browsing.index.loads_models = False
         #: For what may load a model: a preview, a page's answer, a script's call.
         self.full = Workspace(root, clock)
         #: Differs whenever the notes or the settings do.
