@@ -8,12 +8,12 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from memorykit.features.relinking import Place, edit_lines
+from memorykit.features.relinking import Place, rewrite_links
 from memorykit.notes.headings import Heading
 from memorykit.notes.links import Links, Target
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import ARROWS, Reference, retargeted, write_link
+from memorykit.notes.references import Reference
 from memorykit.store.draft import Draft
 
 
@@ -58,30 +58,15 @@ class Follower:
         for (old_path, old), (path, new) in self._headings.items():
             if (old_path, old.anchor) != (path, new.anchor):
                 followed.refs[f"{old_path}#{old.anchor}"] = f"{path}#{new.anchor}"
-        rewrites = [(note, *self._rewritten(note)) for note in self._draft.notes()]
-        for note, lines, number in rewrites:
-            if lines and (obstacle := self._draft.obstacle(note)):
-                followed.skipped.append(obstacle)
-            elif lines:
-                self._draft.edit(note.path, edit_lines(note, lines))
-                followed.references += number
+        notes = self._draft.notes()
+        followed.references, followed.skipped = rewrite_links(self._draft, notes, self._new_link)
         return followed
 
     def _as_it_was(self, path: str) -> Note | None:
         return self._notes.get(path) or next(self._draft.notes([path]), None)
 
-    def _rewritten(self, note: Note) -> tuple[dict[int, str], int]:
-        lines: dict[int, str] = {}
-        number = 0
-        for reference in reversed(note.references):
-            line = lines.get(reference.line, note.lines[reference.line - 1])
-            link = self._new_link(note.path, reference, line)
-            if link and (new := retargeted(line, reference, link)) != line:
-                lines[reference.line] = new
-                number += 1
-        return lines, number
-
-    def _new_link(self, path: str, reference: Reference, line: str) -> str | None:
+    def _new_link(self, note: Note, reference: Reference) -> str | None:
+        path = note.path
         came = (
             old for new, lines, old in self._arrivals if new == path and reference.line in lines
         )
@@ -96,11 +81,9 @@ class Follower:
             target, heading = self._headings.get((was.path, heading), (target, heading))
         if self._still_fits(origin, path, reference, was, Target(target, heading)):
             return None
-        # The words of a link in a sentence are the owner's; after an arrow they are ours.
-        label = "" if line.startswith(ARROWS, reference.start) else reference.label
-        place = Place.of(target, heading) if heading else Place(target)
-        link = write_link(path, target, place.title, reference.style, place.type, label)
-        return link if heading else _with_anchor(link, reference.anchor)
+        if heading:
+            return Place.of(target, heading).link_for(note, reference)
+        return _with_anchor(Place(target).link_for(note, reference), reference.anchor)
 
     def _candidates(self, path: str, reference: Reference) -> list[str]:
         """The files that it led to, and those that it now could mean."""

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from memorykit.features.forget.phrases import phrase_of
+from memorykit.features.relinking import edit_lines
 from memorykit.notes.blocks import BULLET
 from memorykit.notes.labels import read_label
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import read_tag
-from memorykit.notes.text import Edit
 
 #: Stands where words were taken out of someone's sentence.
 GAP = "…"
@@ -40,15 +40,7 @@ class Erasure:
         self.kinds.setdefault(number, kind)
 
     def result(self) -> bytes:
-        """An item that was filed stays filed, or it would be filed again as it now reads."""
-        left, edits = dict(self.lines), []
-        for item in self.note.items:
-            numbers = range(item.line, item.end_line + 1)
-            if item.filed and self.line(item.line) and any(n in left for n in numbers):
-                lines = [left.pop(n, self.note.lines[n - 1]) for n in numbers]
-                edits.append(item.marked([line for line in lines if line is not None]))
-        edits += [Edit(n, n, [] if line is None else [line]) for n, line in left.items()]
-        return self.note.text.edited(edits)
+        return self.note.text.edited(edit_lines(self.note, self.lines))
 
 
 def paragraphs(erasure: Erasure) -> Iterator[list[int]]:
