@@ -203,3 +203,23 @@ def test_entries_added_above_a_footer_keep_it_last(clones):
     ours.pull(theirs)
     assert (ours.fix(), ours.titles()) == ([], ["First", "Ours", "Theirs"])
     assert ours.read(KNOWLEDGE).split("## Archive")[1:] == ["\n\nOld things.\n"]
+
+
+def test_an_entry_that_one_side_moved_between_two_conflicts_is_kept(root, write, clock):
+    def entries(*names):
+        return "".join(f"### [K] {name}\n- **Note**: About {name}\n\n" for name in names)
+
+    middle = ("Tea", "Rice", "Salt")
+    clone = Clone(root, clock)
+    clone.git("init")
+    write(KNOWLEDGE, "# Knowledge\n\n" + entries("Moved", *middle))
+    clone.commit(distill=False)
+    clone.git("clone", ".", root.parent / "theirs")
+    theirs = Clone(root.parent / "theirs", clock)
+    theirs.edit(KNOWLEDGE, entries("Moved", *middle), entries(*middle, "Moved"))
+    theirs.commit(distill=False)
+    write(KNOWLEDGE, "# Knowledge\n\n" + entries("Moved", "First", *middle, "Last"))
+    clone.commit(distill=False)
+    assert clone.pull(theirs) != 0
+    clone.fix()
+    assert sorted(clone.titles()) == sorted(["Moved", "First", *middle, "Last"])

@@ -125,8 +125,13 @@ class Resolver:
         if old is None and all(entry.title != only.title for entry in other.entries):
             return [only.lines]
         if old and old.lines == only.lines:
-            return []  # the other side removed or moved it
+            # The other side removed or moved it. Moved into another conflict, it goes from there.
+            return [only.lines] if ours and self._is_once_on_each_side(only.title) else []
         return [hunk.unresolved(ours.lines if ours else [], theirs.lines if theirs else [])]
+
+    def _is_once_on_each_side(self, title: str) -> bool:
+        sides = (self._ours, self._theirs)
+        return all([one.title for one in side.entries].count(title) == 1 for side in sides)
 
     def _text(self, hunk: Hunk, ours: list[str] | None, theirs: list[str] | None) -> list[str]:
         if ours is None or theirs is None:
