@@ -264,3 +264,17 @@ def test_a_wrong_source_is_refused(tmp_path, root, vault):
     for source, error in (("gone", NotFound), ("empty", NotFound), (root, BadInput)):
         with pytest.raises(error):
             vault.migrate(source=tmp_path / source)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Office\n\n- Prefers tea\n\n# Holidays\n\n- Prefers coffee\n",
+        "# Preferences\n\n[wiki]: https://example.com/Holidays/Office\n\n- Prefers tea\n",
+        "# Preferences\n\n## Holidays\n\n### [P] Tea\n- **Context**: Office\n",
+    ],
+)
+def test_preferences_go_only_when_all_their_words_are_elsewhere(root, write, vault, text):
+    write("memory/preferences.md", text)
+    vault.migrate()
+    assert {"Office", "Holidays"} <= set(words_of(snapshot(root)))

@@ -22,6 +22,7 @@ PREFERENCES = "memory/preferences.md"
 
 #: A heading that only repeats what the whole file is.
 _SAYS_NOTHING = re.compile(r"\W*(?:(?:user |general )?preferences|general|(?:用户)?偏好)\W*", re.I)
+_NAMES_THE_FILE = re.compile("preference|偏好|喜好", re.I)
 
 
 def split_preferences(draft: Draft, language: str, report: Migration) -> None:
@@ -35,6 +36,7 @@ def split_preferences(draft: Draft, language: str, report: Migration) -> None:
     make_entries(draft, note, _profile_or_behavior, language, report, whole=True)
     moved = Counter[str]()
     first_under: dict[str, Place] = {}
+    contexts: list[str] = []
     while (note := draft.require(PREFERENCES)).entries:
         above = [heading.title for heading in headings_above(note, note.entries[0].heading)]
         try:
@@ -43,11 +45,12 @@ def split_preferences(draft: Draft, language: str, report: Migration) -> None:
             report.skipped.append(Problem(PREFERENCES, note.entries[0].line, str(reason)))
             break
         moved[entry.path] += 1
+        contexts.append(entry.body.value("context"))
         for title in ("", *above):
             first_under.setdefault(title, Place.of(entry.path, entry.heading))
     for path, number in moved.items():
         report.did(PREFERENCES, f"gives {entries(number)} to {path}")
-    if moved and all(block.kind in ("heading", "rule") for block in note.blocks):
+    if moved and _says_nothing_more(note, first_under, "\n".join(contexts)):
         _remove(draft, note, first_under, report)
 
 
@@ -71,12 +74,21 @@ def _move(draft: Draft, entry: Entry, above: list[str], language: str, report: M
     return entry
 
 
-def _remove(draft: Draft, note: Note, first_under: dict[str, Place], report: Migration) -> None:
-    """Only if nothing is left but its title, and the headings that are now contexts."""
-    unused = [one for one in note.headings if one.level > 1 and one.title not in first_under]
-    if unused or note.front.values:
-        return
+def _says_nothing_more(note: Note, first_under: dict[str, Place], contexts: str) -> bool:
+    """Nothing is left but its title, rules, and the headings that are now contexts."""
+    spent = set[int]()
+    for heading in note.headings:
+        is_title = heading == note.headings[0] and heading.level == 1
+        is_context = heading.title in first_under and write_context([heading.title], ()) in contexts
+        if _NAMES_THE_FILE.search(heading.title) if is_title else is_context:
+            spent.add(heading.line)
+    for block in note.blocks:
+        if block.kind == "rule" or block.first in spent:
+            spent.update(range(block.first, block.last + 1))
+    return all(number in spent for number, line in enumerate(note.lines, 1) if line.strip())
 
+
+def _remove(draft: Draft, note: Note, first_under: dict[str, Place], report: Migration) -> None:
     def new_place(source: Note, reference: Reference) -> Place | None:
         target = draft.links.resolve(source.path, reference)
         if target.path != PREFERENCES:
