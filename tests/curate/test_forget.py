@@ -214,3 +214,12 @@ def test_the_command_previews_then_erases_a_global_entry(cli, memory, traces):
     assert cli("forget", ref, "--confirm", "wrong").code == 1
     assert cli("forget", ref, "--confirm", token).out.startswith("Forgotten")
     assert traces() == []
+
+
+@pytest.mark.parametrize("line", ["", ":3"])
+def test_a_short_line_goes_from_under_its_file_s_former_name(vault, write, forget, traces, line):
+    write("bank.md", f"# Bank\n\nPIN {MARKER}\n")
+    vault.backups.create()
+    vault.move("bank.md", "money.md")
+    forget(f"money.md{line}")
+    assert traces() == []

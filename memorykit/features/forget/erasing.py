@@ -34,12 +34,17 @@ class Eraser:
         self._target, self._log_folders = target, log_folders
         self._quotes = Finder(target.quotes)
         self._exact: dict[str, set[str]] = {}
+        #: By path: all the lines of each note that loses some.
+        self._losing: dict[str, set[str]] = {}
+        self._seen_names: dict[str, set[str]] = {}
         self._stored: dict[tuple[str, bytes], bytes | None] = {}
         self._seen_titles: set[str] = set()
         self._seen_wording: set[Statement] = set()
         self._other_clues = clues = list(target.quotes)
         for note in current:
             self._exact[note.path] = _lost_lines(note, target)
+            if self._exact[note.path]:
+                self._losing[note.path] = _filled_lines(note)
             clues += map(phrase_of, self._exact[note.path])
             clues += [phrase_of(one.anchor or one.path) for one in self._references(note)]
         self._start_over()
@@ -49,7 +54,10 @@ class Eraser:
 
         Says whether those seen so far told anything new. If so, all must be read again.
         """
-        if is_news := self._target.learn(self._seen_titles, self._seen_wording):
+        is_news = self._target.learn(self._seen_titles, self._seen_wording)
+        if is_news := is_news or bool(self._seen_names):
+            self._exact |= self._seen_names
+            self._seen_names = {}
             self._start_over()
         return is_news
 
@@ -95,12 +103,21 @@ class Eraser:
             return None
         if not path.endswith(".md"):
             return data
+        if path not in self._exact and self._losing:
+            self._look_for_former_name(Note(path, data, self._log_folders))
         # History holds hundreds of versions of a category file, which share nearly all entries.
         is_divisible = not layout.log_date(path, self._log_folders) and _is_utf8(data)
         is_divisible = is_divisible and path != layout.DIGEST
         chunks = _NEXT_ENTRY.split(data) if is_divisible else [data]
         done = [self._rewritten(path, chunk) for chunk in chunks]
         return None if None in done else b"".join(filter(None, done))
+
+    def _look_for_former_name(self, gone: Note) -> None:
+        """A file that is no more, and shares most of its lines with one that is, was moved."""
+        then = _filled_lines(gone)
+        for path, now in self._losing.items():
+            if 2 * len(then & now) > max(len(then), len(now)):
+                self._seen_names[gone.path] = self._exact[path]
 
     def _rewritten(self, path: str, data: bytes) -> bytes | None:
         if (path, data) not in self._stored:
@@ -182,6 +199,10 @@ def _lost_lines(note: Note, target: Target) -> set[str]:
     for entry in (entry for entry in target.entries if entry.path == note.path):
         gone -= set(range(entry.line, entry.end_line + 1))
     return {line for n in gone if phrase_of(line := note.lines[n - 1].strip())} - staying
+
+
+def _filled_lines(note: Note) -> set[str]:
+    return set(filter(None, map(str.strip, note.text.lines)))
 
 
 def _is_utf8(data: bytes) -> bool:
