@@ -146,7 +146,7 @@ def test_codex_lines_that_no_person_typed(captured, codex):
     [
         f"<private>{RULE}</private>",
         f"<PRIVATE>\n<private>x</private>\n{RULE}",
-        "Never call <private>Ana</private> at night.",
+        "Never call <private>Tea</private> at night.",
         f"<memorykit-context>\n- {RULE}\n</memorykit-context>",
         f"<system-reminder>{RULE}</system-reminder>",
         f"Always use {TOKEN} to push.",
@@ -163,7 +163,7 @@ def test_what_is_never_kept(captured, claude, hidden):
 def test_opting_out_holds_across_runs(captured, claude):
     for prompt in (
         f"#nomemory {RULE}",
-        "Fix it for <private>Ana</private>",
+        "Fix it for <private>Tea</private>",
         "#nomemory-chat",
         RULE,
     ):
@@ -287,3 +287,23 @@ def test_the_rules_still_fit_the_examples_they_were_tuned_on():
         return any(judged.kind for judged in judge(one.role, one.text))
 
     assert [one for one in labelled("tuning") if is_kept(one) != one.lasting] == []
+
+
+def test_what_a_host_adds_to_a_turn_does_not_end_its_opt_out(captured, claude):
+    claude.say("#nomemory Mend the build")
+    claude.say("<system-reminder>A file was changed.</system-reminder>")
+    claude.say(FIX, "assistant")
+    assert captured() == []
+
+
+@pytest.mark.parametrize("marker", ["#nomemory", "#nomemory-chat", "<private>Tea</private>"])
+def test_a_slash_command_can_opt_out(captured, claude, marker):
+    claude.say(f"<command-name>/mend</command-name>\n<command-args>{marker} it</command-args>")
+    claude.say(FIX, "assistant")
+    assert captured() == []
+
+
+def test_a_new_file_of_words_from_before_consent_is_left_to_backfill(captured, claude):
+    claude.say(RULE, timestamp="2026-02-01T09:00:00Z")  # a forked chat, or a restored folder
+    claude.say(OTHER)
+    assert captured() == [OTHER]

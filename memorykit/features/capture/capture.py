@@ -82,7 +82,8 @@ def keep_up(workspace: Workspace, seconds: float | None = FOLLOW_SECONDS) -> Cap
         if not may_write or not cursors.has_begun:
             _start_here(workspace, cursors)  # what is said during a pause is not for later either
         due = {
-            path: cursors.get(path) or Cursor(host) for host, path in live_transcripts(workspace)
+            path: cursors.get(path) or Cursor(host, since=cursors.since)
+            for host, path in live_transcripts(workspace)
         }
         unlisted = (path for path in cursors.paths if path not in due)
         cursors.save(dict.fromkeys(path for path in unlisted if not os.path.exists(path)))
@@ -119,4 +120,4 @@ def _start_here(workspace: Workspace, cursors: Cursors) -> None:
         if stamp and not cursor.queued and cursor.stamp != stamp:
             moved[path] = replace(cursor, stamp=stamp, start=stamp[0], since=now)
     if moved or not cursors.has_begun:
-        cursors.save(moved, begun=True)
+        cursors.save(moved, begun=True, since=now)

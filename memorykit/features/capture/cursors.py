@@ -20,6 +20,11 @@ class Cursors:
         return bool(self._stored.get("begun"))
 
     @property
+    def since(self) -> float:
+        """When capture last began. A new file may hold older words: a fork, or a restored one."""
+        return float(self._stored.get("since", 0))
+
+    @property
     def last_run(self) -> str | None:
         return self._stored.get("last_run")
 

@@ -10,6 +10,7 @@ _MACHINE_MADE = re.compile(
              | Caveat:\ The\ messages\ below )""",
     re.VERBOSE,
 )
+_COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*?)(?:</command-args>|\Z)", re.DOTALL)
 #: `private`, and any tag of several words: our frame, a host's reminder, an editor's selection.
 _HIDING_TAG = re.compile(
     r"<\s*(?P<closes>/?)\s*(?P<name>private|instructions|skill|[a-z]+(?:[-_][a-z]+)+)"
@@ -34,6 +35,13 @@ GAP = "\ufff9"
 
 def is_machine_made(text: str) -> bool:
     return bool(_MACHINE_MADE.match(text))
+
+
+def typed_in(text: str) -> str:
+    """What may hold an opt-out: a slash command's arguments, or a message that is a person's."""
+    if is_machine_made(text):
+        return "\n".join(_COMMAND_ARGUMENTS.findall(text))
+    return text if "<private" in text.lower() or unhidden(text).strip() else ""
 
 
 def own_words(text: str) -> str:

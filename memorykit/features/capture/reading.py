@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO, NamedTuple
 
-from memorykit.features.capture.own_words import is_machine_made, unhidden
+from memorykit.features.capture.own_words import is_machine_made, typed_in, unhidden
 from memorykit.features.capture.transcripts import HOSTS, Line
 from memorykit.features.recall.chats import opt_out_in
 from memorykit.notes.text import version_of
@@ -138,7 +138,8 @@ class Reader:
         if line.delegated:
             position.off = "subagent"
         text = "\n".join(part for part in line.texts if not is_machine_made(part))
-        if not text or not self._is_on_record(line.role, text):
+        typed = "\n".join(map(typed_in, line.texts)).strip() if line.role == "user" else ""
+        if not self._is_on_record(typed) or not text:
             return None
         time = line.time or datetime.fromtimestamp(self._stamp[1] / 1e9).astimezone()
         if position.offset < self.cursor.start or time.timestamp() < self._since:
@@ -147,14 +148,15 @@ class Reader:
         source = f"{self._host.name} chat {chat} line {position.line}"
         return Message(line.role, text, time, position.folder, source, position.session)
 
-    def _is_on_record(self, role: str, text: str) -> bool:
+    def _is_on_record(self, typed: str) -> bool:
+        """Only what the user types starts a turn."""
         position = self.cursor.position
-        if role != "user":
+        if not typed:
             return not position.off
-        asked = opt_out_in(unhidden(text)) if "memory" in text.lower() else None
+        asked = opt_out_in(unhidden(typed)) if "memory" in typed.lower() else None
         if asked == "resume" or position.off != "chat":
             position.off = asked if asked in ("turn", "chat") else ""
-        if not position.off and "<private" in text.lower():
+        if not position.off and "<private" in typed.lower():
             position.off = "turn"  # the reply may repeat what was private
             return True
         return not position.off
