@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memorykit import Vault
-from memorykit.errors import BadConfig, Refused
+from memorykit.errors import BadConfig, Conflict, Refused
 from memorykit.features.llm.budget import budget
 from memorykit.features.synthesis.condense import condense, condense_a_cluster
 from memorykit.home import folders
@@ -220,6 +220,16 @@ def test_a_condensed_draft_changes_nothing_until_it_is_accepted(llm, write, read
     assert [hit.text for hit in vault.search("linter").hits] == [
         "Run the linter before each commit."
     ]
+
+
+def test_a_condensed_draft_does_not_replace_a_later_correction(llm, write, vault, workspace):
+    write_alike(write)
+    llm.answer({"text": "Run the linter before each commit."})
+    ref = condense(workspace, ALIKE)
+    first = vault.show(ALIKE[0])
+    vault.review.decide(first.ref, "correct", version=first.version, text="Lint only in CI")
+    with pytest.raises(Conflict, match="since this draft"):
+        vault.review.decide(ref, "accept", version=vault.show(ref).version)
 
 
 def test_the_heartbeat_finds_a_cluster_and_drafts_it_once(llm, write, workspace):

@@ -9,6 +9,7 @@ from memorykit.features.curate import statuses
 from memorykit.features.curate.holdings import CAPTURED, put, require_changeable
 from memorykit.features.language import vault_language
 from memorykit.features.moving import move_entry
+from memorykit.features.review.condensed import unchanged_originals
 from memorykit.features.review.merging import merge_into
 from memorykit.features.review.reviewed import mark_reviewed
 from memorykit.features.workspace import Workspace
@@ -17,7 +18,6 @@ from memorykit.features.writing.receipts import Outcome
 from memorykit.features.writing.revising import Revision, apply_revision
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import WORDING
-from memorykit.notes.references import references_in
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, require_type
 from memorykit.store.draft import Draft
 
@@ -35,8 +35,6 @@ _RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
 }
 DECISIONS = tuple(_RULES)
 _NEEDS = {"text": "the new text", "type": "the new type", "replacement": "its replacement"}
-#: How the Source of a draft begins that an LLM condensed from the entries in its Related.
-_CONDENSED = "condensed by"
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ class Decider:
 
     def _accept(self, entry: Entry) -> Entry:
         self._require_undecided(entry, "accepted")
-        originals = self._condensed_from(entry)
+        originals = [one.ref for one in unchanged_originals(self._draft, entry)]
         accepted = self._with_status(entry, "active")
         if entry.path.startswith(CAPTURED):
             # Its evidence is raw chat, which stays out of git.
@@ -187,13 +185,6 @@ class Decider:
                 f"{entry.ref} is {entry.status_on(self._today)}, and only a candidate is {done}. "
                 "Keep it or archive it."
             )
-
-    def _condensed_from(self, entry: Entry) -> list[str]:
-        if not entry.body.value("source").startswith(_CONDENSED):
-            return []
-        related = references_in(entry.body.value("related").split("\n"))
-        targets = (self._draft.links.resolve(entry.path, one) for one in related)
-        return [f"{one.path}#{one.heading.anchor}" for one in targets if one.heading]
 
 
 def _length(entry: Entry) -> int:

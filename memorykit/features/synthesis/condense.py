@@ -8,6 +8,7 @@ from memorykit.features.addresses import locate_entry
 from memorykit.features.capture.waiting import WAITING, Waiting, waiting_entries
 from memorykit.features.llm import asking
 from memorykit.features.llm.budget import LlmUnavailable, budget
+from memorykit.features.review.condensed import condensed_source, is_condensed
 from memorykit.features.search import Hit
 from memorykit.features.synthesis.composing import is_supported
 from memorykit.features.synthesis.prose import inert, one_line
@@ -21,8 +22,6 @@ from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode
 from memorykit.store.plan import Purpose
-
-CONDENSED_BY = "condensed by"
 
 _SMALLEST_CLUSTER, _LARGEST_CLUSTER = 3, 8
 _ALIKE = 0.85
@@ -60,7 +59,7 @@ def condense_a_cluster(workspace: Workspace) -> str | None:
     """For the heartbeat: one draft at a time, and each cluster once."""
     if not asking.is_configured(workspace) or workspace.config.controls.mode != "on":
         return None
-    if budget(workspace).blocked or any(map(_is_a_draft, waiting_entries(workspace.draft()))):
+    if budget(workspace).blocked or any(map(is_condensed, waiting_entries(workspace.draft()))):
         return None
     ledger = Ledger(workspace.store.kept / "condensed.json")
     tried = ledger.read()
@@ -111,10 +110,6 @@ def _name(cluster: Sequence[Hit]) -> str:
     return version_of(" ".join(sorted(hit.text for hit in cluster)))
 
 
-def _is_a_draft(entry: Entry) -> bool:
-    return entry.body.value("source").startswith(CONDENSED_BY)
-
-
 def _file(draft: Draft, workspace: Workspace, entries: Sequence[Entry], text: str) -> str:
     for entry in entries:
         locate_entry(draft, entry.ref, entry.version)  # none may have changed during the call
@@ -123,7 +118,7 @@ def _file(draft: Draft, workspace: Workspace, entries: Sequence[Entry], text: st
     fields = {
         "related": ", ".join(related),
         "domain": entries[0].domain or "",
-        "source": f"{CONDENSED_BY} {inert(workspace.config.llm.model) or 'an LLM'}",
+        "source": condensed_source(inert(workspace.config.llm.model) or "an LLM", entries),
     }
     waiting = Waiting(draft, workspace.config, text)
     added = waiting.add(entries[0].type or "K", mask(text), workspace.today(), fields)
