@@ -74,3 +74,10 @@ def test_a_review_that_is_due_is_mentioned_once(opening, recall, write):
     assert opening().text.count("Review is due") == 1
     assert recall("relay number").text.count("Review is due") == 1
     assert recall("bake a lemon cake").text == ""
+
+
+def test_a_filed_rule_is_given_once(opening, vault):
+    vault.add("B", "Always answer in Chinese")
+    vault.distill()
+    refs = [memory.ref for memory in opening().memories]
+    assert refs == ["memory/behaviors.md#Always-answer-in-Chinese"]

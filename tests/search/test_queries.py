@@ -35,7 +35,7 @@ def test_punctuation_in_a_query_is_text(query, engine, texts, write):
     assert texts(query) == [note]
 
 
-@pytest.mark.parametrize("query", ["*", "(", "\0x\ud800", "zz " * 50_000, "2026-02-30", "9" * 99])
+@pytest.mark.parametrize("query", ["*", "(", "\0x\ud800", "zz " * 30_000, "2026-02-30", "9" * 99])
 def test_an_odd_query_finds_nothing_and_breaks_nothing(query, texts, write):
     write("a.md", "green tea\n")
     assert texts(query) == []
@@ -45,6 +45,7 @@ def test_an_odd_query_finds_nothing_and_breaks_nothing(query, texts, write):
     ("query", "options", "message"),
     [
         (" ", {}, "The query is empty"),
+        pytest.param("zz " * 50_000, {}, "limit of 100,000 characters", id="too long"),
         ("tea", {"mode": "magic"}, "Use one of hybrid, words, vectors"),
         ("tea", {"limit": 0}, "Give 1 or more"),
         ("tea", {"types": ["Q"]}, "There is no type 'Q'"),

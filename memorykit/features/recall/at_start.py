@@ -92,7 +92,7 @@ def _standing_rules(scopes: Iterable[Scope]) -> list[Recalled]:
     hits = [
         (scope, hit)
         for scope in scopes
-        for hit in scope.workspace.index.passages(limit=_RULES_READ, types=("P", "B")).hits
+        for hit in scope.workspace.index.containing([], 0, _RULES_READ, types=("P", "B")).hits
         if is_allowed(hit, WITHHELD) and _rank(hit) is not None
     ]
     hits.sort(key=lambda pair: _rank(pair[1]) or 0)

@@ -8,7 +8,7 @@ from memorykit.features.checkpoints.folder import outdated
 from memorykit.features.recall.intents import Intent
 from memorykit.features.recall.whole import Whole, for_agent, read_whole
 from memorykit.features.scopes import Scope, Scopes
-from memorykit.features.search import RELEVANT, Found, Hit
+from memorykit.features.search import QUERY_READ, RELEVANT, Found, Hit
 from memorykit.notes.entries import CURRENT
 
 #: Hits read beyond those that could be given, to name some of what is left out.
@@ -44,11 +44,12 @@ def relevant_memories(
 ) -> tuple[list[Whole], str | None]:
     """The best first, and each only once; and why the search was degraded, if it was."""
     candidates, reasons = [], []
+    task = question.task.strip()[:QUERY_READ]  # a prompt may hold a pasted log of any size
     for scope in scopes:
         old_checkpoints = outdated(scope.workspace)
         limit = wanted + _SPARE + min(len(old_checkpoints) * _SPARE, _MOST_PASSED_OVER)
         found = scope.workspace.index.search(
-            question.task, limit=limit, min_relevance=RELEVANT, **question.options
+            task, limit=limit, min_relevance=RELEVANT, **question.options
         )
         current = [hit for hit in found.hits if hit.path not in old_checkpoints][: wanted + _SPARE]
         reasons.append(found.degraded)

@@ -6,6 +6,7 @@ The results are light to import. `Index` brings numpy, so it is imported on firs
 from typing import TYPE_CHECKING, Any
 
 from memorykit.features.search.results import (
+    QUERY_READ,
     RELEVANT,
     Found,
     Hit,
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from memorykit.features.search.index import Index
 
 __all__ = [
+    "QUERY_READ",
     "RELEVANT",
     "Found",
     "Hit",

@@ -7,9 +7,10 @@ from indexer import analysis, languages
 from memorykit.errors import BadInput
 from memorykit.features.search.filters import valid_text
 from memorykit.features.search.periods import Period, find_periods
+from memorykit.features.search.results import QUERY_READ
 
 MODES = ("hybrid", "words", "vectors")
-_LONGEST = 4000
+_LONGEST = 100_000
 # A date is mostly in a note's name and not in its text, so its words are the weaker evidence.
 _DATE_WORD_WEIGHT = 0.5
 _ANY_EVENT = frozenset(
@@ -30,7 +31,9 @@ class Question:
 
 
 def read_question(query: str, today: date) -> Question:
-    text = valid_text(query).strip()[:_LONGEST]
+    if len(query) > _LONGEST:
+        raise BadInput(f"The query is over the limit of {_LONGEST:,} characters. Shorten it.")
+    text = valid_text(query).strip()[:QUERY_READ]
     if not text:
         raise BadInput("The query is empty. Give some words to search for.")
     dated = find_periods(text, today)

@@ -8,6 +8,8 @@ from memorykit.notes.problem import Problem
 
 #: A hit of at least this relevance is worth showing to someone who did not ask for a search.
 RELEVANT = 0.5
+#: How many characters of a query are searched for.
+QUERY_READ = 4000
 
 
 @dataclass(frozen=True)
