@@ -28,7 +28,7 @@ FIX = "The cause was the gateway timeout. Fixed by relaying through Tokyo; the t
 CHINESE_RULE = "以后都用中文回答我。"
 #: A prompt, and the model's reply.
 TURNS = (
-    (f"{RULE} <private>I prefer that Ana never hears of this.</private>", "Understood."),
+    (f"{RULE} <private>I prefer that nobody hears of this.</private>", "Understood."),
     ("Why do the webhooks time out? Please fix it.", FIX),
     ("#nomemory I prefer Fridays off.", "Noted."),
     (CHINESE_RULE, "好的。"),

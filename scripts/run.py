@@ -8,6 +8,7 @@ It needs only Python 3.11+. The environment is `.venv`, which git ignores.
 """
 
 import hashlib
+import io
 import os
 import shlex
 import shutil
@@ -77,5 +78,6 @@ if __name__ == "__main__":
     tasks = {task.__name__: task for task in (demo, test, lint)}
     if sys.version_info < (3, 11) or len(sys.argv) < 2 or sys.argv[1] not in tasks:
         sys.exit(__doc__)
-    sys.stdout.reconfigure(encoding="utf-8")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     tasks[sys.argv[1]]()

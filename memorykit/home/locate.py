@@ -38,9 +38,6 @@ def find_repository(start: Path) -> Path | None:
     return common.parent if common.name == ".git" else common
 
 
-git_dir = git.own_dir
-
-
 def _marked_vault(start: Path) -> Path | None:
     profile = folders.profile_dir()
     for folder in (start, *start.parents):

@@ -55,6 +55,7 @@ def test_a_log_of_odd_lines_gives_one_entry(vault, write):
     assert [one.entry for one in vault.distill().filed] == ["memory/profile.md#likes-tea"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 def test_a_linked_memory_md_stays_a_link(vault, write, read, root):
     write("notes/index.md", "# Mine\n")
     (root / "MEMORY.md").symlink_to("notes/index.md")

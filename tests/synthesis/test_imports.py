@@ -108,7 +108,7 @@ def test_refusals_write_nothing(document, vault, root, home, write, monkeypatch)
         with pytest.raises(MemorykitError, match=name):
             vault.import_document(document(name, content))
     monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(MemorykitError, match=r"memorykit\[documents\]"):
+    with pytest.raises(MemorykitError, match="extra `documents`"):
         vault.import_document(document("a.pdf", b"%PDF-"))
     with pytest.raises(NotFound):
         vault.import_document(home / "missing.md")

@@ -1,12 +1,12 @@
 """Step 1: the logs to read, and the files that a timed run must leave alone."""
 
-import subprocess
+import os
 from pathlib import Path
 
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.trimming import is_skeleton
 from memorykit.features.workspace import Workspace
-from memorykit.home import locate
+from memorykit.home import git
 from memorykit.notes import layout
 from memorykit.notes.blocks import BULLET
 from memorykit.notes.headings import HASHES
@@ -64,17 +64,13 @@ def hold_busy_files(workspace: Workspace, draft: Draft) -> None:
         is_fresh = quiet_since < stamp.mtime_ns / 1e9 <= workspace.now().timestamp() + 60
         if is_fresh and workspace.config.distill.quiet_minutes and layout.log_date(path, folders):
             draft.held[path] = "Edited just now; it will be filed once it has been quiet."
-    for path in _tracked_during_a_merge(workspace.root):
+    for path in _tracked_during_a_merge(workspace.root, draft):
         draft.held[path] = "Left alone until git has finished its merge or rebase."
 
 
-def _tracked_during_a_merge(root: Path) -> list[str]:
-    tree = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
-    if tree is None or not any((locate.git_dir(tree) / name).exists() for name in _GIT_IS_MIDWAY):
+def _tracked_during_a_merge(root: Path, draft: Draft) -> list[str]:
+    tree = git.working_tree(root)
+    if tree is None or not any((git.own_dir(tree) / name).exists() for name in _GIT_IS_MIDWAY):
         return []
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.md"]
-    try:
-        listed = subprocess.run(command, cwd=root, capture_output=True, check=True, timeout=30)
-    except (OSError, subprocess.SubprocessError):
-        return [path.relative_to(root).as_posix() for path in root.rglob("*.md")]
-    return listed.stdout.decode("utf-8", "surrogateescape").split("\0")
+    listed = git.output(root, "ls-files", "-z")
+    return draft.paths() if listed is None else os.fsdecode(listed).split("\0")

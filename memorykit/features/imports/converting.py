@@ -30,7 +30,8 @@ def convert(file: Path, data: bytes) -> Converted:
         return converter(data)
     except ImportError as error:
         raise MemorykitError(
-            f"{file.name} needs an optional extra. Run: pip install 'memorykit[documents]'"
+            f"{file.name} needs the extra `documents`. "
+            "In memorykit's folder, run: pip install '.[documents]'"
         ) from error
     except Refused as error:
         raise Refused(f"{file} {error}") from None

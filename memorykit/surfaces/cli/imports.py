@@ -14,8 +14,8 @@ from memorykit.surfaces.cli.command import Invocation, command
 def import_document(run: Invocation, file: Path, force: bool) -> None:
     """Copy a document into memory/imports/, as Markdown.
 
-    FILE is Markdown, text or HTML; or PDF or DOCX, with memorykit[documents]. Importing it again
-    updates the copy.
+    FILE is Markdown, text or HTML; or PDF or DOCX, with the extra `documents`. Importing it
+    again updates the copy.
     """
     done = run.vault_to_write.import_document(file, force=force)
     for notice in done.notices:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @command(
     "migrate",
     "--vault ~/notes migrate --dry-run",
-    "migrate --from ~/.claude/projects/-home-ana-lantern/memory",
+    "migrate --from ~/.claude/projects/PROJECT/memory",
 )
 @click.option(
     "--from",
