@@ -14,6 +14,7 @@ from pathlib import Path
 
 from benchmarks.common import interleaved, print_table, scratch_home
 from memorykit import Memory, Vault
+from memorykit.__main__ import collect_rarely
 from memorykit.features.distill.digest import BLOCK_LIMIT
 from memorykit.notes.entries import title_for
 from memorykit.notes.references import anchor_for
@@ -216,6 +217,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the vaults")
     options = parser.parse_args()
+    collect_rarely()  # as in the listener's own process
     with scratch_home(options.keep) as folder:
         lives, sizes = {}, []
         for name, days in (("old", options.days - TIMED_DAYS), ("young", EARLY_DAY - TIMED_DAYS)):

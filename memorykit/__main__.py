@@ -2,9 +2,13 @@ import gc
 import sys
 
 
-def main() -> None:
-    # Parsed notes are many small objects with no cycles, which the collector would keep rescanning.
+def collect_rarely() -> None:
+    """Parsed notes are many small objects with no cycles, which need no rescanning."""
     gc.set_threshold(50_000, 20, 100)
+
+
+def main() -> None:
+    collect_rarely()
     arguments = sys.argv[1:]
     if "hook" in arguments:
         # Past click, which is slow to import and ends with 2 on an unknown option.

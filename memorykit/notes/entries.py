@@ -82,12 +82,12 @@ class Entry:
     def date(self) -> datetime.date | None:
         return self.period.first if self.period else None
 
-    @property
+    @cached_property
     def expires(self) -> datetime.date | None:
         period = read_period(self.body.value("expires"))
         return period.last if period else None
 
-    @property
+    @cached_property
     def status(self) -> str:
         """As written. `status_on` also knows that an entry expires."""
         return read_status(self.body.value("status")) or "active"
@@ -105,7 +105,7 @@ class Entry:
     def domain(self) -> str | None:
         return self.body.value("domain") or None
 
-    @property
+    @cached_property
     def importance(self) -> float:
         importance = read_importance(self.body.value("importance"))
         return DEFAULT_IMPORTANCE if importance is None else importance

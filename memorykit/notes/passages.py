@@ -3,9 +3,8 @@
 import datetime
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from memorykit.notes.blocks import BULLET, Block, bullet_content
 from memorykit.notes.dates import DAY, read_date
@@ -27,6 +26,9 @@ _PARENT_CHARACTERS = 200
 _DESCRIBES_THE_FILE = {"title", "name", "date", "tags", "type", "metadata", "permalink"}
 _SENTENCE = re.compile(r"[^\n]{1,500}?(?:[.!?](?=\s)\s|[。！？]|$)|[^\n]{1,500}\s|[^\n]{1,500}")
 _COMMENT = re.compile(r"<!--[^>]{0,500}-->")
+
+#: Given an entry and the headings above it, says whether to leave it out.
+IsKnown = Callable[[Entry, Sequence[Heading]], bool]
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,12 @@ class Passage:
         """The words to index: no tag, no label of ours, no arrows."""
         if self.kind == "code":
             return self.text
-        return _plain_entry(self.text) if self.kind == "entry" else _plain(self.text, self.kind)
+        return _plain(self.text, self.kind)
 
 
-def passages(note: Note) -> list[Passage]:
+def passages(note: Note, is_known: IsKnown | None = None) -> list[Passage]:
     """In order of line. Generated text, bare headings and rules are none."""
-    found = (piece for whole in _Cutter(note).cut() for piece in _split(whole))
+    found = (piece for whole in _Cutter(note).cut(is_known) for piece in _split(whole))
     return [passage for passage in found if re.search(r"[^\W_]", _COMMENT.sub("", passage.text))]
 
 
@@ -85,7 +87,7 @@ class _Cutter:
         self.title = note.title
         self.done = 0
 
-    def cut(self) -> Iterator[Passage]:
+    def cut(self, is_known: IsKnown | None) -> Iterator[Passage]:
         note = self.note
         if note.front.values.keys() - _DESCRIBES_THE_FILE:
             text = "\n".join(note.lines[1 : note.front.last - 1])
@@ -97,8 +99,10 @@ class _Cutter:
                 continue
             if heading := headings.get(block.first):
                 self.above = [outer for outer in self.above if outer.level < heading.level]
-            if block.first in entries:
-                yield from self._entry(entries[block.first])
+            if entry := entries.get(block.first):
+                self.done = entry.end_line
+                if not (is_known and is_known(entry, self.above)):
+                    yield from self._entry(entry)
             elif heading and block.first not in self.items:
                 self.above.append(heading)
             else:
@@ -132,7 +136,6 @@ class _Cutter:
                 yield from self._block(child, parents)
 
     def _entry(self, entry: Entry) -> Iterator[Passage]:
-        self.done = entry.end_line
         whole = replace(
             self._passage("entry", entry.line, entry.end_line, entry.text),
             ref=entry.ref,
@@ -195,12 +198,6 @@ class _Cutter:
             history=note.path.startswith(CHECKPOINT_SUMMARIES),
             domain=note.front.text("domain") or None,
         )
-
-
-@lru_cache(maxsize=10_000)
-def _plain_entry(text: str) -> str:
-    """Cached, since a category file is indexed whole each time that one entry changes."""
-    return _plain(text, "entry")
 
 
 def _plain(text: str, kind: str) -> str:

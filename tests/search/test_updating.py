@@ -17,9 +17,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorykit import Vault
+from memorykit.features.search.recutting import recut
+from memorykit.features.search.rows import rows_of
 from memorykit.features.workspace import Workspace
 from memorykit.home import folders
 from memorykit.notes.marks import mark_for, with_mark
+from memorykit.notes.note import Note
 
 
 def filed(text):
@@ -98,6 +101,19 @@ def test_updating_equals_rebuilding(history):
         assert updated == contents(root)
         rebuilt = index.search("which tea is green?", limit=100, history=told)
         assert [hit.score for hit in answer.hits] == [hit.score for hit in rebuilt.hits]
+
+
+TOPS = st.sampled_from(
+    ["", "# Drinks", "---\ndate: 2026-01-02\n---", "---\ndomain: a\ntags: b\n---"]
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(TOPS, st.lists(BLOCKS, max_size=8)), min_size=2, max_size=5))
+def test_reusing_an_entry_s_rows_equals_cutting_them_again(versions):
+    for top, blocks in versions:
+        note = Note("memory/knowledge.md", "\n".join([top, *blocks]).encode())
+        assert recut(note, Path("index")) == list(rows_of(note))
 
 
 def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, root):

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from sys import intern
 
 from memorykit.notes.entries import Entry
 from memorykit.notes.wording import words
@@ -13,10 +15,9 @@ _RARE_WORDS, _CANDIDATES = 4, 10
 
 def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
     """Pairs of an earlier entry and a new one."""
-    having: dict[str, list[tuple[Entry, set[str]]]] = defaultdict(list)
+    having: dict[str, list[tuple[Entry, frozenset[str]]]] = defaultdict(list)
     for entry in entries:
-        said = " ".join(statement.text for statement in entry.wording)
-        stems = {word if word.isdigit() else word[:4] for word in words(said)}
+        stems = _stems(" ".join(statement.text for statement in entry.wording))
         if not entry.end_line:
             rare = sorted(stems & having.keys(), key=lambda stem: (len(having[stem]), stem))
             others = [other for stem in rare[:_RARE_WORDS] for other in having[stem][-_CANDIDATES:]]
@@ -25,3 +26,8 @@ def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
                 yield others[shares.index(max(shares))][0], entry
         for stem in stems:
             having[stem].append((entry, stems))
+
+
+@lru_cache(maxsize=10_000)
+def _stems(said: str) -> frozenset[str]:
+    return frozenset(intern(word if word.isdigit() else word[:4]) for word in words(said))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from indexer import languages
 from memorykit.notes.note import Note
-from memorykit.notes.passages import Passage, passages
+from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPE_OF_FILE
 
@@ -76,10 +76,10 @@ def outline_of(note: Note) -> str:
     return json.dumps(note.headings, ensure_ascii=False)
 
 
-def rows_of(note: Note) -> Iterator[Row]:
+def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
     entries = {entry.line: entry for entry in note.entries}
     heading_lines = {heading.line for heading in note.headings}
-    cut = passages(note)
+    cut = passages(note, is_known)
     before: Passage | None = None
     for passage, after in zip(cut, [*cut[1:], None], strict=False):
         is_entry = passage.kind == "entry" and not passage.history

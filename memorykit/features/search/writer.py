@@ -9,7 +9,8 @@ from collections import defaultdict, deque
 
 from indexer.analysis import is_stop_word
 from memorykit.features.search.database import Database
-from memorykit.features.search.rows import Columns, Row, digest, name_of, outline_of, rows_of
+from memorykit.features.search.recutting import recut
+from memorykit.features.search.rows import Columns, Row, digest, name_of, outline_of
 from memorykit.features.search.words import Words, terms_of
 from memorykit.notes.note import Note
 
@@ -30,7 +31,7 @@ class Writer:
         self._last_id: int = database.value("SELECT max(id) FROM passages") or 0
 
     def put(self, note: Note, stamp: int | None) -> None:
-        rows = list(rows_of(note))
+        rows = recut(note, self._database.folder)
         file = self._file_row(note, stamp)
         old = self._database.rows(
             "SELECT id, key, fingerprint FROM passages WHERE file = ? ORDER BY line, id", file
