@@ -14,6 +14,7 @@ from memorykit import __version__
 from memorykit.errors import MemorykitError, NotFound
 from memorykit.features.scopes import GLOBAL
 from memorykit.memory import Memory
+from memorykit.notes.secrets import mask
 from memorykit.surfaces import tools
 from memorykit.surfaces.service import client
 from memorykit.surfaces.tools.definition import Tool
@@ -42,7 +43,7 @@ def build_server(open_memory: Callable[[], Memory]) -> Server[Any]:
             with open_memory() as memory:
                 text, failed = _call(memory, name, arguments), False
         except (MemorykitError, OSError) as error:
-            text, failed = str(error), True
+            text, failed = mask(str(error)), True
         # Text alone: a host that is given structured content shows the model that instead.
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 

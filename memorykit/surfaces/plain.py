@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from memorykit.errors import MemorykitError
+from memorykit.notes.secrets import mask
 
 
 def plain(value: object) -> Any:
@@ -29,14 +30,21 @@ def plain(value: object) -> Any:
     return value
 
 
+def masked(value: Any) -> Any:
+    """Plain values as they may go to an agent."""
+    if isinstance(value, dict):
+        return {key: masked(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [masked(inner) for inner in value]
+    return mask(value) if isinstance(value, str) else value
+
+
 def to_json(value: object) -> str:
     return json.dumps(plain(value), ensure_ascii=False)
 
 
 def failure(error: MemorykitError | OSError) -> dict[str, dict[str, str]]:
     """What `--json` prints, and `/rpc` answers, in place of a result."""
-    from memorykit.notes.secrets import mask
-
     if isinstance(error, OSError):
         where = f"{error.filename}: " if error.filename else ""
         error = MemorykitError(f"{where}{error.strerror or error}.")

@@ -164,3 +164,13 @@ def test_show_gives_whole_entries_with_backlinks_and_no_terminal_codes(cli, writ
     assert "- **Source**: → 2026-03-04.md" in shown.out
     assert "← memory/2026-03-04.md:1" in shown.out
     assert "\x1b" not in shown.out
+
+
+@pytest.mark.parametrize("form", [(), ("--json",)])
+def test_no_command_prints_a_credential_unasked(cli, write, form):
+    token = "ghp_" + "a1B2" * 9
+    write("memory/knowledge.md", f"### [K] Relay\nThe relay takes {token}\n")
+    for command in (("search", f"relay {token}"), ("move", "Relay", "S"), ("history",)):
+        done = cli(*command, *form)
+        assert done.code == 0 and "a1B2" not in done.out, done
+    assert token in cli("export", "--unmasked", *form).out

@@ -11,8 +11,9 @@ import click
 
 from memorykit.errors import BadInput, Refused
 from memorykit.home import folders, locate
+from memorykit.notes.secrets import mask
 from memorykit.surfaces.cli import complete
-from memorykit.surfaces.plain import to_json
+from memorykit.surfaces.plain import masked, plain, to_json
 
 if TYPE_CHECKING:
     from memorykit.memory import Memory
@@ -61,12 +62,15 @@ class Invocation(ExitStack):
             raise BadInput("Two vaults were named. Give --vault or --global, once.")
         self.chosen_vault = vault
 
-    def emit(self, result: T, render: Callable[[T], str]) -> None:
-        """Print `result`: as JSON if asked, else as `render` words it."""
+    def emit(self, result: T, render: Callable[[T], str], *, unmasked: bool = False) -> None:
+        """Print `result`: as JSON if asked, else as `render` words it.
+
+        Credentials are masked, since agents run commands too.
+        """
         if self.as_json:
-            click.echo(to_json(result))
-        elif text := render(result):
-            click.echo(printable(text.rstrip("\n")))
+            click.echo(to_json(result if unmasked else masked(plain(result))))
+        elif text := render(result).rstrip("\n"):
+            click.echo(printable(text if unmasked else mask(text)))
 
     def warn(self, message: str) -> None:
         click.echo(printable(click.style(message, fg="yellow")), err=True)

@@ -13,6 +13,6 @@ def dashboard(run: Invocation, port: int, no_open: bool) -> None:
     from memorykit.surfaces.web.server import serve
 
     def announce(url: str) -> None:
-        run.emit({"url": url}, lambda _: url)
+        run.emit({"url": url}, lambda _: url, unmasked=True)
 
     serve(run.chosen_vault, port, announce, open_browser=not no_open)

@@ -57,7 +57,8 @@ def export(run: Invocation, output: Path | None, unmasked: bool) -> None:
     for notice in exported.notices:
         run.warn(notice)
     if output is None:
-        run.emit(exported.records, lambda _: "\n".join(exported.json_lines()))
+        # Its fields are masked already, unless they were asked for as they are.
+        run.emit(exported.records, lambda _: "\n".join(exported.json_lines()), unmasked=True)
         return
     exported.save(output)
     entries = len(exported.records)

@@ -7,7 +7,7 @@ import click
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.search_wording import describe_hits, describe_report
-from memorykit.surfaces.plain import plain
+from memorykit.surfaces.plain import masked, plain
 
 _MODES = ("hybrid", "words", "vectors")
 
@@ -46,7 +46,8 @@ def search(run: Invocation, query: tuple[str, ...], explain: bool, **options: An
     run.warn_degraded(found["degraded"])
     if not found["hits"] and not run.as_json:
         run.warn(f"Nothing found in {run.root}.")
-    run.emit(found, lambda shown: describe_hits(shown["hits"], words, explain))
+    # Masked first: an excerpt, or the colour of a match, can cut a credential in two.
+    run.emit(masked(found), lambda shown: describe_hits(shown["hits"], words, explain))
 
 
 @command("index", "index", "index --rebuild")

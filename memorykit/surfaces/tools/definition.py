@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from memorykit.errors import BadInput
 from memorykit.memory import Memory
 from memorykit.notes.secrets import mask
-from memorykit.surfaces.plain import plain
+from memorykit.surfaces.plain import masked, plain
 
 T = TypeVar("T")
 
@@ -55,8 +55,8 @@ class Tool:
             raise BadInput(self._explain(error)) from None
         answer = self.function(memory, **dict(checked))
         if isinstance(answer, Reply):
-            return Reply(_masked(plain(answer.result)), mask(answer.text))
-        result = _masked(plain(answer))
+            return Reply(masked(plain(answer.result)), mask(answer.text))
+        result = masked(plain(answer))
         text = json.dumps(_without_blanks(result), ensure_ascii=False, separators=(",", ":"))
         return Reply(result, text)
 
@@ -99,14 +99,6 @@ def _shortened(schema: dict[str, Any]) -> dict[str, Any]:
     if not short.get("default"):
         short.pop("default", None)
     return short
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _masked(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_masked(inner) for inner in value]
-    return mask(value) if isinstance(value, str) else value
 
 
 def _without_blanks(value: Any) -> Any:
