@@ -7,6 +7,7 @@ import sys
 
 import anyio
 import httpx
+import pytest
 from mcp import Client, StdioServerParameters
 
 from memorykit.home import folders
@@ -76,3 +77,31 @@ def test_streamable_http_on_loopback(root, write):
                 assert httpx.post(url, json={}, headers=header).status_code in (403, 421)
         finally:
             server.terminate()
+
+
+def test_an_error_holds_no_credential(root, write):
+    token = "ghp_" + "a1B2" * 9
+    write("memory/knowledge.md", f"### [K] Relay {token}\n")
+    refs = [f"knowledge.md#Relax-{token[:20]}"]
+    said = talk(over_stdio(root), lambda client: call(client, "show", refs=refs))
+    assert said.startswith("error: ") and token not in said
+
+
+@pytest.mark.parametrize("task", ["lamps", ""])
+def test_a_chat_that_opted_out_is_not_told_that_nothing_is_remembered(
+    root, write, monkeypatch, task
+):
+    write("memory/behaviors.md", "### [B] Always ship lamps on Mondays\n")
+    monkeypatch.setenv("MEMORYKIT_OFF", "1")
+    said = talk(over_stdio(root), lambda client: call(client, "context", task=task))
+    assert said.startswith("Nothing from project. This chat has opted out")
+
+
+def test_a_chat_is_told_that_it_has_the_memories_already(root, write):
+    write("memory/notes.md", "Lamps ship on Mondays\n")
+
+    async def twice(client):
+        return [await call(client, "context", task="lamps ship", session="a") for _ in range(2)]
+
+    first, second = talk(over_stdio(root), twice)
+    assert "Mondays" in first and "already" in second

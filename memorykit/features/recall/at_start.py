@@ -11,7 +11,7 @@ from memorykit.errors import MemorykitError
 from memorykit.features.checkpoints.opening import opening_checkpoint
 from memorykit.features.recall import chats, frame
 from memorykit.features.recall.delivery import note_given
-from memorykit.features.recall.for_task import project_root, review_due, settings_of
+from memorykit.features.recall.for_task import project_root, review_due, settings_of, skipped_scopes
 from memorykit.features.recall.packing import Allowance, Pack
 from memorykit.features.recall.prompts import reads_like_a_standing_rule
 from memorykit.features.recall.ranking import is_allowed, without_repeats
@@ -42,13 +42,14 @@ def opening(
     scopes: Scopes, *, session: str | None = None, budget: int | None = None, readonly: bool = False
 ) -> Opening:
     """Work in progress, the standing rules, and each scope's MEMORY.md block."""
-    if chats.opt_out_reason(project_root(scopes), session):
-        return Opening()
+    if reason := chats.opt_out_reason(project_root(scopes), session):
+        return Opening(skipped={scope.name: reason for scope in scopes.all})
     room = (budget or settings_of(scopes).opening_budget) - len(frame.framed(frame.PREFACE))
     paragraphs, rules = opening_paragraphs(scopes, session, room, readonly=readonly)
     if session and not readonly:
         note_given(chats.Chat(session), rules, opened=True)
-    return Opening(frame.framed(frame.PREFACE, *paragraphs) if paragraphs else "", rules)
+    text = frame.framed(frame.PREFACE, *paragraphs) if paragraphs else ""
+    return Opening(text, rules, skipped_scopes(scopes))
 
 
 def opening_paragraphs(
@@ -101,6 +102,8 @@ def _standing_rules(scopes: Iterable[Scope]) -> list[Recalled]:
 
 
 def _rank(hit: Hit) -> int | None:
+    if hit.path.startswith(layout.IMPORTS):
+        return None  # someone else's words, whatever tag they carry
     if (hit.importance or 0) >= IMPORTANT:
         return 0
     if reads_like_a_standing_rule(hit.text):

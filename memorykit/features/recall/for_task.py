@@ -58,7 +58,7 @@ def context(
         pack.memories,
         [*pack.left_out, *(leave_out(memory, "seen") for memory in seen)],
         {"total": total} | {scope.name: pack.budget_of(scope.name) for scope in scopes.readable},
-        _skipped(scopes),
+        skipped_scopes(scopes),
         degraded,
         notice or None,
     )
@@ -96,7 +96,7 @@ def sort_out(
     return new, seen
 
 
-def _skipped(scopes: Scopes) -> dict[str, str]:
+def skipped_scopes(scopes: Scopes) -> dict[str, str]:
     disabled = (scope.name for scope in scopes.all if scope.is_disabled)
     return {
         **dict.fromkeys(disabled, "Disabled by its setting controls.mode."),

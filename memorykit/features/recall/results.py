@@ -68,3 +68,5 @@ class Opening:
     text: str = ""
     #: The standing rules in `text`.
     memories: list[Recalled] = field(default_factory=list)
+    #: The scopes that were not read, each with the reason.
+    skipped: dict[str, str] = field(default_factory=dict)

@@ -49,12 +49,12 @@ def context(
         raise BadInput("Give either a task or --opening. See `memorykit context --help`.")
     if opening:
         wanted = {name: options[name] for name in ("session", "budget", "readonly")}
-        run.emit(_ask(run, "opening", wanted), lambda result: str(result["text"]))
-        return
-    recalled = _ask(run, "context", {"task": " ".join(task), **options})
-    run.emit(recalled, _explained if explain else lambda result: str(result["text"]))
-    run.warn_degraded(recalled["degraded"])
-    for scope, reason in recalled["skipped"].items():
+        recalled = _ask(run, "opening", wanted)
+    else:
+        recalled = _ask(run, "context", {"task": " ".join(task), **options})
+    run.emit(recalled, _explained if explain and task else lambda result: str(result["text"]))
+    run.warn_degraded(recalled.get("degraded"))
+    for scope, reason in recalled.get("skipped", {}).items():
         run.warn(f"{scope}: {reason}")
 
 

@@ -26,11 +26,14 @@ def context(
     """
     if not task.strip():
         opening = memory.opening(session=session)
-        return Reply(opening, opening.text or "Nothing is remembered yet.")
+        return Reply(opening, opening.text or _why(opening.skipped) or "Nothing is remembered yet.")
     found = memory.context(
         task, intent=intent, domain=domain, session=session, force=force, disclosure=disclosure
     )
-    return Reply(found, found.text or "Nothing relevant is remembered. `search` looks wider.")
+    nothing = "Nothing relevant is remembered. `search` looks wider."
+    if found.left_out:
+        nothing = "This chat has the relevant memories already. `force` gives them again."
+    return Reply(found, found.text or _why(found.skipped) or nothing)
 
 
 @tool(read_only=True)
@@ -72,6 +75,10 @@ def show(memory: Memory, refs: Annotated[list[str], Field(min_length=1, max_leng
         for one in shown
     )
     return Reply(shown, "\n\n".join(texts))
+
+
+def _why(skipped: dict[str, str]) -> str:
+    return "\n".join(f"Nothing from {scope}. {reason}" for scope, reason in skipped.items())
 
 
 def _heading(ref: str, *facts: str | None) -> str:
