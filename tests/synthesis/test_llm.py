@@ -242,3 +242,10 @@ def test_the_heartbeat_finds_a_cluster_and_drafts_it_once(llm, write, workspace)
     assert "dog" not in llm.sent
     write("memory/captured/candidates.md", "")
     assert condense_a_cluster(workspace) is None
+
+
+def test_accounts_reach_neither_the_llm_nor_a_page(llm, ask, vault, write, read):
+    write("memory/accounts.md", "- The gateway timeout is billed to card 6225 8801\n")
+    llm.answer({"claims": [TRUE]})
+    assert ask().method == "llm"
+    assert "6225" not in read(vault.pages.create(QUESTION).path) + llm.sent

@@ -5,6 +5,7 @@ import pytest
 
 from memorykit import Memory, Vault
 from memorykit.errors import BadInput, Refused
+from memorykit.features.synthesis.disagreement import disagreements
 from memorykit.surfaces import tools
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -109,3 +110,10 @@ def test_locomo_by_words_alone(shared_data):
             assert len(quotations) <= 8
             cited += any([quoted.path, quoted.line] in one["gold"] for quoted in quotations)
     assert cited / len(asked) >= 0.6
+
+
+def test_disagreement_is_found_whatever_the_questions_language(write, vault):
+    write("memory/2026-03-01.md", "- The gateway timeout is 30 seconds\n")
+    write("memory/2026-03-02.md", "- The gateway timeout is 60 seconds\n")
+    quoted = vault.reflect("gateway timeout").quotations
+    assert [one.reason for one in disagreements(quoted, "网关超时是多少？")] == ["number"]

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from indexer.analysis import terms
+from memorykit.features.search import RELEVANT
 from memorykit.features.synthesis.evidence import BETWEEN_PARTS
 from memorykit.features.synthesis.prose import sentences
 from memorykit.features.synthesis.results import Disagreement, Quotation
 from memorykit.notes.tags import read_tag
-from memorykit.notes.wording import is_negated, numbers
+from memorykit.notes.wording import is_negated, language_of, numbers
 
 _SHARED = 0.7
 _FILLER = re.compile(
@@ -30,15 +31,19 @@ def disagreements(quotations: Sequence[Quotation], question: str) -> Iterator[Di
             continue
         if one.path == other.path and one.context != other.context:
             continue  # "Staging" and "Production"
-        pairs = product(_statements(one, asked), _statements(other, asked))
+        pairs = product(_statements(one, question), _statements(other, question))
         if reason := next(filter(None, (_difference(*pair, asked) for pair in pairs)), None):
             yield Disagreement(one.number, other.number, reason)
 
 
-def _statements(quotation: Quotation, asked: set[str]) -> list[str]:
+def _statements(quotation: Quotation, question: str) -> list[str]:
     tag = read_tag(quotation.text)
     parts = sentences((tag.rest if tag else quotation.text).replace(BETWEEN_PARTS, "\n"))
-    return [part for part in parts if asked & _topic(part) and not part.endswith(("?", "？"))]
+    # A question in the other language shares no word with its answer.
+    is_across = language_of(quotation.text) != language_of(question)
+    if not (is_across and quotation.relevance >= RELEVANT):
+        parts = [part for part in parts if _topic(part).intersection(terms(question))]
+    return [part for part in parts if not part.endswith(("?", "？"))]
 
 
 def _difference(one: str, other: str, asked: set[str]) -> str | None:

@@ -10,7 +10,7 @@ from memorykit.features.search import RELEVANT, Hit
 from memorykit.features.synthesis.prose import one_line, sentences, without_comments
 from memorykit.features.synthesis.results import Quotation
 from memorykit.features.workspace import Workspace
-from memorykit.notes.layout import CHECKPOINTS, PAGES
+from memorykit.notes.layout import ACCOUNTS, CHECKPOINTS, PAGES
 from memorykit.notes.references import without_references
 from memorykit.notes.secrets import mask
 
@@ -19,7 +19,8 @@ MOST_QUOTATIONS = 8
 BETWEEN_PARTS = "•"
 
 #: A page only repeats others. A checkpoint is kept out of git, and a page that quotes it is not.
-_NO_EVIDENCE = (PAGES, CHECKPOINTS)
+#: The accounts must reach neither a page nor the LLM.
+_NO_EVIDENCE = (PAGES, CHECKPOINTS, ACCOUNTS)
 _CONSIDERED = 3 * MOST_QUOTATIONS
 #: A doubtful hit is still quoted if it scores this share of the best.
 _NEAR_THE_BEST = 0.5
