@@ -185,3 +185,9 @@ def test_export(write, cli, home):
     assert cli("export", "--unmasked", "-o", home / "all.jsonl", "--json").json["entries"] == 2
     assert TOKEN in (home / "all.jsonl").read_text(encoding="utf-8")
     assert cli("export", "-o", home / "notes.md").code == 2
+
+
+def test_text_keeps_its_indentation(document, vault, read):
+    text = "staging:\n  port: 8080\n  # old\nproduction:\n\tport: 443\n"
+    written = read(vault.import_document(document("ports.txt", text)).path)
+    assert written.endswith(text.replace("#", "\\#"))

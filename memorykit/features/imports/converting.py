@@ -42,11 +42,15 @@ def convert(file: Path, data: bytes) -> Converted:
 
 def plain_lines(text: str) -> list[str]:
     """Text that is not Markdown, kept from turning into headings, fences or comments."""
-    lines = (inert(line) for line in split_lines(text.replace("\f", "\n")))
-    return [
-        f"{found[0]}\\{line[found.end() :]}" if line and (found := _STRUCTURE.match(line)) else line
-        for line in lines
-    ]
+    return [_plain_line(line) for line in split_lines(text.replace("\f", "\n"))]
+
+
+def _plain_line(written: str) -> str:
+    if not (line := inert(written)):
+        return ""
+    if found := _STRUCTURE.match(line):
+        line = f"{found[0]}\\{line[found.end() :]}"
+    return written.removesuffix(written.lstrip(" \t")) + line
 
 
 def _decoded(data: bytes) -> tuple[str, str | None]:
