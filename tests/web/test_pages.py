@@ -151,3 +151,13 @@ def test_a_credential_in_a_note_is_masked(client, write):
     for path in ("/memories", "/memories?ref=knowledge.md", "/review", "/recall?task=relay"):
         text = client.get(path).text
         assert "The relay uses" in text and token not in text
+
+
+def test_an_edit_of_prose_does_not_double_the_code_beside_it(client, write, read):
+    write("memory/skills.md", "### [S] Docs\nBuild on Monday\n\n```sh\nmake docs\n```\n")
+    shown = client.get("/memories").text
+    offered = re.search(r'<textarea name="text"[^>]*>(.*?)</textarea>', shown, re.DOTALL)[1]
+    version = re.search(r'name="version" value="(\w+)"', shown)[1]
+    act(client, "edit", ref="Docs", version=version, text=offered.replace("Monday", "Friday"))
+    assert "Build on Friday" in read("memory/skills.md")
+    assert read("memory/skills.md").count("make docs") == 1

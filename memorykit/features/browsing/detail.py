@@ -1,5 +1,6 @@
 """One memory, with all that tells why to trust it: sources, evidence, past wording and use."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -54,6 +55,8 @@ class Described:
     # The rest only an entry has.
     status: str | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    #: What a new text replaces.
+    wording: str = ""
     evidence: list[str] = field(default_factory=list)
     history: list[Rewording] = field(default_factory=list)
     heat: Heat | None = None
@@ -83,6 +86,7 @@ def describe(scope: Scope, ref: str, written_in: str | None = None) -> Described
         text=mask("\n".join(line for part in parts if not part.field for line in part.lines)),
         status=entry.status_on(workspace.today()),
         fields={name: mask(entry.body.value(name)) for name in named},
+        wording=mask(_replaceable(entry)),
         evidence=[mask(statement.text) for statement in entry.body.statements("evidence")],
         history=list(_rewordings(entry)),
         heat=measure(entry, workspace.usage, workspace.today()),
@@ -96,9 +100,16 @@ def wordings(workspace: Workspace, refs: Iterable[str]) -> dict[str, str]:
         entry = locate_entry(draft, ref)
         labelled = {name: entry.body.value(name) for name in WORDING if name != "note"}
         fields = [f"- {write_label(name, 'en')}{text}" for name, text in labelled.items() if text]
-        own = "" if fields else "\n".join(statement.text for statement in entry.wording)
-        said[ref] = mask("\n".join([entry.body.value("note") or own or entry.title, *fields]))
+        own = entry.body.value("note") if fields else _replaceable(entry)
+        said[ref] = mask("\n".join([own or entry.title, *fields]))
     return said
+
+
+def _replaceable(entry: Entry) -> str:
+    """The Note, else the owner's prose. Code, tables and unknown fields stay, and would double."""
+    parts = (part for part in entry.body.parts if part.is_prose or not "".join(part.lines).strip())
+    prose = "\n".join(line for part in parts if part.lines[0][:4] != "- **" for line in part.lines)
+    return entry.body.value("note") or re.sub(r"\n{3,}", "\n\n", prose).strip()
 
 
 def _as_passage(scope: Scope, found: Located) -> Described:
