@@ -102,3 +102,14 @@ def test_going_from_private_to_shared_moves_the_setup_and_names_the_old_vault(ho
     assert not (project / ".claude/settings.local.json").exists()
     assert not (home / ".claude.json").exists()
     assert "memorykit" not in (project / ".git/info/exclude").read_text()
+
+
+def test_a_moved_project_is_told_where_its_memories_are(project, run, cli):
+    old = run("install", "claude")["vault"]
+    run("remember", "K", FACT)
+    os.chdir(project.parent)
+    os.chdir(project.rename(project.with_name("renamed")))
+    assert "memorykit doctor" in cli("update", vault=None).out
+    assert old in run("install", "claude")["notes"][0]
+    assert cli("install", "claude", vault=old).code == 0
+    assert FACT in run("context", "gateway times out")["text"]

@@ -1,10 +1,13 @@
 """The vault that an install gives its project."""
 
+import shlex
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
 from memorykit.features import setup
+from memorykit.features.hosts.ignoring import exclude_file
+from memorykit.features.hosts.launch import PROGRAM
 from memorykit.features.hosts.site import Site
 from memorykit.home import folders, git, locate, registry
 
@@ -41,8 +44,10 @@ class ProjectVault:
         found = locate.find_project_vault(start=folder)
         if found and (found / folders.VAULT_MARKER).is_dir():
             return cls(found, folder if found == folder and not known else None)
-        if known or not _holds_notes(folder):
-            return cls(known or folders.private_vault(project), project)
+        if known:
+            return cls(known, project)
+        if not _holds_notes(folder):
+            return cls(folders.private_vault(project), project, notes=_left_behind(site, folder))
         if git.working_tree(folder) is None:
             return cls(folder, project)
         note = "The notes in this repository are not recalled. To use them, install with --shared."
@@ -56,6 +61,19 @@ class ProjectVault:
             self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         setup.initialize(self.root, settings, self.project)
         registry.register(folders.global_vault())  # the host's agents write there too
+
+
+def _left_behind(site: Site, folder: Path) -> list[str]:
+    """A repository with our ignore rules and no vault has moved, and would seem to forget all."""
+    rules = exclude_file(folder) if git.working_tree(folder) == folder else None
+    if not (rules and rules.is_file() and PROGRAM.encode() in rules.read_bytes()):
+        return []
+    return [
+        f"This vault is new. If the project was at {one.project}, get its memories back with "
+        f"`memorykit --vault {shlex.quote(str(one.vault))} install {site.host.name}`."
+        for one in registry.registrations()
+        if one.project and not one.project.exists() and _holds_notes(one.vault)
+    ]
 
 
 def _holds_notes(folder: Path) -> bool:

@@ -58,6 +58,8 @@ def update(run: Invocation, host: str | None, dry_run: bool, **options: Any) -> 
     from memorykit.features.hosts import installing, site
 
     def render(outcomes: list["Outcome"]) -> str:
+        if not outcomes and installing.installed():
+            return "Every install's project is gone or has moved. Run `memorykit doctor`."
         if not outcomes:
             return "Nothing is installed. Run `memorykit install HOST` in a project."
         return "\n\n".join(map(_render_updated, outcomes))
