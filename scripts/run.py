@@ -26,7 +26,7 @@ DEMO = (
     ("add", "B", "Write the changelog before tagging a release"),
     ("heartbeat",),
     ("search", "why do payment callbacks time out?", "--limit", "2"),
-    ("search", "备份存在哪里", "--limit", "2"),
+    ("search", "我喜欢喝什么茶", "--limit", "1"),
     ("show", "knowledge.md#支付网关"),
 )
 
