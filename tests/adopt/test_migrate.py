@@ -278,3 +278,15 @@ def test_preferences_go_only_when_all_their_words_are_elsewhere(root, write, vau
     write("memory/preferences.md", text)
     vault.migrate()
     assert {"Office", "Holidays"} <= set(words_of(snapshot(root)))
+
+
+def test_it_never_falls_through_to_the_global_vault(cli, root, write, monkeypatch, tmp_path):
+    write("tea.md", "Tea is hot\n")
+    monkeypatch.chdir(root)
+    done = cli("migrate", vault=None)
+    assert done.code == 1 and "--vault . migrate" in done.err
+    subprocess.run(["git", "init", "-q"], check=True)
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/relay.md").write_text("The relay is in Tokyo\n")
+    assert "has no vault" in cli("migrate", "--from", tmp_path / "other", vault=None).err
+    assert registry.registrations() == []

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memorykit.errors import NotFound
+from memorykit.home import locate
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import (
@@ -43,8 +45,14 @@ def migrate(
     A preview comes first, and at a terminal a question. One `undo` takes it all back. From then
     on a running listener may distill the vault's logs.
     """
+    if source is None and not locate.find_project_vault(run.chosen_vault):
+        raise NotFound(
+            "There is no vault here. To adopt this folder's notes, run "
+            "`memorykit --vault . migrate`; for your global vault, add --global."
+        )
+    vault = run.vault_to_write
     if dry_run or not run.as_json:
-        preview = run.vault.migrate(source=source, hand_over=hand_over, dry_run=True)
+        preview = vault.migrate(source=source, hand_over=hand_over, dry_run=True)
         run.emit(preview, lambda _: _render_preview(preview, with_diff=dry_run))
         for problem in () if run.as_json else preview.skipped:
             run.warn(str(problem))
@@ -53,7 +61,7 @@ def migrate(
         if preview.changed and not yes and sys.stdin.isatty() and not _agrees():
             click.echo("Nothing was changed.")
             return
-    run.emit(run.vault.migrate(source=source, hand_over=hand_over), _render_outcome)
+    run.emit(vault.migrate(source=source, hand_over=hand_over), _render_outcome)
 
 
 def _agrees() -> bool:
