@@ -191,3 +191,20 @@ def test_text_keeps_its_indentation(document, vault, read):
     text = "staging:\n  port: 8080\n  # old\nproduction:\n\tport: 443\n"
     written = read(vault.import_document(document("ports.txt", text)).path)
     assert written.endswith(text.replace("#", "\\#"))
+
+
+def test_a_table_inside_a_cell_keeps_its_text(home, vault, read):
+    made = pytest.importorskip("docx").Document()
+    outer = made.add_table(1, 1).cell(0, 0)
+    outer.text = "Relay"
+    outer.add_table(1, 1).cell(0, 0).text = "Tokyo"
+    made.save(home / "a.docx")
+    assert "| Relay Tokyo |" in read(vault.import_document(home / "a.docx").path)
+
+
+def test_html_may_leave_out_end_tags(document, vault, read):
+    page = """<ul><li>a<ul><li>b<li>c</ul><li>d</ul>
+    <table><tr><th>Host<th>Port<tr><td>relay<td>443</table>"""
+    written = read(vault.import_document(document("a.html", page)).path)
+    assert "- a\n  - b\n  - c\n- d\n" in written
+    assert "| Host | Port |\n| --- | --- |\n| relay | 443 |" in written

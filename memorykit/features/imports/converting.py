@@ -15,6 +15,13 @@ from memorykit.notes.text import Text, split_lines
 
 _STRUCTURE = re.compile(r"(?P<bullet>(?:[-*+] +)*)(?=#{1,6}(?:\s|$)|```|~~~|[-=_*]{1,}\s*$|>)")
 _NOT_CONTENT = ["script", "style", "template", "noscript", "nav", "svg", "iframe", "title"]
+_SELF_CLOSING = (
+    (["li"], ["ul", "ol", "menu"]),
+    (["dt", "dd"], ["dl"]),
+    (["thead", "tbody", "tfoot"], ["table"]),
+    (["tr"], ["table"]),
+    (["td", "th"], ["table"]),
+)
 
 
 class Converted(NamedTuple):
@@ -90,6 +97,7 @@ def _from_html(data: bytes) -> Converted:
     title = page.title.get_text() if page.title else ""
     for element in page.find_all(_NOT_CONTENT):
         element.extract()
+    _close_open_elements(page)
     for image in page.find_all("img"):
         image.replace_with(str(image.get("alt") or ""))
     for link in page.find_all("a"):
@@ -99,6 +107,15 @@ def _from_html(data: bytes) -> Converted:
         heading_style="ATX", bullets="-", escape_misc=True, escape_underscores=False
     )
     return Converted(re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page)), title)
+
+
+def _close_open_elements(page: Any) -> None:
+    """HTML lets these end tags be left out, and Python's parser then nests the siblings."""
+    for names, holders in _SELF_CLOSING:
+        for element in page.find_all(names):
+            unclosed = element.find_parent([*names, *holders])
+            if unclosed and unclosed.name in names:
+                unclosed.insert_after(element, *element.next_siblings)
 
 
 def _from_pdf(data: bytes) -> Converted:
@@ -130,7 +147,7 @@ def _from_docx(data: bytes) -> Converted:
 
 def _docx_block(block: Any) -> str:
     if hasattr(block, "rows"):
-        return "\n".join(_table([[cell.text for cell in row.cells] for row in block.rows]))
+        return "\n".join(_table([[_cell_text(cell) for cell in row.cells] for row in block.rows]))
     style = (block.style and block.style.name) or ""
     if not block.text.strip():
         return ""
@@ -139,6 +156,15 @@ def _docx_block(block: Any) -> str:
     if style.startswith("List"):
         return f"- {plain_lines(inert(block.text))[0]}"
     return "\n".join(plain_lines(block.text))
+
+
+def _cell_text(part: Any) -> str:
+    """A cell's own `text` leaves out the tables inside it."""
+    if hasattr(part, "rows"):
+        return " ".join(_cell_text(cell) for row in part.rows for cell in row.cells)
+    if hasattr(part, "tables"):
+        return " ".join(map(_cell_text, part.iter_inner_content()))
+    return str(part.text)
 
 
 def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
