@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 from memorykit.features.forget.phrases import phrase_of
 from memorykit.features.relinking import edit_lines
@@ -16,6 +15,7 @@ from memorykit.notes.tags import read_tag
 
 #: Stands where words were taken out of someone's sentence.
 GAP = "…"
+_FRAME = re.compile(r"[>\s]*(?:(?:`{3,}|~{3,})\w*\s*|[-=*_|:][-=*_|:\s]{2,})")
 _LEAD = re.compile(r"[>\s]*(?:\d{4}-\d\d-\d\d[:：] ?)?")
 
 
@@ -30,6 +30,9 @@ class Erasure:
     def line(self, number: int) -> str | None:
         return self.lines.get(number, self.note.lines[number - 1])
 
+    def filled(self) -> list[int]:
+        return [n for n in range(1, len(self.note.lines) + 1) if (self.line(n) or "").strip()]
+
     def drop(self, kind: str, first: int, last: int) -> None:
         for number in range(first, last + 1):
             self.lines[number] = None
@@ -43,23 +46,17 @@ class Erasure:
         return self.note.text.edited(edit_lines(self.note, self.lines))
 
 
-def paragraphs(erasure: Erasure) -> Iterator[list[int]]:
-    numbers = range(1, len(erasure.note.lines) + 1)
-    for is_filled, run in groupby(numbers, lambda n: bool((erasure.line(n) or "").strip())):
-        if is_filled:
-            yield list(run)
-
-
 def by_line(
     lines: Sequence[str], spans: Iterable[tuple[int, int]]
 ) -> dict[int, list[tuple[int, int]]]:
-    """Spans of the joined lines, as columns of each."""
+    """Spans of the joined lines, as columns of each. Fences and rules stay: they hold the rest
+    of the note in shape."""
     parts = defaultdict(list)
     for start, end in spans:
         offset = 0
         for place, line in enumerate(lines):
-            if start < offset + len(line) and end > offset:
-                indent = len(line) - len(line.lstrip(" \t>-*+"))
+            if start < offset + len(line) and end > offset and not _FRAME.fullmatch(line):
+                indent = len(line) - len(line.lstrip(" \t>-*+#"))
                 parts[place].append((max(start - offset, indent), end - offset))
             offset += len(line) + 1
     return parts

@@ -10,7 +10,6 @@ from memorykit.features.forget.cuts import (
     Erasure,
     by_line,
     gapped,
-    paragraphs,
     without_reference,
 )
 from memorykit.features.forget.phrases import Finder, phrase_of
@@ -181,15 +180,15 @@ class Eraser:
         return bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
 
     def _erase_quotes(self, erasure: Erasure) -> None:
-        for numbers in paragraphs(erasure):
-            lines = [erasure.line(number) or "" for number in numbers]
-            for place, spans in by_line(lines, self._quotes.spans("\n".join(lines))).items():
-                erasure.change("quote", numbers[place], gapped(lines[place], spans))
-            for number, line in zip(numbers, lines, strict=True):
-                tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
-                said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
-                if said in self._target.statements:
-                    erasure.drop("log", number, number)
+        numbers = erasure.filled()
+        lines = [erasure.line(number) or "" for number in numbers]
+        for place, spans in by_line(lines, self._quotes.spans("\n".join(lines))).items():
+            erasure.change("quote", numbers[place], gapped(lines[place], spans))
+        for number, line in zip(numbers, lines, strict=True):
+            tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
+            said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
+            if said in self._target.statements:
+                erasure.drop("log", number, number)
 
 
 def _lost_lines(note: Note, target: Target) -> set[str]:

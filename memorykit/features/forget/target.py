@@ -1,19 +1,19 @@
 """What is to be forgotten: where it stands, what it says, and the names that it goes by."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from memorykit.errors import NotFound
 from memorykit.features.addresses import Located
-from memorykit.features.distill.holding import key_of
+from memorykit.features.forget import lines
 from memorykit.features.forget.phrases import Finder, Phrase, is_distinctive, phrase_of
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
 from memorykit.notes.items import Item
-from memorykit.notes.labels import FORMER_TITLE
-from memorykit.notes.layout import PAGES
+from memorykit.notes.labels import FORMER_TITLE, WORDING, read_label
+from memorykit.notes.layout import CHECKPOINTS, PAGES
 from memorykit.notes.note import Note
 from memorykit.notes.passages import passages
 from memorykit.notes.references import without_references
@@ -26,6 +26,8 @@ _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 #: A part of a text must be this long to be taken for a quotation of it.
 _PART_COLUMNS = 30
 _COMMON_FILES = 3
+#: What stands between a problem and its fix, where both are in one line.
+_FIX_LABELS = ("fix", "solution", "方案")
 _IS_A_TITLE = tuple(f"{label}{colon}" for label in FORMER_TITLE.values() for colon in ":：")
 
 
@@ -46,6 +48,8 @@ class Target:
         self.titles: set[str] = set()
         self._anchors: set[str] = set()
         self._of_others: set[Phrase] = set()
+        #: Titles of the entries that stay, although their wording is the same.
+        self._spared: set[str] = set()
         #: Quotes that are only one line or sentence of what goes.
         self._incidental: set[Phrase] = set()
         self._take(found)
@@ -69,7 +73,7 @@ class Target:
 
     def is_old_version(self, entry: Entry) -> bool:
         is_named = self.is_named(entry.path, entry.path, entry.title, exactly=True)
-        return is_named or self.says_only_this(entry)
+        return is_named or (self.says_only_this(entry) and entry.title not in self._spared)
 
     def is_logged_by(self, item: Item, path: str) -> bool:
         """The item was filed into an entry that goes, or says nothing else than one."""
@@ -116,14 +120,18 @@ class Target:
                 self._take_item(note, item)
         plain = [p for p in passages(note) if p.kind not in ("entry", "item") and p.line in span]
         for text in (text for passage in plain for text in (passage.plain, passage.text)):
-            self._take_text(text)
-            self._incidental.update([phrase_of(text)] if len(plain) > 1 else ())
+            if len(plain) == 1:
+                self._take_line(note.path, text)
+            elif not lines.is_form_bookkeeping(note.path, text):
+                self._take_text(text)
+                self._incidental.add(phrase_of(text))
+                self._take_parts([lines.without_lead(note.path, text)])
         for heading in note.headings:
             if heading.line in span and heading.level > 1:
                 self._anchors.add(fold_anchor(heading.title))
-        if not self.statements:  # a heading by itself, or some lines of an entry
+        if not (self.statements or (plain and self.file)):  # a heading, or some lines of an entry
             for number in span:
-                self._take_text(without_references(note.written[number - 1]))
+                self._take_line(note.path, without_references(note.written[number - 1]))
         self._anchors.discard("")
 
     def _take_item(self, log: Note, item: Item) -> None:
@@ -143,18 +151,29 @@ class Target:
         self.lines[entry.path].update(range(entry.line, entry.end_line + 1))
         self._add_titles([entry.title, entry.heading.anchor, *entry.former_titles])
         history = entry.body.statements("history")
-        replaced = [one for one in history if not one.lines[0].startswith(_IS_A_TITLE)]
-        for statement in [*(entry.wording or [Statement((entry.title,))]), *replaced]:
-            self._take_text(key_of(statement), statement.lines[1:])
-        others = (part for part in entry.body.parts if not part.field and not part.is_prose)
-        self._take_parts(line for part in others for line in part.lines)
-        self._take_parts(statement.text for statement in entry.wording)
+        replaced = [one for one in history if _was_wording(one)]
+        wording, solution = entry.wording, entry.body.statements("solution")
+        if wording == solution:  # then the title is the problem, or all that it says
+            wording = [Statement((entry.title,)), *wording]
+            self._take_text(entry.title)
+        for statement in [*wording, *replaced]:
+            self._take_text(_said(statement), _nested(statement))
+        self._take_parts(_other_lines(entry))
+        self._take_parts(statement.lines[0] for statement in entry.wording)
+        if solution:  # each half may be too short to be known by itself
+            halves = [_said(one) for one in wording[-2:]]
+            joined = (phrase_of(f" {label} ".join(halves)) for label in _FIX_LABELS)
+            self.quotes.update(filter(is_distinctive, joined))
 
     def _add_titles(self, titles: Iterable[str]) -> None:
         for title in titles:
             self.titles.add(title)
             if folded := fold_anchor(title):  # in a Markdown or wiki link the tag comes first
                 self._anchors.update(tag.lower() + folded for tag in ("", *TYPES))
+
+    def _take_line(self, path: str, text: str) -> None:
+        self._take_text(text)
+        self._take_text(lines.without_lead(path, text))
 
     def _take_text(self, text: str, more: Iterable[str] = ()) -> None:
         if phrase := phrase_of(text):
@@ -169,36 +188,83 @@ class Target:
         self.quotes |= long
 
     def _take_twins(self) -> None:
-        """Entries that say just the same go too. A Problem or a Solution that another entry
-        also has is that entry's own: "restart the server" mends many things."""
+        """Entries that say just the same go too. A Problem, a Solution or an owner's field that
+        another entry also has is that entry's own: "restart the server" mends many things."""
         ours = {_phrase(one) for entry in self.entries for one in _halves(entry)}
         others = [entry for note in self._draft.notes() for entry in note.entries]
         for twin in [entry for entry in others if self.says_only_this(entry)]:
-            self._take_entry(twin)
+            if self._is_twin(twin):
+                self._take_entry(twin)
+            else:
+                self._spared.add(twin.title)
+        self._spared -= self.titles
         staying = [entry for entry in others if entry.line not in self.lines.get(entry.path, ())]
         self._of_others = {_phrase(one) for entry in staying for one in entry.wording}
         self.shared = ours & {_phrase(one) for entry in staying for one in _halves(entry)}
         self.quotes -= self.shared
 
+    def _is_twin(self, entry: Entry) -> bool:
+        """Not with code or a table of its own. Nor if its title is what gives the wording a
+        meaning: "Vegetarian" under Ana is not "Vegetarian" under Bo."""
+        taken = {phrase_of(line) for one in self.entries for line in _other_lines(one)}
+        if not taken.issuperset(filter(None, map(phrase_of, _other_lines(entry)))):
+            return False
+        title = phrase_of(entry.bare_title)
+        return (
+            title in map(phrase_of, self.titles)
+            or Finder([title]).is_in("\n".join(one.text for one in entry.wording) or entry.title)
+            or any(
+                is_distinctive(_phrase(one)) and not lines.is_own_field(one.text)
+                for one in entry.wording
+            )
+        )
+
     def _spare_boilerplate(self) -> None:
         """A template's line or a common command stands in many files, and quotes nothing."""
-        finder, holders = Finder(self._incidental & self.quotes), Counter[Phrase]()
+        finder, holders = Finder(self._incidental & self.quotes), defaultdict[Phrase, set[str]](set)
         for note in self._draft.notes() if self._incidental else ():
             logged = {
                 n for one in note.items if one.type for n in range(one.line, one.end_line + 1)
             }
             going = logged.union(self.lines.get(note.path, ()))
             text = "\n".join(line for n, line in enumerate(note.written, 1) if n not in going)
-            if not note.path.startswith(PAGES):
-                holders.update({phrase_of(text[start:end]) for start, end in finder.spans(text)})
-        self.shared |= {phrase for phrase, files in holders.items() if files >= _COMMON_FILES}
+            # Each checkpoint repeats the last one, so together they are one file.
+            holder = CHECKPOINTS if note.path.startswith(CHECKPOINTS) else note.path
+            for start, end in () if note.path.startswith(PAGES) else finder.spans(text):
+                holders[phrase_of(text[start:end])].add(holder)
+        self.shared |= {one for one, files in holders.items() if len(files) >= _COMMON_FILES}
         self.quotes -= self.shared
 
 
 def _phrase(statement: Statement) -> Phrase:
-    return phrase_of(key_of(statement))
+    return phrase_of(_said(statement))
+
+
+def _said(statement: Statement) -> str:
+    """Not folded: that would make one word of "60 seconds", and no quotation would match."""
+    first, *nested = statement.lines
+    if nested and lines.is_entry_bookkeeping(nested[-1]):
+        nested.pop()
+    label = read_label(first)
+    return "\n".join([first[label.end :] if label and label.field in WORDING else first, *nested])
 
 
 def _halves(entry: Entry) -> Iterator[Statement]:
     problem, solution = entry.body.statements("problem"), entry.body.statements("solution")
     yield from (*problem, *solution) if problem and solution else ()
+    yield from (one for one in entry.wording if lines.is_own_field(one.text))
+
+
+def _was_wording(old: Statement) -> bool:
+    first = old.lines[0]
+    return not first.startswith(_IS_A_TITLE) and not lines.is_entry_bookkeeping(first)
+
+
+def _nested(statement: Statement) -> list[str]:
+    return [line for line in statement.lines[1:] if not lines.is_entry_bookkeeping(line)]
+
+
+def _other_lines(entry: Entry) -> list[str]:
+    """Its code, tables and quotes."""
+    others = (part for part in entry.body.parts if not part.field and not part.is_prose)
+    return [line for part in others for line in part.lines]

@@ -10,6 +10,10 @@ from memorykit.notes.said import Said
 from memorykit.store.draft import Draft
 
 FORGOTTEN = HashList("forgotten", "Hashes of wording that is not to be filed again.")
+REFUSAL = (
+    "Nothing was written: this wording was forgotten on request. If the user wants it back, they "
+    "can run `memorykit remember --again`."
+)
 #: Of a longer text only the start is hashed, which bounds the number of lengths to try.
 _LONGEST = 40
 
@@ -27,6 +31,10 @@ class Tombstones:
     def holds(self, text: str) -> bool:
         """Whether `text` contains forgotten wording; or, if that was very short, is it."""
         return any(self._matches(text))
+
+    def quoted_in(self, text: str) -> bool:
+        """For a part of an entry, where a word or two by themselves could be anyone's."""
+        return is_distinctive(phrase_of(text)) and self.holds(text)
 
     def holds_said(self, said: Said) -> bool:
         """A short fix such as "restart" does not make another problem the forgotten one."""

@@ -12,7 +12,7 @@ from memorykit.features.curate.holdings import cold_path
 from memorykit.features.distill import merging
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.lookalikes import lookalikes
-from memorykit.features.forget.tombstones import Forgotten, Tombstones
+from memorykit.features.forget.tombstones import REFUSAL, Forgotten, Tombstones
 from memorykit.features.language import vault_language
 from memorykit.features.workspace import Workspace
 from memorykit.features.writing import given
@@ -64,10 +64,7 @@ def file_memo(draft: Draft, config: Config, day: date, memo: Memo) -> Outcome:
     if memo.again:
         tombstones.lift(said)
     elif tombstones.holds_said(said) or tombstones.holds(memo.title or ""):
-        raise Forgotten(
-            "Nothing was written: this wording was forgotten on request. If the user wants it "
-            "back, they can run `memorykit remember --again`."
-        )
+        raise Forgotten(REFUSAL)
     category = Category(draft, type, vault_language(draft, config, memo.text))
     if obstacle := draft.obstacle(category.note):
         raise Refused(str(obstacle))
