@@ -200,3 +200,31 @@ def test_at_a_terminal_it_is_a_walk_with_diffs(root, vault):
     assert b"+- **Note**: Likes black tea" in shown
     assert b"2 decided, 1 still waiting" in shown
     assert [item.ref for item in vault.review.list().items if item.since] == [OTHER]
+
+
+def test_a_corrected_event_keeps_its_day(vault, decide, memory, write):
+    write("memory/events.md", "### [E] Wedding\n- **Note**: In Olso\n- **Date**: 2020-06-01\n")
+    decide("Wedding", "correct", text="In Oslo")
+    memory.revise("Wedding", importance=1)
+    assert "**Date**: 2020-06-01" in vault.show("Wedding").text
+
+
+@pytest.mark.parametrize(
+    ("remark", "decision", "details"),
+    [
+        ("Date**: 2026-01-05, at the notary", "correct", {"text": "Ends in June"}),
+        ("Status**: draft, at the notary", "archive", {"reason": "asked"}),
+        ("Status**: draft, at the notary", "merge", {"replacement": OTHER}),
+    ],
+)
+def test_an_owner_s_remark_goes_to_history(vault, decide, write, remark, decision, details):
+    write("memory/projects.md", f"### [K] Lease\n- **Note**: Ends in May\n- **{remark}\n")
+    receipt = decide("memory/projects.md#Lease", decision, **details)
+    assert "at the notary" in vault.show(receipt.ref).text.partition("**History**")[2]
+
+
+def test_links_follow_an_entry_that_is_retagged_where_it_stands(vault, decide, write):
+    write("memory/projects.md", "### [K] Alpha plan\n- **Note**: Ships in May\n")
+    write("a.md", "[plan](memory/projects.md#k-alpha-plan), [[projects#K Alpha plan]]\n")
+    decide("memory/projects.md#Alpha-plan", "retag", type="P")
+    assert [one for one in vault.check().problems if one.path == "a.md"] == []

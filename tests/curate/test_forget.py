@@ -223,3 +223,119 @@ def test_a_short_line_goes_from_under_its_file_s_former_name(vault, write, forge
     vault.move("bank.md", "money.md")
     forget(f"money.md{line}")
     assert traces() == []
+
+
+def test_a_step_is_known_without_its_time_and_box(vault, forget, traces):
+    vault.threads.create("Trip")
+    vault.threads.advance("trip", SECRET, done=False)
+    vault.threads.advance("trip", SECRET, by="ana")
+    vault.checkpoints.save("trip", SECRET)
+    forget("memory/threads/trip.md:9")
+    assert traces() == []
+
+
+def test_a_checkpoint_goes_and_the_next_keeps_its_bookkeeping(vault, forget, traces, read):
+    first = vault.checkpoints.save("move-the-billing", SECRET, owner="Ana Maria Lopez")
+    second = vault.checkpoints.save("move-the-billing", "Pack")
+    vault.threads.advance(vault.threads.create("Trip").id, SECRET)
+    before = read(second.path)
+    forget(first.path)
+    assert (read(second.path), traces()) == (before, [])
+
+
+def test_a_line_of_history_goes_with_its_log_line(memory, log, forget, traces, read):
+    memory.revise(log("K", SECRET), "The door has a key now")
+    last = len(read("memory/knowledge.md").splitlines())
+    forget(f"memory/knowledge.md:{last}-{last}")
+    assert traces() == []
+    assert "The door has a key now" in read("memory/knowledge.md")
+
+
+def test_a_short_pitfall_goes_from_its_thread(vault, forget, traces):
+    vault.threads.create("Trip")
+    forget(vault.threads.advance("trip", f"{MARKER} hangs", fix="reboot").entry)
+    assert traces() == []
+
+
+@pytest.mark.parametrize("word", ["word", "a ", "门口"])
+def test_a_long_text_goes_from_the_summary_that_clipped_it(vault, log, forget, traces, word):
+    text = f"The {MARKER} merger " + " ".join(f"{word}{number}" for number in range(70))
+    ref = log("K", f"{text} incomprehensibilities")
+    for _ in range(9):
+        vault.checkpoints.save("job", f"{text} incomprehensibilities")
+    assert vault.checkpoints.apply(vault.checkpoints.plan(fast=True)).quarantined
+    forget(ref)
+    assert traces() == []
+
+
+def test_other_entries_keep_the_fields_that_they_share(vault, write, forget):
+    fields = "- **Owner**: Ana Lopez\n- **Context**: Work › Alpha\n- **Expires**: 2027-05-01\n"
+    entries = (f"### [K] Box {n}\n- **Note**: It serves site {n}\n{fields}\n" for n in "abc")
+    write("memory/knowledge.md", "".join(entries))
+    vault.review.decide("Box b", "merge", replacement="Box a", version=vault.show("Box b").version)
+    before = vault.show("Box c").text
+    forget("Box a")
+    assert vault.show("Box c").text == before
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["- **Note**: Vegetarian", "- **Team**: Billing and payments", "Run:\n\n```\nssh {}\n```"],
+)
+def test_the_same_few_words_about_another_subject_stay(vault, write, forget, body):
+    entries = (f"### [P] {name}\n{body.format(name)}\n\n" for name in ("Ana", "Bo"))
+    write("memory/profile.md", "".join(entries))
+    before, backup = vault.show("Bo").text, vault.backups.create()
+    forget("Ana")
+    assert vault.show("Bo").text == before
+    vault.backups.restore(backup.id)
+    assert vault.show("Bo").text == before
+
+
+def test_an_entry_with_code_of_its_own_is_no_twin(vault, write, forget):
+    entry = "### [S] {0}\nRun the following command:\n\n```\nssh {0}\n```\n\n"
+    write("memory/skills.md", entry.format("staging") + entry.format("production"))
+    forget("staging")
+    assert "ssh production" in vault.show("production").text
+
+
+def test_a_revision_does_not_bring_it_back(memory, log, forget):
+    other = log("K", "The office is in Oslo")
+    forget(log("K", SECRET))
+    with pytest.raises(Refused, match="--again"):
+        memory.revise(other, f"The office is in Oslo. {SECRET}.")
+
+
+def test_wording_with_a_number_is_known_again(memory, log, write, forget, traces):
+    text = f"Owes 40 euros to {MARKER}"
+    ref = log("K", text)
+    write("notes.md", f"Mind: {text}.\n")
+    forget(ref)
+    assert traces() == []
+    with pytest.raises(Refused, match="--again"):
+        memory.remember("K", text)
+
+
+def test_what_checkpoints_carry_along_is_no_template(vault, forget, traces):
+    thread = vault.threads.create("Trip", SECRET)
+    for _ in range(3):
+        vault.checkpoints.save(thread.id, "Pack")
+    forget(thread.path)
+    assert traces() == []
+
+
+@pytest.mark.parametrize(
+    "text", [f"Door is {MARKER}\n\nTell nobody", f"Problem: {MARKER} hangs\n- Solution: kill it"]
+)
+def test_a_quotation_in_several_short_parts_goes(log, write, read, forget, traces, text):
+    write("notes.md", f"Keep me\n\nMind: {text}\n\nAnd me\n")
+    forget(log("S", text))
+    assert traces() == []
+    assert read("notes.md").startswith("Keep me\n") and read("notes.md").endswith("\nAnd me\n")
+
+
+def test_a_quotation_with_code_leaves_no_fence_open(vault, log, write, read, forget, traces):
+    text = f"Set it up so:\n\n```sh\n{MARKER} init\n```"
+    write("notes.md", f"{text}\n\n## Next\n\nKeep me\n")
+    forget(log("K", text))
+    assert (read("notes.md").count("```"), traces()) == (2, [])

@@ -134,3 +134,11 @@ def test_stats_count_chart_and_name_the_coldest(vault, memory, log, clock, cli, 
 def test_stats_of_an_empty_folder(cli, files):
     assert "0 entries" in cli("stats").out
     assert files() == {}
+
+
+def test_nothing_moves_to_a_cold_folder_that_is_not_searched(vault, write, root):
+    write(".memorykit/config.toml", 'quota.max_entries = 1\nfiles.exclude = ["memory/cold/**"]\n')
+    write("memory/knowledge.md", "### [K] Tea\n\n### [K] Coffee\n")
+    vault._workspace.refresh_config()
+    vault.heartbeat()
+    assert not (root / "memory/cold").exists()

@@ -82,8 +82,9 @@ def _movable(workspace: Workspace, draft: Draft) -> list[tuple[Entry, Heat]]:
     """Coldest first. Only category files give up entries, so threads and security.md never do."""
     entries = []
     for note in draft.notes(TYPE_OF_FILE):
-        cold = draft.note(cold_path(TYPE_OF_FILE[note.path]))
-        if not draft.obstacle(note) and not (cold and draft.obstacle(cold)):
+        path = cold_path(TYPE_OF_FILE[note.path])
+        cold, is_searched = draft.note(path), workspace.store.counts(path)
+        if is_searched and not draft.obstacle(note) and not (cold and draft.obstacle(cold)):
             # The last entry would take an open fence along, and swallow those after it.
             closed = note.entries[:-1] if open_fence(note.blocks, note.written) else note.entries
             entries += [e for e in closed if e.importance < IMPORTANT and e.status not in UNDECIDED]

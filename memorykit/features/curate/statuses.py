@@ -51,6 +51,9 @@ def transition(
     if replacement:
         path, title, type = Place.of(replacement.path, replacement.heading)
         link = write_reference(entry.path, path, title, link_style, type)
+    for remark in entry.body.statements("status"):
+        if not read_status(remark.text):  # the owner's own, such as "draft"
+            entry = entry.with_history("status", remark, today, language)
     note = REASONS[reason][entry.language(language)] if reason else ""
     return with_status(entry, status, language, note, link)
 

@@ -7,6 +7,7 @@ from memorykit.errors import BadInput, Refused, did_you_mean
 from memorykit.features.addresses import locate_entry
 from memorykit.features.curate import statuses
 from memorykit.features.curate.holdings import CAPTURED, put, require_changeable
+from memorykit.features.following import Follower
 from memorykit.features.language import vault_language
 from memorykit.features.moving import move_entry
 from memorykit.features.review.condensed import unchanged_originals
@@ -113,7 +114,13 @@ class Decider:
             raise BadInput(f"{entry.ref} has the type {type} already. Name another.")
         if entry.path in TYPE_OF_FILE and entry.path != TYPES[type].path:
             return move_entry(self._draft, entry, TYPES[type].path, self._language)[0]
-        return self._saved(entry, entry.with_title(entry.title, type))
+        # The tag is part of the anchor in a Markdown or wiki link.
+        follower, before = Follower(self._draft, [entry.path]), self._draft.require(entry.path)
+        retagged = self._saved(entry, entry.with_title(entry.title, type))
+        after = self._draft.require(entry.path)
+        follower.headings_went(entry.path, before.headings, entry.path, after.headings)
+        follower.follow()
+        return retagged
 
     def _merge(self, entry: Entry) -> Entry:
         other = locate_entry(

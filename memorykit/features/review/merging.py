@@ -49,7 +49,8 @@ def _with_wording(entry: Entry, other: Entry, day: date, language: str) -> Entry
     is_known = fold(other.title) in map(fold, (entry.title, *entry.former_titles))
     held = {fold(statement.text) for statement in entry.wording}
     for part in reversed(other.body.parts):
-        if part.field in (*WORDING, "context", "expires"):
+        is_remark = part.field == "status" and not part.is_bookkeeping
+        if part.field and (is_remark or part.field in (*WORDING, "context", "expires")):
             for said in part.statements:
                 if fold(said.text) not in held:
                     entry = entry.with_history(part.field, said, day, language)

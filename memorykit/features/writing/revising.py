@@ -11,6 +11,7 @@ from memorykit.features.addresses import locate_entry
 from memorykit.features.curate.statuses import UNDECIDED
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.replacing import renew_title, replace_field
+from memorykit.features.forget.tombstones import REFUSAL, Forgotten, Tombstones
 from memorykit.features.language import vault_language
 from memorykit.features.workspace import Workspace
 from memorykit.features.writing import given
@@ -18,6 +19,7 @@ from memorykit.features.writing.receipts import Outcome, Receipt, Request, write
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
+from memorykit.notes.labels import is_plain_value
 from memorykit.notes.references import write_reference
 from memorykit.store.draft import Draft
 from memorykit.store.guard import refuse_credentials
@@ -57,6 +59,9 @@ def revise(
 def apply_revision(
     draft: Draft, config: Config, day: date, old: Entry, revision: Revision
 ) -> Outcome:
+    given_texts = (revision.text, revision.title, revision.problem, revision.solution)
+    if any(map(Tombstones(draft).quoted_in, filter(None, given_texts))):
+        raise Forgotten(REFUSAL)
     language = vault_language(draft, config)
     category = Category(draft, old.type or "K", language, old.path)
     if obstacle := draft.obstacle(category.note):
@@ -70,10 +75,20 @@ def apply_revision(
         return Outcome("unchanged", old.ref)
     if revision.source:
         entry = entry.with_listed("source", given.one_line(revision.source), language)
-    category.put(entry.with_value("date", day.isoformat(), language))
+    category.put(_dated(entry, day, language))
     category.save()
     category.update_references()
     return Outcome("revised", entry.ref, was=old.ref)
+
+
+def _dated(entry: Entry, day: date, language: str) -> Entry:
+    """An event keeps the day on which it happened, and an owner's remark goes to History."""
+    old = entry.body.value("date")
+    if old and entry.type == "E":
+        return entry
+    if old and not is_plain_value("date", old):
+        entry = entry.with_history("date", Statement.of(old), day, language)
+    return entry.with_value("date", day.isoformat(), language)
 
 
 def _reworded(category: Category, entry: Entry, revision: Revision, day: date) -> Entry:
