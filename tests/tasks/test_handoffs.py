@@ -151,6 +151,7 @@ def test_bad_input_saves_nothing(checkpoints, project):
         (BadInput, {"next_step": " "}),
         (BadInput, {"task": ""}),
         (BadInput, {"folder": project / "missing"}),
+        (BadInput, {"folder": "~no-such-user"}),
         (NotFound, {"depends_on": ["nothing-1-abcdef"]}),
     ]:
         with pytest.raises(error):
@@ -244,3 +245,15 @@ def test_one_mcp_client_hands_a_task_to_another(root, project):
             assert "needs text" in await call(one, "thread", "advance", id="billing", fails=True)
 
     anyio.run(hand_over)
+
+
+def test_a_task_that_gets_its_thread_later_keeps_its_checkpoints(vault, checkpoints):
+    first = checkpoints.save("Move billing", "One", constraints=["Be kind"]).cursor
+    thread = vault.threads.create("Move billing").id
+    assert checkpoints.resume("Move billing").cursor == first
+    second = checkpoints.save(thread, "Two").cursor
+    assert checkpoints.resume(first).newer == second
+    assert checkpoints.resume(thread).checkpoint.constraints == ("Be kind",)
+    assert len(checkpoints.list(thread)) == 2
+    vault.threads.archive(thread)
+    assert opening_checkpoint(vault._workspace) == ""

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from itertools import count
+from urllib.parse import quote
 
 import pytest
 
@@ -390,3 +391,10 @@ def test_the_real_listener_takes_checkpoints_to_their_tombstones(root):
     finally:
         listener.kill()
         listener.wait()
+
+
+def test_a_percent_encoded_link_protects_too(checkpoints, save_many, write):
+    first, *_ = save_many(9, "计费")
+    write("notes.md", f"[Before](memory/checkpoints/{quote(first)}.md)\n")
+    protected = {one.cursor: one.reasons for one in checkpoints.plan(fast=True).protected}
+    assert protected[first] == ("depended on by notes.md",)

@@ -339,3 +339,28 @@ def test_eight_processes_and_an_editor_lose_no_step(threads, billing, root, read
     for name in names:
         own = [step.text for step in thread.steps if step.by == name]
         assert own == [f"step {number}" for number in range(50)]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "the old wiki, https://example.invalid/plan",
+        "→ ../knowledge.md#Billing (for the schema)",
+        "[the plan](https://example.invalid/plan)",
+    ],
+)
+def test_linking_and_unlinking_leave_the_rest_of_a_field(threads, billing, write, read, written):
+    before = f"# Import\n\n- **Related**: {written}\n"
+    write("memory/threads/import.md", before)
+    threads.link("import", related=[billing])
+    assert billing in threads.status("import").related
+    threads.link("import", related=[billing], remove=True)
+    assert read("memory/threads/import.md") == before
+
+
+def test_a_reason_written_by_hand_is_logged_before_it_is_replaced(threads, billing, edit, read):
+    edit(PATH, "open", "blocked: waiting for legal")
+    threads.advance(billing, "Signed")
+    threads.interrupt(billing, "Lunch\n\nand a nap")
+    threads.resume(billing)
+    assert (read(PATH).count("*Interrupted*: waiting for legal"), read(PATH).count("nap")) == (1, 1)

@@ -37,7 +37,9 @@ def current(workspace: Workspace, place: Path | None, session: str | None) -> li
         return []
     used = in_use.last_used(workspace, session) if session else None
     own = {key for key, saved in tasks.items() if any(one.cursor == used for one in saved)}
-    status = {thread.id.casefold(): thread.status for thread in briefs(workspace)}
+    threads = briefs(workspace)
+    status = {thread.title.casefold(): thread.status for thread in reversed(threads)}
+    status |= {thread.id.casefold(): thread.status for thread in threads}
     since = workspace.now().timestamp() - 86_400 * workspace.config.checkpoints.opening_days
 
     def is_here(one: Checkpoint) -> bool:

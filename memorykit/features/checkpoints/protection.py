@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from memorykit.features.checkpoints import folder, in_use
 from memorykit.features.checkpoints.record import Checkpoint, by_task, path_of
@@ -72,7 +73,7 @@ def _linked_from(draft: Draft, cursors: set[str]) -> dict[str, str]:
     paths = (path for path in draft.paths() if not path.startswith(CHECKPOINT_SUMMARIES))
     linked = {}
     for note in draft.notes(paths):
-        if named.search("".join(note.text.lines)):
+        if named.search(unquote("".join(note.text.lines))):
             for reference in note.references:
                 cursor = posixpath.basename(reference.path).removesuffix(".md")
                 if cursor in cursors and note.path != path_of(cursor):

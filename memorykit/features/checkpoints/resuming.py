@@ -1,5 +1,6 @@
 """Read a checkpoint back, wherever it is now, and say what has changed since."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from memorykit.errors import NotFound
@@ -14,7 +15,7 @@ from memorykit.features.checkpoints.record import (
 )
 from memorykit.features.threads import files
 from memorykit.features.workspace import Workspace
-from memorykit.notes.threads import thread_id
+from memorykit.notes.threads import thread_form, thread_id
 from memorykit.store.draft import Draft
 
 LIVE, QUARANTINED, PURGED = "live", "quarantined", "purged"
@@ -71,7 +72,7 @@ def resume(workspace: Workspace, wanted: str) -> Resumed:
     if approval:
         purged = approval.purged or None
         return Resumed(wanted, PURGED, None, newer_than(approval.task), None, summary, None, purged)
-    own = tasks.get(task_name(draft, wanted).casefold())
+    own = tasks.get(task_name(draft, wanted, tasks).casefold())
     if own and own[-1].cursor != wanted:
         return resume(workspace, own[-1].cursor)
     raise no_such_checkpoint(wanted)
@@ -94,14 +95,16 @@ def listing(workspace: Workspace, task: str | None, retired: bool) -> list[Liste
             found.append(
                 Listed(one.cursor, one.task, one.saved, owner, step, state, False, due, one.summary)
             )
-    wanted = task and task_name(draft, task).casefold()
+    wanted = task and task_name(draft, task, {one.task.casefold() for one in found}).casefold()
     return [one for one in found if not wanted or one.task.casefold() == wanted]
 
 
-def task_name(draft: Draft, task: str) -> str:
-    """A thread's id if `task` names one. A task needs no thread."""
+def task_name(draft: Draft, task: str, known: Container[str]) -> str:
+    """A thread's id if `task` names one. A task needs no thread, and one that had checkpoints
+    before it got its thread keeps its name. `known` holds the tasks' keys."""
     thread = files.find(draft, task)
-    return thread_id(thread.path) if thread else task
+    names = (thread_id(thread.path), task, thread_form(thread).title) if thread else (task,)
+    return next((name for name in names if name.casefold() in known), names[0])
 
 
 def no_such_checkpoint(cursor: str) -> NotFound:

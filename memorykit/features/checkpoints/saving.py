@@ -85,8 +85,9 @@ def save(
     commit, needed = repository.head(place) or "", tuple(_listed(depends_on))
 
     def build(draft: Draft) -> Checkpoint:
-        name = task_name(draft, task)
-        earlier = by_task(folder.live(workspace)).get(name.casefold(), [])
+        tasks = by_task(folder.live(workspace))
+        name = task_name(draft, task, tasks)
+        earlier = tasks.get(name.casefold(), [])
         last = earlier[-1] if earlier else _first(draft, name)
         _require_owner(last, owner)
         _require_readable(draft, needed)
@@ -171,7 +172,7 @@ def _require_readable(draft: Draft, cursors: Iterable[str]) -> None:
 
 
 def _checked_folder(working_folder: Path) -> str:
-    place = str(working_folder.expanduser().resolve())
+    place = os.path.realpath(os.path.expanduser(working_folder))
     if not os.path.isdir(place):
         raise BadInput(f"The working folder {place} is no folder. Check the path.")
     return given.text(place, "working folder")

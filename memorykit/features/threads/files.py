@@ -1,5 +1,6 @@
 """Find, make and change threads' files, in a draft."""
 
+import re
 from collections.abc import Iterable
 from itertools import count
 
@@ -25,7 +26,7 @@ from memorykit.store.draft import Draft
 
 def find(draft: Draft, id: str) -> Note | None:
     """By its id, its path, or a title that only it has."""
-    wanted = id.strip().rpartition("threads/")[2].removesuffix(".md")
+    wanted = _id_in(id.strip())
     if wanted and slug(wanted, "") == wanted:
         path = f"{THREADS}{wanted}.md"
         if is_thread(path) and (note := draft.note(path)):
@@ -82,6 +83,9 @@ def set_status(draft: Draft, path: str, status: str, why: str, time: str, by: st
     if thread.status != status or why not in ("", thread.reason):
         word = STATUSES.word(status, form.language)
         edit(draft, path, form.setting("status", f"{word} — {why}" if why else word))
+        if thread.reason and not any(thread.reason in one.text for one in form.section("steps")):
+            # Written by hand, so the log does not have it yet.
+            log(draft, path, event_text(thread.status, thread.reason, time, None, form.language))
         log(draft, path, event_text(status, why, time, by, form.language))
 
 
@@ -97,31 +101,53 @@ def add_link(draft: Draft, path: str, kind: str, other_id: str, style: str) -> N
         raise Refused(f"{other_id} {relation} {own}, so this would be a circle. Unlink it first.")
     form = thread_form(draft.require(path))
     kept = [] if kind == "parent" else form.values(kind)
-    if not references_in(kept):  # bare ids, which are not read beside a reference
-        ids = _links(draft.require(path), kind) if kept else ()
-        kept = [_reference(draft, path, id, style) for id in ids]
+    kept = [
+        value if references_in([value]) else _linked(draft, path, value, style) for value in kept
+    ]
     value = ", ".join([*kept, write_reference(path, other.path, style=style)])
     edit(draft, path, form.setting(kind, value))
 
 
-def remove_link(draft: Draft, path: str, kind: str, other_id: str, style: str) -> None:
+def remove_link(draft: Draft, path: str, kind: str, other_id: str) -> None:
     other = find(draft, other_id)
     unwanted = thread_id(other.path) if other else other_id
-    _drop(draft, path, kind, unwanted, style)
+    _drop(draft, path, kind, unwanted)
     if other and kind == "related":
-        _drop(draft, other.path, kind, thread_id(path), style)
+        _drop(draft, other.path, kind, thread_id(path))
 
 
-def _drop(draft: Draft, path: str, kind: str, unwanted: str, style: str) -> None:
+def _drop(draft: Draft, path: str, kind: str, unwanted: str) -> None:
+    """All else in the field stays: it may be a remark, or a link to something that is no thread."""
     note = draft.require(path)
-    if unwanted in (linked := _links(note, kind)):
-        kept = (_reference(draft, path, id, style) for id in linked if id != unwanted)
-        edit(draft, path, thread_form(note).setting(kind, ", ".join(kept)))
+    if unwanted in _links(note, kind):
+        form = thread_form(note)
+        kept = (_without(line, unwanted) for one in form.values(kind) for line in one.split("\n"))
+        edit(draft, path, form.setting(kind, ", ".join(filter(None, kept))))
 
 
-def _reference(draft: Draft, source: str, id: str, style: str) -> str:
-    thread = find(draft, id)
-    return write_reference(source, thread.path, style=style) if thread else f"→ {id}.md"
+def _without(line: str, id: str) -> str:
+    if not (references := references_in([line])):
+        return ", ".join(name for name in _names(line) if _id_in(name) != id)
+    for one in reversed([one for one in references if _id_in(one.path) == id]):
+        line = line[: one.start] + line[one.end :].lstrip(" ,，、")
+    return line.strip(" ,，、").removeprefix("- ").rstrip("-")
+
+
+def _linked(draft: Draft, source: str, value: str, style: str) -> str:
+    """Bare ids become references, since they are not read beside one."""
+    found = ((name, find(draft, name.strip("`"))) for name in _names(value))
+    return ", ".join(
+        write_reference(source, thread.path, style=style) if thread else name
+        for name, thread in found
+    )
+
+
+def _names(value: str) -> list[str]:
+    return list(filter(None, (name.strip(" -") for name in re.split(r"[,，、\n]", value))))
+
+
+def _id_in(name: str) -> str:
+    return name.strip("`").rpartition("threads/")[2].removesuffix(".md")
 
 
 def _links(note: Note, kind: str) -> tuple[str, ...]:

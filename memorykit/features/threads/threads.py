@@ -171,12 +171,14 @@ class Threads:
             raise BadInput(
                 "Name a thread to link: its parent, one it depends on, or a related one."
             )
-        change = files.remove_link if remove else files.add_link
 
         def build(draft: Draft) -> tuple[str, None]:
             path = files.require(draft, id).path
             for kind, other in links:
-                change(draft, path, kind, other, self._workspace.config.link_style)
+                if remove:
+                    files.remove_link(draft, path, kind, other)
+                else:
+                    files.add_link(draft, path, kind, other, self._workspace.config.link_style)
             return path, None
 
         return self._write("link", build)
