@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-import onnxruntime
 import psutil
 
 from benchmarks import common
 from indexer import analysis
+from indexer.models.local import onnxruntime  # imported with its telemetry off
 from memorykit import Vault
 from memorykit.features.workspace import Workspace
 from memorykit.home import folders

@@ -44,6 +44,7 @@ class Memsearch:
             "HF_HUB_CACHE": str(scratch / "hub"),
             "HF_HUB_OFFLINE": "1",
             "HF_HUB_DISABLE_TELEMETRY": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
         }
 
     @contextmanager

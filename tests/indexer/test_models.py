@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import threading
 import time
@@ -107,3 +108,10 @@ def test_a_failure_is_not_retried_at_once():
         with pytest.raises(ModelUnavailable, match="offline"):
             cache.get("model", load)
     assert len(attempts) == 1
+
+
+def test_the_runtime_leaves_no_identifier_for_its_telemetry(vectors, write, cli_process, home):
+    write("a.md", "green tea\n")
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    assert cli_process("search", "tea", "--json", env=environment).json["degraded"] is None
+    assert list(home.rglob("Microsoft")) == []
