@@ -1,5 +1,6 @@
 """`vault.checkpoints`."""
 
+import builtins
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -119,6 +120,6 @@ class Checkpoints:
         """Delete what was approved and is due, after checking all protections again."""
         return purging.purge(self._workspace)
 
-    def list(self, task: str | None = None, *, all: bool = False) -> list[Listed]:
+    def list(self, task: str | None = None, *, all: bool = False) -> builtins.list[Listed]:
         """Newest first. With `all`, also those in quarantine and those purged."""
         return resuming.listing(self._workspace, task, all)

@@ -203,7 +203,11 @@ def _code(error: sqlite3.Error) -> int:
 
 def _connect(name: str) -> sqlite3.Connection:
     connection = sqlite3.connect(
-        name, 30, isolation_level=None, check_same_thread=False, uri=name.startswith("file:")
+        name,
+        timeout=30,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=name.startswith("file:"),
     )
     try:
         connection.execute("PRAGMA synchronous = NORMAL")
