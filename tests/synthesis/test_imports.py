@@ -208,3 +208,8 @@ def test_html_may_leave_out_end_tags(document, vault, read):
     written = read(vault.import_document(document("a.html", page)).path)
     assert "- a\n  - b\n  - c\n- d\n" in written
     assert "| Host | Port |\n| --- | --- |\n| relay | 443 |" in written
+
+
+def test_code_in_html_may_hold_a_fence(document, vault, read):
+    path = vault.import_document(document("a.html", "<pre>```sh\nls</pre><h2>Next</h2>")).path
+    assert "````\n```sh\nls\n````\n\n## Next" in read(path)

@@ -103,7 +103,15 @@ def _from_html(data: bytes) -> Converted:
     for link in page.find_all("a"):
         if not str(link.get("href")).startswith(("http://", "https://", "mailto:")):
             link.unwrap()
-    converter = MarkdownConverter(
+
+    class Converter(MarkdownConverter):
+        def convert_pre(self, el: Any, text: str, parent_tags: Any) -> str:
+            """Its own fence is always three backticks, which the code itself may hold."""
+            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+            code = text.strip("\n")
+            return f"\n\n{fence}\n{code}\n{fence}\n\n" if code else ""
+
+    converter = Converter(
         heading_style="ATX", bullets="-", escape_misc=True, escape_underscores=False
     )
     return Converted(re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page)), title)
