@@ -17,7 +17,7 @@ from memorykit.notes.labels import (
     read_status,
 )
 from memorykit.notes.references import anchor_for, without_references
-from memorykit.notes.secrets import find_credentials
+from memorykit.notes.secrets import holds_a_credential
 from memorykit.notes.text import Edit, version_of
 from memorykit.notes.wording import first_clause, fold
 
@@ -63,7 +63,7 @@ class Entry:
     @cached_property
     def ref(self) -> str:
         """An anchor would spell out a credential in the title, where masking cannot see it."""
-        anchor = "" if _holds_a_credential(self.title) else self.heading.anchor
+        anchor = "" if holds_a_credential(self.title) else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 
     @property
@@ -196,11 +196,6 @@ class Entry:
 @lru_cache(maxsize=10_000)
 def _opens_with(said: str, title: str) -> bool:
     return fold(_BULLET_AND_DATE.sub("", said)).startswith(fold(title))
-
-
-@lru_cache(maxsize=10_000)
-def _holds_a_credential(title: str) -> bool:
-    return bool(find_credentials(title))
 
 
 def title_for(text: str) -> str:

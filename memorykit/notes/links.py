@@ -13,6 +13,7 @@ from memorykit.notes.headings import Heading
 from memorykit.notes.layout import MEMORY
 from memorykit.notes.note import Note
 from memorykit.notes.references import Reference
+from memorykit.notes.secrets import holds_a_credential
 
 
 class Paths:
@@ -99,13 +100,18 @@ def _in_note(note: Note, anchor: str) -> Target:
         return Target(note.path, match.heading, match.heading.line)
     if match.headings:
         return Target(note.path, flaw=ambiguity(note.path, anchor, match.headings), ambiguous=True)
-    hint = did_you_mean(f"#{anchor}", (f"#{heading.anchor}" for heading in note.headings[:2000]))
+    hint = did_you_mean(f"#{anchor}", _anchors_to_offer(note.headings[:2000]))
     return Target(note.path, flaw=f"{note.path} has no heading #{anchor}.{hint}")
 
 
 def ambiguity(path: str, anchor: str, headings: Iterable[Heading]) -> str:
-    options = [f"#{heading.anchor}" for heading in headings][:5]
+    options = _anchors_to_offer(headings)[:5]
     return f"{path}#{anchor} is ambiguous: it could be {' or '.join(options)}. Name one."
+
+
+def _anchors_to_offer(headings: Iterable[Heading]) -> list[str]:
+    """An anchor spells out a credential in a form that masking cannot see."""
+    return [f"#{one.anchor}" for one in headings if not holds_a_credential(one.title)]
 
 
 def _fold(path: str) -> str:

@@ -17,7 +17,7 @@ from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import Reference, without_references
 from memorykit.notes.said import Said, read_said
-from memorykit.notes.tags import read_tag
+from memorykit.notes.tags import TYPE_OF_FILE, read_tag
 from memorykit.notes.text import version_of
 
 #: In UTF-8, so about 500 tokens in English and in Chinese alike.
@@ -136,8 +136,12 @@ class _Cutter:
                 yield from self._block(child, parents)
 
     def _entry(self, entry: Entry) -> Iterator[Passage]:
+        whole = self._passage("entry", entry.line, entry.end_line, entry.text)
+        # Filing appends, so the section that a filed entry stands in says nothing about it.
+        is_filed = entry.sources and entry.path in TYPE_OF_FILE
         whole = replace(
-            self._passage("entry", entry.line, entry.end_line, entry.text),
+            whole,
+            context=tuple(filter(None, self.of_the_file)) if is_filed else whole.context,
             ref=entry.ref,
             title=entry.title,
             type=entry.type,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _EDGE = r"(?<![A-Za-z0-9_])"
@@ -64,11 +65,20 @@ def find_credentials(text: str) -> list[Credential]:
     return found
 
 
+@lru_cache(maxsize=10_000)
+def holds_a_credential(title: str) -> bool:
+    return bool(find_credentials(title))
+
+
 def mask(text: str) -> str:
     """`text` as it may go to an agent."""
     for kind, start, end in reversed(find_credentials(text)):
         text = f"{text[:start]}[masked {kind}]{text[end:]}"
     return text
+
+
+def is_masked(text: str) -> bool:
+    return "[masked " in text
 
 
 def _shaped(text: str) -> Iterator[Credential]:

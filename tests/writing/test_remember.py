@@ -131,3 +131,35 @@ def test_an_earlier_entry_can_be_undone_although_summaries_have_moved_on(
     for path in ("memory/knowledge.md", "MEMORY.md"):
         assert [fact in read(path) for fact in facts] == [n != undone for n in range(3)]
     assert vault.check().problems == []
+
+
+def test_the_same_words_are_one_entry_in_each_domain(memory):
+    receipts = [memory.remember("K", "Build with -j8", domain=one) for one in ("go", "c", "c")]
+    assert [one.action for one in receipts] == ["created", "created", "equivalent"]
+    assert receipts[2].ref == receipts[1].ref
+
+
+def test_a_mask_is_not_saved_over_its_credential(memory, write):
+    write("memory/knowledge.md", "### [K] Router\n- **Note**: Its password=hunter2-x9\n")
+    shown = memory.show("Router").text.rpartition("**: ")[2]
+    with pytest.raises(MemorykitError, match="with its mask"):
+        memory.revise("Router", f"{shown} since May")
+
+
+def test_no_hint_spells_out_a_credential(memory, write):
+    write("memory/knowledge.md", "### [K] Router password=hunter2-x9\n")
+    with pytest.raises(MemorykitError) as raised:
+        memory.show("knowledge.md#Ruter-password-hunter")
+    assert "x9" not in str(raised.value)
+
+
+def test_a_new_entry_is_not_said_to_be_under_the_file_s_last_section(memory, write):
+    write("memory/knowledge.md", "# Knowledge\n\n## Kettles\n\n### [K] Descale monthly\n")
+    memory.remember("K", GATEWAY)
+    assert [hit.title for hit in memory.search("kettles").hits] == ["Descale monthly"]
+
+
+def test_an_entry_that_is_one_bullet_is_listed_without_a_second(memory, write, read):
+    write("memory/knowledge.md", "### [K] Tea is green\n- Tea is green\n")
+    memory.remember("K", GATEWAY)
+    assert "- [K] Tea is green →" in read("MEMORY.md")

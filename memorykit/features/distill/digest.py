@@ -165,7 +165,7 @@ class _Block:
 
     def _entry_line(self, entry: Entry) -> str:
         """A short entry is given whole, since its title can be a rule without its exception."""
-        text = entry.text
+        text = entry.text[2:] if entry.text.startswith(("- ", "* ", "+ ")) else entry.text
         is_short = "\n" not in text and len(text) <= _WHOLE_ENTRY_CHARACTERS and is_quotable(text)
         words = without_references(text) if is_short else entry.title
         return f"- [{entry.type}] {words} {self._link(Place.of(entry.path, entry.heading))}"

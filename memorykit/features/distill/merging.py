@@ -41,11 +41,15 @@ class Merged(NamedTuple):
     entry: Entry
 
 
-def restated_entry(category: Category, filing: Filing) -> Entry | None:
+def restated_entry(category: Category, filing: Filing, domain: str | None = None) -> Entry | None:
     """Similarity alone never merges: all of the wording must be equal after folding."""
     statements = list(filing.said.wording.values())
     rarest = min((category.saying(key_of(statement)) for statement in statements), key=len)
-    return next((entry for entry in rarest if not _unheld(entry, filing, filing.context)), None)
+    equal = (entry for entry in rarest if not _unheld(entry, filing, filing.context))
+    domain = domain or filing.said.facts.get("domain")
+    if not domain:
+        return next(equal, None)
+    return min(equal, key=lambda one: (one.domain != domain, bool(one.domain)), default=None)
 
 
 def create(category: Category, filing: Filing, title: str | None = None) -> Merged:

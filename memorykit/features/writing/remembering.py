@@ -72,11 +72,11 @@ def file_memo(draft: Draft, config: Config, day: date, memo: Memo) -> Outcome:
     written = (item.lines[one.line - 1][one.start : one.end] for one in references)
     related = (*memo.related, *(f"→ {one.removeprefix('->').lstrip('→ ')}" for one in written))
     filing = merging.Filing(said, day, given.one_line(memo.source), related=related)
-    holder, equivalent = category, merging.restated_entry(category, filing)
+    domain = memo.fields.get("domain") or said.facts.get("domain")
+    holder, equivalent = category, merging.restated_entry(category, filing, domain)
     if not equivalent and (cold := draft.note(cold_path(type))) and not draft.obstacle(cold):
         holder = Category(draft, type, category.language, cold.path)
-        equivalent = merging.restated_entry(holder, filing)
-    domain = memo.fields.get("domain") or said.facts.get("domain")
+        equivalent = merging.restated_entry(holder, filing, domain)
     if equivalent and (equivalent.domain == domain or not equivalent.domain):
         unchanged = replace(filing, said=replace(said, facts={}))
         category, entry = holder, merging.restate(holder, equivalent, unchanged).entry

@@ -21,6 +21,7 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
 from memorykit.notes.labels import is_plain_value
 from memorykit.notes.references import write_reference
+from memorykit.notes.secrets import find_credentials, is_masked
 from memorykit.store.draft import Draft
 from memorykit.store.guard import refuse_credentials
 
@@ -62,6 +63,11 @@ def apply_revision(
     given_texts = (revision.text, revision.title, revision.problem, revision.solution)
     if any(map(Tombstones(draft).quoted_in, filter(None, given_texts))):
         raise Forgotten(REFUSAL)
+    if any(map(is_masked, filter(None, given_texts))) and find_credentials("\n".join(old.lines)):
+        raise Refused(
+            "Nothing was written: the text would replace a credential with its mask. "
+            f"Leave that part out, or edit {old.path} by hand."
+        )
     language = vault_language(draft, config)
     category = Category(draft, old.type or "K", language, old.path)
     if obstacle := draft.obstacle(category.note):
