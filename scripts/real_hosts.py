@@ -129,7 +129,7 @@ def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bo
         "the memory that answers the prompt is there": "marzipan" in first.text,
         "an unrelated memory is not": "quince" not in first.text,
         "our tools are offered": offered,
-        "a call of recall brings that memory to the model": "quince" in last.text,
+        "a call of context brings that memory to the model": "quince" in last.text,
         "a second turn has the rule and the answer": "heliotrope" in later and "marzipan" in later,
     }
 
