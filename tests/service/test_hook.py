@@ -245,6 +245,15 @@ def test_whatever_it_is_given_it_exits_0_in_silence(root, arguments, received):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
+def test_an_opt_out_is_noted_even_if_the_users_config_is_faulty(root, say):
+    good = folders.config_file().read_text()
+    folders.config_file().write_text("not TOML")
+    opting_out = PROMPT | {"cwd": str(root), "session_id": "s1", "prompt": "#nomemory-chat"}
+    run_hook(root, received=json.dumps(opting_out).encode(), MEMORYKIT_NO_LISTENER="")
+    folders.config_file().write_text(good)
+    assert say("webhook relay", session_id="s1") == ""
+
+
 def test_it_gives_up_when_stdin_never_closes():
     command = [sys.executable, "-m", "memorykit", "hook"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:

@@ -82,7 +82,10 @@ class _Run:
     def _answer_alone(self, call: dict[str, Any]) -> str:
         from memorykit.surfaces.service.control import may_start_unasked
 
-        self._start_listener = may_start_unasked()
+        try:
+            self._start_listener = may_start_unasked()
+        except Exception:  # an opt-out must be noted even so
+            _report()
         from memorykit.surfaces.hook.respond import respond
 
         return respond(**call)
