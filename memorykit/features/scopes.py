@@ -1,5 +1,6 @@
 """The vaults that an agent may see: its project's, the global one, and read-only sources."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,8 +55,8 @@ class Scopes:
         sources: list[Scope] = []
         missing = []
         for listed in everywhere.workspace.config.recall.sources:
-            source = Path(listed).expanduser().resolve()
-            if not source.is_dir():
+            source = folders.real_path(listed)
+            if not os.path.isdir(source):
                 missing.append(listed)
             elif source not in (root, folders.global_vault()):
                 name = _free_name(source.name, [PROJECT, GLOBAL, *(one.name for one in sources)])

@@ -7,7 +7,7 @@ from pathlib import Path
 from memorykit.config.writing import with_settings
 from memorykit.errors import BadInput
 from memorykit.features.workspace import Workspace
-from memorykit.home import registry
+from memorykit.home import folders, registry
 from memorykit.notes.layout import MEMORY
 from memorykit.store.draft import Draft
 from memorykit.store.guard import CONFIG_PATH
@@ -25,7 +25,7 @@ def initialize(
     root: Path, settings: Mapping[str, object] | None = None, project: Path | None = None
 ) -> Initialized:
     """Overwrites nothing: `settings` only go into a new config. Consents to timed writes."""
-    root = root.expanduser().resolve()
+    root = folders.real_path(root)
     if root.exists() and not root.is_dir():
         raise BadInput(f"{root} is a file. A vault is a folder.")
     (root / MEMORY).mkdir(parents=True, exist_ok=True)

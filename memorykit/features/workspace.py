@@ -38,7 +38,7 @@ def local_time() -> datetime:
 
 class Workspace:
     def __init__(self, root: Path, clock: Clock | None = None) -> None:
-        self.root = root.expanduser().resolve()
+        self.root = folders.real_path(root)
         if self.is_global:
             self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not self.root.is_dir():

@@ -7,6 +7,11 @@ from pathlib import Path
 VAULT_MARKER = ".memorykit"
 
 
+def real_path(typed: str | Path) -> Path:
+    """Unlike pathlib's methods, this does not raise on `~no-such-user` or a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(typed)))
+
+
 def profile_dir() -> Path | None:
     home = os.environ.get("MEMORYKIT_HOME")
     return Path(home).expanduser().absolute() if home else None

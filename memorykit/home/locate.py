@@ -14,7 +14,7 @@ def find_vault(chosen: str | Path | None = None, start: Path | None = None) -> P
 def find_project_vault(chosen: str | Path | None = None, start: Path | None = None) -> Path | None:
     """The vault that was named, or that belongs to the folder `start` (default: this one)."""
     if named := chosen or os.environ.get("MEMORYKIT_VAULT"):
-        return Path(named).expanduser().resolve()
+        return folders.real_path(named)
     return vault_of_folder(start or Path.cwd())
 
 

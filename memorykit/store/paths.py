@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memorykit.config import Config
 from memorykit.errors import Refused
-from memorykit.home import files, git
+from memorykit.home import files, folders, git
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 TOO_LARGE = "it is over the limit of 10 MB for one note. Split it into smaller files."
@@ -84,7 +84,7 @@ class Paths:
 
     def _is_trusted(self, target: Path) -> bool:
         linked = self._config().files.linked_folders
-        trusted = [self.root, *(Path(folder).expanduser().resolve() for folder in linked)]
+        trusted = [self.root, *map(folders.real_path, linked)]
         return any(target.is_relative_to(folder) for folder in trusted)
 
 

@@ -166,3 +166,10 @@ def test_a_path_outside_the_vault_is_refused(store, path):
     assert not store.counts(path)
     with pytest.raises(Refused, match="not a path inside the vault"):
         store.read(path)
+
+
+@pytest.mark.parametrize("named", ["~no-such-user/notes", "loop"])
+def test_a_vault_that_cannot_be_found_gets_one_line(cli, home, named):
+    (home / "loop").symlink_to("loop")
+    done = cli("stats", vault=named)
+    assert (done.code, done.err.count("\n")) == (1, 1)
