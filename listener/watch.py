@@ -165,7 +165,8 @@ class FolderWatch:
         return not all(thread.is_alive() for thread in (observer, *observer.emitters))
 
     def _start_observer(self) -> None:
-        if self.options.poll or not self._root.is_dir():
+        # Path.is_dir would raise on a network drive that has gone.
+        if self.options.poll or not os.path.isdir(self._root):
             self.polling = "polling was asked for" if self.options.poll else "the folder is missing"
             return
         try:

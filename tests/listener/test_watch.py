@@ -84,6 +84,14 @@ def test_a_root_that_is_replaced_is_rescanned_and_watched_again(watch, root, wri
     assert paths_until(watch, "tea.md") == {"tea.md"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a link")
+def test_a_root_that_cannot_be_looked_at_is_polled(watch, root):
+    root.rmdir()
+    root.symlink_to("x" * 300)  # fails as a lost network drive does: not with "no such file"
+    watch.wait(0)
+    assert watch.polling
+
+
 def test_only_the_named_folders_are_entered_even_if_they_come_later(root, write):
     write("src/old.md", "")
     with closing(FolderWatch(root, markdown, WatchOptions(only=("memory",)))) as watch:

@@ -1,6 +1,7 @@
 """The vaults that the listener has open, and the two threads that they share."""
 
 import logging
+import os
 import threading
 import time
 from pathlib import Path
@@ -53,7 +54,7 @@ class Vaults:
         for root, served in list(self._open.items()):
             served.look_after(root in registered)
             is_idle = time.monotonic() > served.last_asked + GUEST_SECONDS
-            if (is_idle and root not in registered) or not root.is_dir():
+            if (is_idle and root not in registered) or not os.path.isdir(root):
                 with self._opening:
                     self._open.pop(root, None)
                 served.close()
