@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memorykit.errors import NotFound, Refused, did_you_mean
+from memorykit.errors import MemorykitError, NotFound, Refused, did_you_mean
 from memorykit.features.history import is_within, relative_path
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.store import archive
@@ -83,7 +83,11 @@ class Backups:
             if dry_run or not plan.changes:
                 return result
             previous = self._create(f"before restoring {source.stem}", also=plan.paths)
-            change = self._store.apply(plan)
+            try:
+                change = self._store.apply(plan)
+            except MemorykitError:
+                previous.path.unlink()  # or the next try would take it for the latest
+                raise
         return replace(result, previous=previous.id, change=change.id if change else None)
 
     def _create(self, label: str, also: Iterable[str]) -> Backup:
@@ -134,14 +138,14 @@ class Backups:
         for under in paths:
             if not any(is_within(path, under) for path in (*saved, *newer)):
                 raise NotFound(f"The backup has no {under}.{did_you_mean(under, saved)}")
-        changes = []
+        files = []
         for path in (*saved, *newer):
             if any(is_within(path, under) for under in paths or [""]):
                 current = self._store.read(path)
                 # Old settings could switch writing or capture back on, so they must be asked for.
                 stays = current is not None and is_within(path, VAULT_MARKER) and not any(paths)
-                if current != saved.get(path) and not stays:
-                    changes.append(FileChange(path, current, saved.get(path)))
+                files.append(FileChange(path, current, current if stays else saved.get(path)))
+        changes = (file for file in self._store.without_aliases(files) if file.before != file.after)
         return Plan(f"restore backup {source.stem}", tuple(changes), Purpose.RESTORE)
 
     def _not_among(self, saved: Collection[str]) -> Sequence[str]:

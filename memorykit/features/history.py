@@ -111,11 +111,14 @@ class History:
     def _undoing(self, id: int, record: Record) -> Plan:
         """Later changes rewrite the same summaries, so those are left out and made afresh."""
         draft, regenerate = self._workspace.draft(), False
+        reversals = []
         for file in reversed(record.files):
             current = draft.read(file.path)
             aligned = with_generated_text_of(current, file)
             regenerate |= aligned != file
-            draft.write(file.path, self._reversal(id, record, aligned, current).after)
+            reversals.append(self._reversal(id, record, aligned, current))
+        for file in self._store.without_aliases(reversals):
+            draft.write(file.path, file.after)
         if regenerate:
             refresh_generated(draft, self._workspace.config)
         return draft.plan(f"undo {id}", Purpose.RESTORE)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Collection
 
 from memorykit.errors import Refused
+from memorykit.store.erased import ErasedLines
 from memorykit.store.store import Stamp, Store
 
 #: Compressed. Notes beyond it go unprotected.
@@ -20,6 +21,14 @@ class Originals:
 
     def follow(self, changed: Collection[str], *, everything: bool) -> None:
         """Look again at these paths, and with `everything` at all whose stamps differ."""
+        if erased := ErasedLines(self._store.kept):
+            with self._store.lock():  # so no erasure is half done
+                self._look(changed, everything=True)
+                erased.clear()
+        else:
+            self._look(changed, everything)
+
+    def _look(self, changed: Collection[str], everything: bool) -> None:
         paths = set(changed)
         if everything:
             on_disk = self._store.scan().files

@@ -21,8 +21,9 @@ def keep_overwritten(workspace: Workspace, path: str, old: bytes, new: bytes | N
         return None
     store, log = workspace.store, workspace.store.changelog
     with store.lock():
-        old = ErasedLines(store.kept).removed_from(old)
-        known = _lines_kept(log, path)
+        erased = ErasedLines(store.kept)
+        old, new = erased.removed_from(old), new and erased.removed_from(new)
+        known = _lines_kept(log, path, old)
         lost = [line for line in lost_lines(old, new) if line not in known]
         if not _is_mostly_cut(old, new, lost):
             return None
@@ -32,8 +33,8 @@ def keep_overwritten(workspace: Workspace, path: str, old: bytes, new: bytes | N
         return log.add(Record(workspace.clock(), action, files, outside=True))
 
 
-def _lines_kept(log: Changelog, path: str) -> set[str]:
-    """Lines that the latest changes took out of a note, and that history therefore has."""
+def _lines_kept(log: Changelog, path: str, old: bytes) -> set[str]:
+    """Lines that our own latest changes took out of a note, or that were kept of this version."""
     recent = (
         change
         for change, undone_by in changes_with_undos(log)
@@ -43,7 +44,7 @@ def _lines_kept(log: Changelog, path: str) -> set[str]:
     for change in islice(recent, _RECENT):
         with suppress(Damaged):
             for file in log.read(change.id).files:
-                if file.path == path and file.before:
+                if file.path == path and (file.before == old or not change.outside):
                     lines.update(lost_lines(file.before, file.after))
     return lines
 

@@ -1,12 +1,15 @@
 """Read and change settings, in the user's config file or the vault's."""
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from memorykit.config import Config
+from memorykit.config import Config, load_config
+from memorykit.config.keeping import HistoryConfig
 from memorykit.config.reading import accept, read_values
 from memorykit.config.schema import SETTINGS
 from memorykit.errors import BadConfig, NotFound, Refused
@@ -45,7 +48,7 @@ class ConfigFiles:
         if not root.is_dir() and root != folders.global_vault():
             raise NotFound(f"The vault {root} is no folder. Check the path.")
         self._root = root
-        self._store = store or Store(root, Config, local_time)
+        self._store = store or Store(root, partial(_config_if_sound, root), local_time)
         self._paths = {USER: folders.config_file(), VAULT: folders.vault_config_file(root)}
 
     def list(self, section: str | None = None, *, changed: bool = False) -> Sequence[Value]:
@@ -122,8 +125,8 @@ class ConfigFiles:
             before = path.read_bytes() if path.exists() else None
             after = self._changed(USER, before, key, value)
             if after != before:
-                with replacing(path) as partial:
-                    write_new(partial, after, like=None if before is None else path)
+                with replacing(path) as new:
+                    write_new(new, after, like=None if before is None else path)
         return after != before
 
     def _changed(self, file: str, before: bytes | None, key: str, value: object) -> bytes:
@@ -154,6 +157,13 @@ def require_harmless(key: str) -> None:
     _require_known(key)
     if not SETTINGS[key].harmless:
         raise Refused(f"{key} is the user's to decide. They can use `memorykit config`.")
+
+
+def _config_if_sound(root: Path) -> Config:
+    try:
+        return load_config(root)
+    except BadConfig:  # the user's limits are not known, so no history is dropped
+        return Config(history=HistoryConfig(max_changes=sys.maxsize, max_mb=sys.maxsize))
 
 
 def _require_known(key: str) -> None:

@@ -1,6 +1,7 @@
 """Digests of lines that were removed with no record, so that history never takes them back in.
 
 The listener still holds the old version of a note when `forget` cuts it, and offers it to history.
+Once it has let go of such versions it clears the list, since other notes may hold the same lines.
 """
 
 import hashlib
@@ -17,6 +18,13 @@ _MAX_LINES = 50_000
 class ErasedLines:
     def __init__(self, kept: Path) -> None:
         self._ledger = Ledger(kept / "erased.json")
+
+    def __bool__(self) -> bool:
+        return bool(self._ledger.read())
+
+    def clear(self) -> None:
+        with self._ledger.update() as data:
+            data.clear()
 
     def add(self, files: Iterable[FileChange]) -> None:
         gone = [_digest(line) for file in files for line in lost_lines(file.before, file.after)]

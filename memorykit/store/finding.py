@@ -87,6 +87,13 @@ class Finder:
         place = os.path.join(folder, name)
         return not os.path.islink(place) or self._follow(path, place) is not None
 
+    def enters(self, folder: str) -> bool:
+        """Whether a scan would look into `folder`. It need not exist."""
+        try:
+            return self._reach(folder) is not None
+        except Refused:
+            return False
+
     def stamp(self, path: str) -> Stamp | None:
         if self.counts(path):
             self._note(path, os.path.join(self._paths.root, path), is_link=False)

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -46,6 +46,10 @@ class Store:
     def counts(self, path: str) -> bool:
         """Whether a note at `path` would count. It need not exist."""
         return self._finder().counts(path)
+
+    def enters(self, folder: str) -> bool:
+        """Whether a scan would look into `folder`. It need not exist."""
+        return self._finder().enters(folder)
 
     def stamp(self, path: str) -> Stamp | None:
         """What `scan` would list for `path`, if anything."""
@@ -103,7 +107,7 @@ class Store:
         check_plan(plan, self._config(), self.root)
         try:
             with self.lock():
-                files = self._without_aliases(plan.changes)
+                files = self.without_aliases(plan.changes)
                 made = Record(self._clock(), plan.action, tuple(map(self._rebase, files)), reverts)
                 if len(files) == 1 and (tail := _added_to_end(files[0])):
                     return self._append(made, tail, record)
@@ -115,11 +119,11 @@ class Store:
         except OSError as error:
             raise _failed_to_write(plan, error) from error
 
-    def _finder(self) -> Finder:
-        return Finder(self._paths, self._config().files)
+    def without_aliases(self, files: Iterable[FileChange]) -> list[FileChange]:
+        """Links can give one file two names, and a plan then holds its change twice.
 
-    def _without_aliases(self, files: tuple[FileChange, ...]) -> list[FileChange]:
-        """Links can give one file two names, and a plan then holds its change twice."""
+        Refuses if the names disagree. To protect a file that is to stay as it is, pass it too.
+        """
         by_place: dict[str, FileChange] = {}
         for file in files:
             locate = self._paths.locate_name if file.after is None else self._paths.locate
@@ -127,9 +131,12 @@ class Store:
             if first.after != file.after:
                 raise Refused(
                     f"{first.path} and {file.path} are one file, and would be changed in two "
-                    "ways. List one of them in files.exclude."
+                    "ways. Remove the link between them, or list one in files.exclude."
                 )
         return list(by_place.values())
+
+    def _finder(self) -> Finder:
+        return Finder(self._paths, self._config().files)
 
     def _rebase(self, file: FileChange) -> FileChange:
         current = self.read(file.path)

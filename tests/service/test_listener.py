@@ -18,6 +18,7 @@ from memorykit import Memory
 from memorykit.home import folders, registry
 from memorykit.surfaces import mcp_server, tools
 from memorykit.surfaces.service import client
+from memorykit.surfaces.service.served import is_watched
 
 LOG = "# 2026-03-01\n\n- [K] The gateway times out after 30 seconds\n"
 
@@ -74,6 +75,23 @@ def test_a_large_vault_sees_our_own_write_and_an_unsettled_save(
     assert paths_found(root, "zebras") == ["memory/2026-03-04.md"]
     write("notes/7.md", "Okapis hum\n")
     eventually(lambda: paths_found(root, "okapis") == ["notes/7.md"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "folder", "watched"),
+    [
+        ("", "notes/old", True),
+        ("", ".git/objects", False),
+        ("", "node_modules/left-pad", False),
+        ('exclude = ["build"]', "build/tmp", False),
+        ('include = [".claude/notes"]', ".claude/notes/old", True),
+        ('include = ["docs/*/README.md"]', "docs/api", True),
+    ],
+)
+def test_the_folders_that_count_are_watched(workspace, write, rule, folder, watched):
+    write(".memorykit/config.toml", f"[files]\n{rule}\n")
+    workspace.refresh_config()
+    assert is_watched(workspace.store, folder, is_folder=True) == watched
 
 
 def test_commands_answer_the_same_with_it_and_without(listen, write, cli, cli_process):

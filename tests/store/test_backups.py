@@ -44,6 +44,30 @@ def test_a_restore_keeps_a_note_whose_name_has_only_changed_its_case(vault, root
     assert (root / "tea.md").read_bytes() == b"oolong"
 
 
+@pytest.mark.parametrize("saved", [{}, {"AGENTS.md": "other rules"}])
+def test_a_restore_loses_no_note_through_a_link_made_since(vault, root, write, read, saved):
+    for path, text in {"CLAUDE.md": "rules", **saved}.items():
+        write(path, text)
+    backup = vault.backups.create()
+    text = write("AGENTS.md", saved.get("AGENTS.md", "rules")).read_text()
+    (root / "CLAUDE.md").unlink()
+    (root / "CLAUDE.md").symlink_to("AGENTS.md")
+    with pytest.raises(Refused, match="are one file"):
+        vault.backups.restore(backup.id)
+    assert read("AGENTS.md") == text
+
+
+def test_after_a_refused_restore_latest_is_still_the_same_backup(vault, saved, write, read):
+    vault.backups.create()
+    write("memory/茶.md", "changed")
+    vault.config.set("controls.mode", "read-only")
+    with pytest.raises(Refused):
+        vault.backups.restore("latest")
+    vault.config.set("controls.mode", "on")
+    vault.backups.restore("latest")
+    assert read("memory/茶.md") == "oolong"
+
+
 def test_settings_go_back_only_when_named(vault, saved, write, tree):
     backup = vault.backups.create()
     write(".memorykit/config.toml", "")

@@ -1,9 +1,11 @@
 import os
+from functools import partial
 
 import pytest
 
-from memorykit.errors import Conflict, NotFound
+from memorykit.errors import Conflict, NotFound, Refused
 from memorykit.features.history import shed
+from memorykit.features.originals import Originals
 from memorykit.features.overwritten import keep_overwritten
 
 NOTE = "# Tea\n\n- oolong\n- sencha\n- pu'er\n- 龙井\n"
@@ -73,6 +75,15 @@ def test_undo_refuses_with_the_reason_and_changes_nothing(vault, root, write, ch
         vault.history.undo()
 
 
+def test_undoing_a_move_does_not_leave_only_a_link_to_the_note(vault, root, write, change, read):
+    write("a.md", NOTE)
+    change({"b.md": NOTE, "a.md": None})
+    (root / "a.md").symlink_to("b.md")
+    with pytest.raises(Refused, match="are one file"):
+        vault.history.undo()
+    assert read("a.md") == NOTE
+
+
 def test_a_change_that_was_reverted_by_hand_does_not_block_undo(vault, write, change, tree):
     change({"a.md": "a\n"})
     change({"a.md": "b\n"})
@@ -94,6 +105,18 @@ def test_history_is_bounded_in_count_and_in_size(vault, configure, change):
     assert [event.id for event in vault.history.list()] == [8]
     with pytest.raises(NotFound, match="no change 1"):
         vault.history.undo(1)
+
+
+@pytest.mark.parametrize("faulty", ["", "[search]\ntop_k = 'many'\n"])
+def test_changing_a_setting_drops_no_history(vault, cli, configure, change, faulty):
+    configure("[history]\nmax_changes = 1000\n")
+    change({"a.md": "a\n"})
+    log = vault._workspace.store.changelog
+    for id in range(2, 600):
+        log.path(id).write_bytes(log.path(1).read_bytes())
+    configure("[history]\nmax_changes = 1000\n" + faulty)
+    cli("config", "set", "language", "zh")
+    assert len(log.sizes()) == 600
 
 
 def test_a_damaged_record_hides_no_other(vault, store, change):
@@ -135,6 +158,36 @@ def test_erased_lines_stay_out_of_a_kept_version(vault, write, change):
     change({"a.md": NOTE.replace("- sencha\n", "")}, record=False)
     diff = vault.history.get(keep_overwritten(vault._workspace, "a.md", NOTE.encode(), b"")).diff
     assert "oolong" in diff and "sencha" not in diff
+
+
+def test_a_note_that_is_cut_a_second_time_is_kept_again(vault, write, read):
+    write("a.md", "")
+    keep_overwritten(vault._workspace, "a.md", NOTE.encode(), b"")
+    grown = NOTE + "- matcha\n"
+    vault.history.undo(keep_overwritten(vault._workspace, "a.md", grown.encode(), b""))
+    assert read("a.md") == grown
+
+
+def test_a_cut_that_waited_for_an_erasure_brings_no_erased_line_into_history(vault, write, change):
+    write("a.md", "- sencha\n")
+    change({"a.md": ""}, record=False)
+    kept = keep_overwritten(vault._workspace, "a.md", NOTE.encode(), b"- sencha\n")
+    assert "sencha" not in vault.history.get(kept).diff
+
+
+def test_a_note_comes_back_with_lines_that_were_once_erased_elsewhere(vault, write, read, change):
+    workspace, recipe = vault._workspace, "---\ntags: tea\n---\n```\nsteep 3\n```\n"
+    write("recipe.md", recipe)
+    write("secret.md", "---\ntags: tea\n---\n```\nhidden\n```\n")
+    originals = Originals(workspace.store, partial(keep_overwritten, workspace))
+    originals.follow([], everything=True)
+    change({"secret.md": None}, record=False)
+    originals.follow([], everything=False)
+    write("recipe.md", "")
+    originals.follow(["recipe.md", "secret.md"], everything=False)
+    (kept,) = vault.history.list()
+    vault.history.undo(kept.id)
+    assert read("recipe.md") == recipe
 
 
 def test_the_commands(cli, write, change, read):

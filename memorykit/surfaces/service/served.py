@@ -187,9 +187,7 @@ class ServedVault:
 
 
 def is_watched(store: Store, path: str, is_folder: bool) -> bool:
-    if is_folder:
-        return not any(part.startswith(".") for part in path.split("/"))
-    return store.counts(path)
+    return store.enters(path) if is_folder else store.counts(path)
 
 
 def watch_options(config: Config) -> WatchOptions:
