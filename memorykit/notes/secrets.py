@@ -19,26 +19,32 @@ _SHAPES = {
     "Google API key": _EDGE + r"AIza[\w-]{35}",
     "API key": _EDGE + r"sk-(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{20,}",
     "access token": _EDGE
-    + r"(?:(?:hf|npm)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|LTAI[A-Za-z0-9]{16,})",
+    + r"(?:(?:hf|npm)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{40,}|LTAI[A-Za-z0-9]{16,})"
+    + r"|(?<!\d)\d{8,10}:AA[\w-]{33}",  # Telegram's
     "JSON web token": _EDGE + r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16,}",
     "bearer token": r"(?:Bearer|Authorization: Basic) +((?=[\w.~+/-]*[0-9=])[\w.~+/-]{20,}=*)",
     "storage key": r"(?:Account|SharedAccess)Key=([A-Za-z0-9+/]{24,}=*)",
     "password in a command": r"(?:\bcurl [^\n]{0,200}?(?:-u|--user) ['\"]?[\w.@-]{1,100}:"
-    r"|\bmysql\w* [^\n]{0,200}?(?<![\w-])-p|--password ['\"]?(?=\S{0,100}\d))([^\s'\"`]{6,200})",
-    "password in a URL": r"://[^\s:/@]{0,100}:([^\s/@]{3,200})@[\w.-]",
+    r"|\bmysql\w* (?:(?!docker |&&|; )[^\n]){0,200}?(?<![\w-])-p|\bsshpass -p ?['\"]?"
+    r"|(?:--password|\bredis-cli [^\n]{0,200}?(?<![\w-])-a) ['\"]?(?=\S{0,100}\d))"
+    r"([^\s'\"`]{6,200})",
+    "password in a URL": r"://[^\s:/@]{0,100}:(?!\d+\?\w+=)([^\s/@]{3,200})@[\w.-]",
 }
 _SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
 _NAMED = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd|_pass|密码|口令)"
-    r"|(?:api|access|secret|private|app)[ _-]?key|secret|token|密钥|秘钥|令牌)"
+    r"|(?:api|access|secret|private|app)[ _-]?key(?:_base)?|secret|token|密钥|秘钥|令牌)"
     r"[\"'*]{0,2}(?:\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?"
-    r"(?:is(?: now)?|(?:is |was |has been )?(?:changed|reset|set) to):?\s"
-    r"|\s*(?:现在)?(?:是|为|已?[改设换][为成]了?)[:：]?|(?<=密码) (?=[a-z]+\d{3}))"
-    r"[ \t]*(?P<quote>[\"'“])?`?(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
+    r"(?:is(?: now)?|(?:is |was |has been )?(?:changed|reset|set) to|was):?\s"
+    r"|\s*(?:现在)?(?:是|为|已?[改设换][为成]了?)[:：]?|(?<=密码) (?=[a-z]+\d{3})"
+    r"|(?: \|)? (?=[a-z]+[@!]\d{3}))"
+    r"[ \t]*(?P<quote>[\"'“‘「])?`?"
+    r"(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(
-    r"^[$%<{\[(*~/.#]|^\w+://|^\w:\\|^[\w.]+\(|(.)\1{5}|\.\.\.|your[_-]|"
+    r"^[%<{\[(*~/.]|^\$(?!\w+[!@])|^#(?![a-z]+\d{3})|^\d+/\d+$|^(?:en|dis)abled$|"
+    r"^\w+://|^\w:\\|^[\w.]+\(|(.)\1{5}|\.\.\.|your[_-]|"
     r"^(?:os|process|env|config|settings|self)\.|^(?-i:[a-z]+(?:/[a-z\d_-]+){2,})$|^[bs]crypt$"
     r"|^(?:min-?|max-?)?\d+\+?-?(?:char|digit|bit|byte)[a-z]*$"
     r"|^(?:pass|password|passwd|secret|token|changeme|redacted|masked|example|placeholder)$",

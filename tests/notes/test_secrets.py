@@ -32,6 +32,17 @@ RANDOM = "q7Zp2LmX9vRt4KcW8nBy3HdJ6sFg1TaE5uYo"
         ("AccountName=a;AccountKey={};", RANDOM + "==", "storage key"),
         ("aws_secret_access_key = {}", f"{RANDOM[:9]}/K7M/{RANDOM[9:]}", "key or token"),
         ("- **Password**: {}", "P@ssw0rd!", "password"),
+        ("账号 admin 密码 {}", "Admin@123", "password"),
+        ("user admin, password {} for now", "Abc@12345", "password"),
+        ("密码：「{}」", "Abc12345", "password"),
+        ("Password: {}", "$up3rS3cret!", "password"),
+        ("Password: {}", "#Abc12345", "password"),
+        ("The old password was {}", "Hunter22x", "password"),
+        ("| Password | {} |", "Abc@12345", "password"),
+        ("sshpass -p '{}' ssh box", "Hunter22", "password in a command"),
+        ("redis-cli -h db -a {}", "Hunter22x", "password in a command"),
+        ("SECRET_KEY_BASE={}", RANDOM.lower(), "key or token"),
+        ("api.telegram.org/bot{}/getMe", "123456789:AA" + RANDOM[:33], "access token"),
     ],
 )
 def test_a_credential_is_named_and_masked(template, secret, kind):
@@ -63,6 +74,14 @@ def test_a_credential_is_named_and_masked(template, secret, kind):
         "Pass --password instead, or curl -u bob:$PASSWORD",
         "mysql -u root -p --protocol=tcp",
         "Tests pass: 120/120",
+        "test_pass: 120/120, second_pass=enabled",
+        "Start mysql with docker run -p3306:3306",
+        "mysqldump shop > a.sql && cp -parents a b",
+        "Open http://localhost:3000?mail=a@b.org",
+        "The password was rotated, see the password policy-v2 and password #12345",
+        "| User | Password | Updated2026 |",
+        "password: $DB_PASS_2, password: ${Pass1}, password: $dbPass2 or password: %Pass1%",
+        "密码 SHA256 加密，密码 2026-03-04 过期",
     ],
 )
 def test_what_is_no_credential(text):
