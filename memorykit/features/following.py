@@ -7,13 +7,17 @@ elsewhere, and that the change would have made ambiguous or led astray.
 import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
-from memorykit.features.relinking import Place, rewrite_links
+from memorykit.errors import MemorykitError
+from memorykit.features.relinking import Place, edit_lines, rewrite_links
+from memorykit.notes.blocks import code_lines
 from memorykit.notes.headings import Heading
 from memorykit.notes.links import Links, Target
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference
+from memorykit.notes.relative import is_surely_relative, rebased
 from memorykit.store.draft import Draft
 
 
@@ -60,7 +64,30 @@ class Follower:
                 followed.refs[f"{old_path}#{old.anchor}"] = f"{path}#{new.anchor}"
         notes = self._draft.notes()
         followed.references, followed.skipped = rewrite_links(self._draft, notes, self._new_link)
+        for path, lines, origin in self._arrivals:
+            self._keep_attachments(self._draft.require(path), lines, origin)
         return followed
+
+    def _keep_attachments(self, note: Note, lines: range, origin: str) -> None:
+        is_attachment = partial(self._is_attachment, origin, note.path)
+        code = code_lines(note.blocks)
+        old = {number: note.lines[number - 1] for number in lines if number not in code}
+        new = {n: rebased(line, origin, note.path, is_attachment) for n, line in old.items()}
+        changed = {number: line for number, line in new.items() if line != old[number]}
+        self._draft.edit(note.path, edit_lines(note, changed))
+
+    def _is_attachment(self, origin: str, arrived: str, path: str) -> bool:
+        """Whether `path` led from `origin` to a file that is no note. Those to notes are done."""
+        if path.endswith(".md") or self._draft.links.paths.find(arrived, f"{path}.md"):
+            return False
+        if is_surely_relative(path):
+            return True
+        try:
+            return self._draft.read(posixpath.join(posixpath.dirname(origin), path)) is not None
+        except MemorykitError:
+            return True  # too large to read, or a folder
+        except (OSError, ValueError):
+            return False
 
     def _as_it_was(self, path: str) -> Note | None:
         return self._notes.get(path) or next(self._draft.notes([path]), None)

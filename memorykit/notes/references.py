@@ -117,9 +117,14 @@ def write_link(
         heading = " ".join(re.sub(r"[\[\]|#^:\\`]", " ", tagged).split())
         return f"[[{name}{'#' if heading else ''}{heading}{'|' if label else ''}{label}]]"
     slug = re.sub(r"[^\w +-]", "", tagged.lower()).replace(" ", "-")
-    address = re.sub(r"[\s()<>#%:]", _percent_encode, relative) + (f"#{slug}" if slug else "")
+    address = escaped(relative) + (f"#{slug}" if slug else "")
     name = title or posixpath.basename(target)
     return f"[{label or re.sub(r'[][]', '', name).replace(chr(92), '')}]({address})"
+
+
+def escaped(path: str) -> str:
+    """A path as the address of a Markdown link."""
+    return re.sub(r"[\s()<>#%:]", _percent_encode, path)
 
 
 def retargeted(line: str, old: Reference, link: str) -> str:

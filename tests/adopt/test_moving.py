@@ -128,3 +128,37 @@ def test_a_file_that_cannot_be_updated_is_named(filed, write, cli):
 def test_a_dry_run_shows_the_diff(filed, cli, read):
     assert "+### [K] Webhook relay" in cli("move", "skills.md#relay", "K", "--dry-run").out
     assert "Webhook" in read("memory/skills.md")
+
+
+def test_links_to_attachments_follow_a_moved_file(vault, write, read):
+    for path in ("memory/img/a b.png", "memory/plan(1).pdf", "assets/logo.png"):
+        write(path, b"\x89")
+    staying = (
+        "![](assets/logo.png) ![[a b.png]] [](https://example.org/a.png) [](/a.png) [](#top)\n"
+        "`![](../a.png)`\n\n```\n![](../a.png)\n```\n\n# Top\n"
+    )
+    write(
+        "memory/a.md",
+        '![](img/a%20b.png "Shot") [![](<img/a b.png>)](b.md) [plan](plan(1).pdf#page=2)\n'
+        '<img src="./img/a b.png"> [code](../../src/) ![[../assets/logo.png|80]]\n\n'
+        "[logo]: ../assets/logo.png\n" + staying,
+    )
+    write("memory/b.md", "b\n")
+    vault.move("memory/a.md", "memory/old/")
+    assert read("memory/old/a.md") == (
+        '![](../img/a%20b.png "Shot") [![](<../img/a b.png>)](../b.md)'
+        " [plan](../plan(1).pdf#page=2)\n"
+        '<img src="../img/a b.png"> [code](../../../src/) ![[../../assets/logo.png|80]]\n\n'
+        "[logo]: ../../assets/logo.png\n" + staying
+    )
+
+
+def test_links_to_attachments_follow_a_moved_entry_and_a_filed_log(vault, write, read):
+    write("memory/a.png", b"\x89")
+    write("memory/cold/knowledge.md", "# Cold\n\n![](../a.png)\n")
+    vault.add("K", "The wiring: ![](a.png)")
+    vault.distill()
+    vault.move("knowledge.md#wiring", "memory/cold/knowledge.md")
+    assert read("memory/cold/knowledge.md").count("![](../a.png)") == 2
+    vault.move(LOG, "memory/archive/")
+    assert "![](../a.png)" in read("memory/archive/2026-03-04.md") and is_settled(vault)
