@@ -7,7 +7,7 @@ from memorykit.features.workspace import Workspace
 from memorykit.notes.blocks import as_bullet
 from memorykit.notes.layout import log_path
 from memorykit.notes.note import Note
-from memorykit.notes.tags import read_tag, require_type
+from memorykit.notes.tags import read_tag, require_type, with_tag
 from memorykit.notes.text import split_lines
 from memorykit.store.draft import Draft
 
@@ -54,9 +54,7 @@ def item_lines(type: str, text: str) -> list[str]:
     if tag and tag.type == type and text.startswith(("[", "【")):
         text = checked_text(tag.rest)
     first, *rest = split_lines(text)
-    lines = as_bullet([f"[{type}] {first}", *rest])
-    if not read_tag(lines[0][2:]):
-        lines = as_bullet([f"[{type}]: {first}", *rest])  # a time slot alone would be a plan
+    lines = as_bullet([with_tag(type, first), *rest])
     if Note("", "\n".join(lines).encode()).unwritable:
         raise BadInput("The text is nested too deeply, or is not plain text. Flatten it.")
     return lines

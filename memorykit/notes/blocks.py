@@ -148,6 +148,8 @@ def _parse(lines: Sequence[str]) -> tuple[Block, ...]:
             while last > first and not lines[last - 1].strip(" \t"):
                 last -= 1
             kind = _KIND_OF_TOKEN[opening.type]
+            if kind == "heading" and opening.level and opening.markup == "-":
+                kind = "paragraph"  # a bullet's text, with an empty bullet left under it
             siblings[-1].append(Block(kind, first, last, tuple(children), opening.markup))
         else:
             siblings[-1] += children  # a list is no block of ours; its items are

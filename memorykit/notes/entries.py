@@ -18,6 +18,7 @@ from memorykit.notes.labels import (
 )
 from memorykit.notes.references import anchor_for, without_references
 from memorykit.notes.secrets import holds_a_credential
+from memorykit.notes.tags import read_tag, with_tag
 from memorykit.notes.text import Edit, version_of
 from memorykit.notes.wording import first_clause, fold
 
@@ -45,7 +46,7 @@ class Entry:
     @classmethod
     def new(cls, path: str, type: str, title: str) -> "Entry":
         heading = Heading(0, 3, title, type, anchor_for(title))
-        return cls(path, heading, f"### [{type}] {title}", Body(), type)
+        return cls(path, heading, f"### {with_tag(type, title)}", Body(), type)
 
     @property
     def title(self) -> str:
@@ -182,8 +183,9 @@ class Entry:
         text = heading_text(self.heading_line)
         if type == self.heading.type and self.title and self.title in text:
             text = title.join(text.rsplit(self.title, 1))
+            text = with_tag(type, title) if type and not read_tag(text) else text
         else:
-            text = f"[{type}] {title}" if type else title
+            text = with_tag(type, title) if type else title
         heading = self.heading._replace(title=title, type=type, anchor=anchor_for(title))
         line = (hashes[0] if hashes else "") + text
         return replace(self, heading=heading, heading_line=line, type=type or self.type)

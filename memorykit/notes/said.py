@@ -13,8 +13,9 @@ from memorykit.notes.labels import read_importance, read_label, read_status
 from memorykit.notes.links import places_for
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import ARROWS, Reference, references_in, split_trailing
+from memorykit.notes.relative import is_surely_relative, rebased
 from memorykit.notes.tags import TYPES
-from memorykit.notes.wording import CODE_SPAN, fold, words
+from memorykit.notes.wording import CODE_SPAN, STATEMENT_ENDS, fold, sentences, words
 
 _SOLUTION_IN_A_LINE = re.compile(
     r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
@@ -24,10 +25,14 @@ _SOLUTION_IN_A_LINE = re.compile(
 )
 _CORRECTION_LABEL = re.compile(r"(?:\*\*)?(?:correction|更正)(?:\*\*)?[:：](?:\*\*)?\s*", re.I)
 _CORRECTS = re.compile(
-    r"(?<!for )(?<!until )(?<![a-z_-])now(?![a-z_(-])|\binstead\b|\bno longer\b|改为|改成|不再"
+    r"\binstead\b|\bno longer\b|改为|不再"
+    r"|改成(?!功(?![能率])|本(?![地机]))"  # not 修改成功 or 修改成本
     rf"|{_CORRECTION_LABEL.pattern}",
     re.IGNORECASE,
 )
+_NOW = re.compile(r"(?<!for )(?<!until )(?<![a-z_-])now(?![a-z_(-])", re.IGNORECASE)
+#: "Now also allergic to shellfish" takes nothing back.
+_ADDS = re.compile(r"\b(?:also|additionally|in addition|as well|too(?! \w))\b", re.IGNORECASE)
 #: Nested lines that set an entry's bookkeeping, if their value can be read.
 _FACTS: dict[str, Callable[[str], object]] = {
     "domain": str,
@@ -66,12 +71,14 @@ class Said:
     @property
     def corrects(self) -> bool:
         note = self.wording.get("note")
-        return bool(note and _CORRECTS.search(CODE_SPAN.sub("", note.text)))
+        text = CODE_SPAN.sub("", note.text) if note else ""
+        return bool(_CORRECTS.search(text) or (_NOW.search(text) and not _ADDS.search(text)))
 
     def is_replaced(self, current: str, history: str) -> bool:
         """Whether some of this now stands only in an entry's History. A skeleton counts too."""
         now, before = fold(current), fold(history)
-        said = (fold(statement.lines[0]) for statement in self.wording.values())
+        lines = (statement.lines[0] for statement in self.wording.values())
+        said = (fold(part) for line in lines for part in sentences(line, STATEMENT_ENDS))
         return any(text in before and not _stands_in(text, now) for text in said if text)
 
 
@@ -99,13 +106,20 @@ def read_said(item: Item, path: str) -> Said:
     if destination and destination.line == 1:
         link = item.lines[0][destination.start : destination.end]
         content[0] = content[0].removesuffix(link).rstrip()
-    wording, facts = _take_fields(content, rest)
+    opening, code = content[0].strip(), code_lines(rest)
+    content = [
+        line if number in code else rebased(line, path, own_file or path, is_surely_relative)
+        for number, line in enumerate(content, 1)
+    ]
+    wording, facts = _take_fields(content, [Block("paragraph", 2, lead.last), *rest])
     labelled = set(wording) - {"note"}
-    if "note" in wording and len(wording["note"].lines) == 1 and not labelled:
-        wording, labelled = _split_line(wording["note"].lines[0])
+    if "note" in wording and len(wording["note"].lines) == 1:
+        split, own = _split_line(wording["note"].lines[0])
+        if not labelled or (own and labelled.isdisjoint(split)):
+            del wording["note"]
+            wording, labelled = split | wording, own | labelled
     related = tuple(reference for reference in references if reference != destination)
     in_passing = destination in in_sentences
-    opening = content[0].strip()
     return Said(opening, wording, frozenset(labelled), facts, destination, related, in_passing)
 
 

@@ -69,6 +69,12 @@ def read_tag(text: str) -> Tag | None:
     return Tag(letter, found.end(), rest)
 
 
+def with_tag(type: str, text: str) -> str:
+    """Before a time slot, `[P]` needs a colon, or it would be read as "planned"."""
+    tagged = f"[{type}] {text}"
+    return tagged if read_tag(tagged) else f"[{type}]: {text}"
+
+
 def type_named(name: str) -> str | None:
     return _TYPE_OF_SPELLING.get(unicodedata.normalize("NFKC", name).casefold())
 

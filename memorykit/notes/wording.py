@@ -7,6 +7,8 @@ from collections.abc import Iterator
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`).{1,2000}?(?<!`)\1(?!`)")
 TITLE_COLUMNS = 60
+#: Where the least that a correction can replace ends.
+STATEMENT_ENDS = ".!?;。！？；"
 
 _SHORTEST_CLAUSE = 8
 _LONGEST_TITLE = 200
@@ -102,7 +104,7 @@ def _first_clause(text: str) -> str:
     return clause[:_LONGEST_TITLE].strip()
 
 
-def sentences(text: str) -> list[str]:
+def sentences(text: str, ends: str = ".!?。！？") -> list[str]:
     """Pieces that join up to `text` again. None ends inside a link or a code span."""
     found, ended = [""], False
     for piece, ends_clause in _pieces(text):
@@ -110,7 +112,7 @@ def sentences(text: str) -> list[str]:
             found.append("")
         found[-1] += piece
         if piece.strip():
-            ended = ends_clause and piece[-1] in ".!?。！？"
+            ended = ends_clause and piece[-1] in ends
     return found
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from memorykit import Vault
 from memorykit.home import folders, registry
+from memorykit.notes.note import Note
 
 LOG = "memory/2026-03-04.md"
 
@@ -214,3 +215,87 @@ def test_nothing_at_the_end_of_a_log_swallows_an_added_item(vault, write, ending
     filed = {one.item: one.type for one in vault.distill().filed}
     assert filed[added.ref] == "K"
     assert "P" not in filed.values()
+
+
+def test_relative_links_of_a_log_in_a_subfolder_keep_their_target(vault, write, read):
+    write("memory/projects.md", "# Projects\n")
+    write(
+        "memory/daily/2026-02-01.md",
+        "- [K] The roadmap, in [the plan](../projects.md) and ![](./a.png), is final\n"
+        "- [K] The wiring, as in ![](img/b.png)\n",
+    )
+    vault.distill()
+    assert "[the plan](projects.md) and ![](daily/a.png), is" in read("memory/knowledge.md")
+    log = read("memory/daily/2026-02-01.md")
+    assert "is final" not in log and "![](img/b.png)" in log
+    assert vault.check().problems == []
+
+
+def test_an_item_that_a_block_link_can_name_is_not_trimmed(vault, write, read):
+    write("memory/2026-02-01.md", "- [K] The rent is due, on the first ^rent\n")
+    write("a.md", "[[2026-02-01#^rent]]\n")
+    vault.distill()
+    assert vault.check().problems == []
+
+
+def test_a_title_that_starts_with_a_time_slot_keeps_its_tag(vault, write, read):
+    write("memory/profile.md", "# Profile\n\n## 12:00-13:00 lunch\nNo calls.\n")
+    vault.migrate()
+    vault.add("P", "09:00-10:00 is focus time")
+    vault.add("B", "17:00-18:00 is for mail")
+    vault.distill()
+    vault.move("behaviors.md#mail", "P")
+    entries = Note("a.md", read("memory/profile.md").encode()).entries
+    assert [entry.title[:5] for entry in entries] == ["12:00", "09:00", "17:00"]
+    assert vault.migrate().changed == []
+
+
+def test_an_empty_bullet_under_an_item_does_not_hide_it(vault, write, read):
+    write("memory/2026-03-04.md", "- [K] The rent is due on the first\n  - \n")
+    assert len(vault.distill().filed) == 1 and vault.distill().changed == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Problem: builds hang\nSolution: use a cache", "问题：builds hang\n- 方案：use a cache"],
+)
+def test_fields_are_read_from_lines_of_their_own(vault, read, text):
+    vault.add("S", text)
+    vault.distill()
+    (entry,) = Note("a.md", read("memory/skills.md").encode()).entries
+    values = [entry.body.value(field) for field in ("note", "problem", "solution")]
+    assert (entry.title, values) == ("builds hang", ["", "builds hang", "use a cache"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "now"),
+    [
+        ("Allergic to peanuts", "Now also allergic to shellfish", None),
+        ("Allergic to peanuts", "Is now allergic to shellfish too.", None),
+        ("Allergic to peanuts", "Now allergic to shellfish as well", None),
+        ("配置在 etc 目录", "配置修改成功后要重启", None),
+        ("配置在 etc 目录", "配置的修改成本很高", None),
+        (
+            "The limit is 100 rps; tokens last an hour",
+            "The limit is now 200 rps",
+            "The limit is now 200 rps; tokens last an hour",
+        ),
+        ("超时是 30 秒；日志保留七天", "超时改为 60 秒", "超时改为 60 秒；日志保留七天"),
+        ("Limit 100; retries 3", "Limit now 200 and retries 5", "Limit now 200 and retries 5"),
+        ("The limit is 100", "The limit is now too low", "The limit is now too low"),
+    ],
+)
+def test_a_correction_takes_only_what_it_is_about(vault, read, old, new, now):
+    for text in (old, new):
+        vault.add("K", f"{text} → knowledge.md#topic")
+        vault.distill()
+    (entry,) = Note("a.md", read("memory/knowledge.md").encode()).entries
+    assert [one.text for one in entry.wording] == ([now] if now else [new, old])
+
+
+@pytest.mark.parametrize("stop", [".", ";"])
+def test_a_log_line_that_was_corrected_in_part_is_history_in_search(vault, stop):
+    vault.add("K", f"The limit is 100 rps{stop} Tokens last an hour → knowledge.md#api")
+    vault.add("K", "The limit is now 200 rps → knowledge.md#api")
+    vault.distill()
+    assert not [hit for hit in vault.search("limit 100 rps").hits if "100" in hit.text]

@@ -11,7 +11,7 @@ from memorykit.notes.body import Part, Statement
 from memorykit.notes.entries import Entry, title_for
 from memorykit.notes.labels import WORDING, read_label
 from memorykit.notes.said import title_without_correction
-from memorykit.notes.wording import fold, numbers, sentences, words
+from memorykit.notes.wording import STATEMENT_ENDS, fold, numbers, sentences, words
 
 _T = TypeVar("_T")
 
@@ -65,7 +65,7 @@ def correct(
     # What happened is not undone by other news.
     if line is None or (entry.type == "E" and not _closeness(line.old.text, new)):
         return None
-    said = sentences(line.old.text)
+    said = _parts(line.old.text, new)
     sentence = _single_best(said, lambda one: (_closeness(one, new),))
     if len(said) == 1 or not _closeness(line.old.text, new):
         old, entry = line.old, _with_line(entry, line, new, day, language)
@@ -103,6 +103,13 @@ def renew_title(
     return entry.with_title(make_free(wanted))
 
 
+def _parts(old: str, new: Statement) -> list[str]:
+    """Its sentences, cut at semicolons too if `new` is about just one of the pieces."""
+    pieces = sentences(old, STATEMENT_ENDS)
+    is_about_one = len(new.lines) == 1 and sum(_closeness(one, new) > 0 for one in pieces) == 1
+    return pieces if is_about_one else sentences(old)
+
+
 def _single_best(options: Sequence[_T], rank: Callable[[_T], tuple[float, ...]]) -> _T | None:
     best, *others = sorted(options, key=rank, reverse=True)
     return None if others and rank(others[0]) == rank(best) else best
@@ -116,7 +123,7 @@ def _closeness(old: str, new: Statement) -> float:
 
 def _in_place_of(sentence: str, new: str) -> str:
     """`new`, ending as `sentence` does."""
-    return new.rstrip(".。") + sentence[len(sentence.rstrip().rstrip(".。!?！？")) :]
+    return new.rstrip(".。") + sentence[len(sentence.rstrip().rstrip(STATEMENT_ENDS)) :]
 
 
 def _with_line(entry: Entry, line: _Line, new: Statement, day: date, language: str) -> Entry:

@@ -1,5 +1,7 @@
 """Step 7: cut old filed items down to a skeleton, where their entry holds all that is cut."""
 
+import posixpath
+import re
 from collections.abc import Iterable
 from datetime import date
 
@@ -9,12 +11,15 @@ from memorykit.notes.items import Item
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import ARROWS, read_references, split_trailing
+from memorykit.notes.relative import is_surely_relative, relative_paths
 from memorykit.notes.said import Said, read_said
 from memorykit.notes.text import Edit
 from memorykit.notes.wording import first_clause, fold
 from memorykit.store.draft import Draft
 
 KEPT_WHOLE_DAYS = 3
+
+_BLOCK_ID = re.compile(r"(?:^|\s)\^[A-Za-z0-9-]+(?:\s|$)")
 
 
 def trimmable(
@@ -49,7 +54,7 @@ def _skeleton(draft: Draft, log: Note, item: Item) -> str | None:
     if not item.tag or not clause or (len(item.lines) == 1 and fold(clause) == fold(said.lead)):
         return None
     entry = _entry_of(draft, log, said)
-    if entry is None or not _holds_all(entry, said):
+    if entry is None or not _holds_all(entry, said) or _works_only_there(log, item, entry):
         return None
     tag = item.content[0][: item.tag.end]
     if item.tag.rest != item.content[0][item.tag.end :]:  # bold that the tag shares with the text
@@ -71,6 +76,15 @@ def _entry_of(draft: Draft, log: Note, said: Said) -> Entry | None:
     note = next(draft.notes(paths), None) if len(paths) == 1 else None
     heading = note.anchors.find(reference.anchor).heading if note and reference else None
     return note.section(heading) if note and heading and not note.conflict_line else None
+
+
+def _works_only_there(log: Note, item: Item, entry: Entry) -> bool:
+    """Links name a block's id by its file, and `img/a.png` may be meant from the log's folder."""
+    paths = (path for line in item.lines for path in relative_paths(line))
+    return any(map(_BLOCK_ID.search, item.lines)) or (
+        posixpath.dirname(log.path) != posixpath.dirname(entry.path)
+        and not all(is_surely_relative(path) or path.endswith(".md") for path in paths)
+    )
 
 
 def _holds_all(entry: Entry, said: Said) -> bool:

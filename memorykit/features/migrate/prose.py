@@ -15,7 +15,7 @@ from memorykit.notes.items import heading_topic
 from memorykit.notes.labels import read_label
 from memorykit.notes.note import Note
 from memorykit.notes.secrets import mask
-from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, with_tag
 from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
@@ -169,7 +169,7 @@ class _Cutter:
         body = self._text(section.blocks) if section.blocks else ""
         self.made += 1
         type = self._typer([*above, heading.title], body)
-        return Edit(heading.line, heading.line, [f"{hashes}[{type}] {text}"])
+        return Edit(heading.line, heading.line, [hashes + with_tag(type, text)])
 
     def _loose(self, section: _Section, above: list[str], is_opening: bool) -> Iterator[Edit]:
         level = max(3, section.heading.level + 1) if section.heading else 3
@@ -184,7 +184,8 @@ class _Cutter:
             title = self._free_title(tag.rest if tag else text, type)
             gap = [""] if unit[0].first > 1 and self._note.lines[unit[0].first - 2].strip() else []
             self.made += 1
-            yield Edit.insert_after(unit[0].first - 1, [*gap, f"{'#' * level} [{type}] {title}"])
+            heading = f"{'#' * level} {with_tag(type, title)}"
+            yield Edit.insert_after(unit[0].first - 1, [*gap, heading])
 
     def _units(self, blocks: Sequence[Block]) -> Iterator[list[Block]]:
         """A bullet or a paragraph, with the code, table, steps or list that belongs to it."""
