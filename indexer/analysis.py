@@ -16,7 +16,7 @@ from indexer import languages, stop_words
 from indexer.irregular import BASE_FORMS
 
 # Stored terms are only comparable with those of the same recipe.
-RECIPE = f"2/{Stemmer.version()}"
+RECIPE = f"3/{Stemmer.version()}"
 
 _HAN = "\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
@@ -26,14 +26,24 @@ _UNSPACED = _HAN + _KANA + _HANGUL + _SOUTHEAST_ASIAN
 # Vowel signs and accents belong to their word, though `\w` leaves them out.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
+# C++ and C# are not C, while Notepad++ is Notepad.
+_SIGN = r"(?<=[A-Za-z])(?<![A-Za-z0-9].)(?:\+\+|#(?![0-9]))(?![A-Za-z_])"
 _TOKEN = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<word>{_WORD}(?:(?:_+|::|[-./:@'’]){_WORD})*(?:(?:\+\+|#)(?!\w))?)"
+    rf"|(?P<word>{_WORD}(?:(?:_+|::|[-./:@'’]){_WORD})*(?:{_SIGN})?)"
     r"|(?P<emoji>[\u2600-\u27bf\U0001f300-\U0001faff])"
 )
-_JOINERS = re.compile(r"[-_./:@]+")
-_PATH_JOINERS = re.compile(r"[/:@]+")
-_CAMEL_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Each cuts what the one before has left, and every piece on the way is a term.
+_CUTS = (
+    re.compile(r"[/:@]+"),
+    re.compile(r"\."),
+    re.compile(r"[-_]+"),
+    # Camel humps; a version, as in Vue3; an elided article, as in l'école.
+    re.compile(
+        r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=[0-9]+$)"
+        r"|^[A-Za-z]{1,4}['’](?=\w{3})"
+    ),
+)
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _QUESTION_WORDS = re.compile("|".join(stop_words.CHINESE_QUESTION_WORDS))
@@ -127,12 +137,13 @@ def _pairs(run: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _word_terms(word: str) -> tuple[str, ...]:
     """The whole word first; then, for an identifier, its parts."""
-    if word.isalpha() and word[1:].islower():
+    if word.isdigit() or (word.isalpha() and word[1:].islower()):
         return (_term(word),)
-    segments = _PATH_JOINERS.split(word)
-    names = _JOINERS.split(word)
-    humps = [hump for name in names for hump in _CAMEL_HUMPS.split(name)]
-    return tuple(dict.fromkeys(_term(part) for part in [word, *segments, *names, *humps] if part))
+    parts, pieces = [word], [word]
+    for cut in _CUTS[-1:] if word.isalnum() else _CUTS:
+        pieces = [piece for whole in pieces for piece in cut.split(whole)]
+        parts += pieces
+    return tuple(dict.fromkeys(_term(part) for part in parts if part))
 
 
 @lru_cache(maxsize=20_000)

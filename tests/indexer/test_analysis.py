@@ -29,6 +29,15 @@ def finds(query, text):
         ("a/b.py", "see a/b.py, line 3"),
         ("b.py", "a/b.py"),
         ("py", "a/b.py"),
+        ("max_retries", "config.max_retries"),
+        ("foo_bar", "a/foo_bar.py"),
+        ("C++", "用C++写的"),
+        ("C#", "C#开发"),
+        ("C++", "C++17"),
+        ("notepad", "Notepad++"),
+        ("vue", "前端用Vue3"),
+        ("java 17", "Java17"),
+        ("école", "à l’école"),
         ("--force", "git push --force"),
         (".env", "the .env file"),
         ("to do", "things to do"),
@@ -76,3 +85,7 @@ def test_languages_in_the_latin_script_are_told_apart_only_when_clear():
     found = [{languages.language_of(text) for text in pair} for pair in pairs]
     assert all(len(one) == 1 for one in found) and len(set().union(*found)) == len(pairs)
     assert found[-1] == {languages.ENGLISH}
+
+
+def test_a_contraction_has_no_parts():
+    assert analysis.terms("Don't, we've Ana's") == ["ana"]
