@@ -26,8 +26,9 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  
 _NUMBER_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _CHINESE_DIGITS = "一二三四五六七八九"
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
-_STEPS = {"this": 0, "last": 1, "previous": 1, "这": 0, "本": 0, "上": 1, "上上": 2}
-_YEARS_BACK = {"今年": 0, "去年": 1, "前年": 2}
+_STEPS = {"this": 0, "last": 1, "previous": 1, "这": 0, "本": 0, "上": 1, "上一": 1, "上上": 2}
+_YEARS_BACK = {"明年": -1, "今年": 0, "去年": 1, "前年": 2, "this year": 0, "last year": 1}
+_AS_DIGITS = str.maketrans(f"零〇{_CHINESE_DIGITS}", "00123456789")
 _DAYS_BACK = {
     **dict.fromkeys(["today", "tonight", "this morning", "this afternoon"], 0),
     **dict.fromkeys(["今天", "今日", "今早", "今晚"], 0),
@@ -44,10 +45,20 @@ _MONTH = (
 )
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_ANY_YEAR = r"(?P<year>(?:19|20)\d\d(?!\d)|(?:this|last) year\b)"
+_NO_VERB = r"(?!(?-i:may [a-z]))"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|(?:a )?few|(?:a )?couple of|{'|'.join(_NUMBER_WORDS)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _ZH_NUMBER = r"(?:\d{1,3}|[一二两三四五六七八九十]{1,3})"
-_ZH_YEAR = r"(?P<year>(?:19|20)\d\d(?= ?年)|今年|去年|前年) ?年?"
+_ZH_YEAR = (
+    r"(?P<year>(?:(?:19|20)\d\d|二[〇零][〇零一二三四五六七八九]{2})(?= ?年)"
+    r"|(?<!\d)\d\d(?=年\d\d?月)|[明今去前]年) ?年?"
+)
+# With no spaces, a date may seem to start inside another word: 目前天气, 版本周期, 每周三.
+_ZH_START = (
+    r"(?!(?<=[目当之以提])前|(?<=如)今|(?<=[版成脚文基样副])本|(?<=[线马网以])上|(?<=[统唯同每上])一"
+    r"|(?<=[每一个])[个周星礼]|(?<=下)(?<![一看查问]下)[个周星礼])"
+)
 _ZH_UNIT = r" ?个?(?P<unit>天|周|星期|礼拜|月|年)"
 
 _Parts = dict[str, str]
@@ -60,7 +71,10 @@ def _on_calendar(parts: _Parts, today: date) -> Period:
     month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else _number(name)
     day = _number(parts.get("day", "1"))
     # Without a year, the last time that it came round.
-    latest = today.year - ((month, day) > (today.month, today.day))
+    is_to_come = (
+        month >= today.month if "last" in parts else (month, day) > (today.month, today.day)
+    )
+    latest = today.year - is_to_come
     start = date(_year(parts["year"], today) if "year" in parts else latest, month, day)
     return _unit_around(start, "day" if "day" in parts else "month")
 
@@ -107,11 +121,14 @@ def _until_today(parts: _Parts, today: date) -> Period:
 
 # The more exact spellings stand first, and take their words away from the later ones.
 _RULES: tuple[tuple[str, Callable[[_Parts, date], Period]], ...] = (
-    (rf"\b{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?\b", _on_calendar),
-    (rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _on_calendar),
-    (rf"\b{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _on_calendar),
-    (rf"\b{_MONTH},? (?:of )?{_YEAR}", _on_calendar),
-    (rf"\b(?:in|during|of|last|this|early|late|mid)[ -]{_MONTH}", _on_calendar),
+    (rf"\b{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?:\b|(?=T\d))", _on_calendar),
+    (rf"\b{_DAY} (?:of |{_NO_VERB}){_MONTH}(?:,? ?{_ANY_YEAR})?", _on_calendar),
+    (rf"\b{_MONTH} (?:the )?{_DAY}(?:,? ?{_ANY_YEAR})?", _on_calendar),
+    (rf"\b{_MONTH},? (?:of )?{_ANY_YEAR}", _on_calendar),
+    (
+        rf"\b(?:in|during|of|(?P<last>last)|this(?= {_NO_VERB})|early|late|mid)[ -]{_MONTH}",
+        _on_calendar,
+    ),
     (rf"\b(?:in|during|of) {_YEAR}", _on_calendar),
     (rf"\b(?:last|past) {_COUNT} {_UNIT}", _until_today),
     (rf"\bpast {_UNIT}", _until_today),
@@ -121,18 +138,23 @@ _RULES: tuple[tuple[str, Callable[[_Parts, date], Period]], ...] = (
     (rf"\b(?:(?P<step>last|this)|on) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
     (r"\blast weekend\b|上个?周末", _weekend),
     (
-        rf"(?:{_ZH_YEAR} ?)?(?P<month>{_ZH_NUMBER}) ?月份?(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
+        rf"{_ZH_START}(?:{_ZH_YEAR}[ 的]?)?(?P<month>{_ZH_NUMBER}) ?月份?"
+        rf"(?: ?(?P<day>{_ZH_NUMBER}) ?[日号])?",
         _on_calendar,
     ),
     (rf"(?:最近|过去|近|这|前(?=[几两]))的? ?(?P<count>{_ZH_NUMBER}|几){_ZH_UNIT}", _until_today),
     (rf"(?<!\d)(?P<count>{_ZH_NUMBER}|几){_ZH_UNIT}[之以]?前", _units_ago),
-    (_ZH_YEAR, _on_calendar),
-    (rf"(?P<name>{'|'.join(name for name in _DAYS_BACK if not name.isascii())})", _named_day),
+    (_ZH_START + _ZH_YEAR, _on_calendar),
     (
-        r"(?<!每)(?P<step>上上|上|这|本)?个?(?:周|星期|礼拜)(?P<weekday>[一二三四五六日天])(?![共直些])",
+        rf"{_ZH_START}(?P<name>{'|'.join(name for name in _DAYS_BACK if not name.isascii())})",
+        _named_day,
+    ),
+    (
+        rf"{_ZH_START}(?P<step>上[上一]?|这|本)?个?(?:周|星期|礼拜)"
+        r"(?P<weekday>[一二三四五六日天])(?![共直些])",
         _weekday,
     ),
-    (r"(?P<step>上上|上|这|本)个?(?P<unit>周|星期|礼拜|月)", _units_ago),
+    (rf"{_ZH_START}(?P<step>上[上一]?|这|本)个?(?P<unit>周|星期|礼拜|月)", _units_ago),
     (r"\b(?:recently|lately)\b|最近", _until_today),
 )
 _COMPILED = [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, read in _RULES]
@@ -165,7 +187,9 @@ def _unit_around(day: date, unit: str) -> Period:
 
 
 def _year(text: str, today: date) -> int:
-    return today.year - _YEARS_BACK[text] if text in _YEARS_BACK else int(text)
+    if text in _YEARS_BACK:
+        return today.year - _YEARS_BACK[text]
+    return int(text.translate(_AS_DIGITS)) + 2000 * (len(text) == 2)
 
 
 def _number(text: str) -> int:
