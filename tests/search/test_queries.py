@@ -1,5 +1,7 @@
 """What is found, by words alone."""
 
+from datetime import datetime
+
 import pytest
 
 from memorykit.errors import BadInput
@@ -110,3 +112,22 @@ def test_top_k_and_min_score_are_config(index, texts, write, configure):
     configure(f"[index]\nvectors = false\n[search]\nmin_score = {(best.score + second.score) / 2}")
     assert texts("oolong tea") == ["oolong tea"]
     assert len(texts("oolong tea", min_score=0)) == 5
+
+
+def test_a_time_limits_as_its_day_does(texts, write):
+    write("memory/2026-03-01.md", "- green tea\n")
+    assert texts("tea", since=datetime(2026, 3, 1, 18)) == ["green tea"]
+
+
+def test_the_bookkeeping_of_threads_and_checkpoints_is_no_hit(vault, index, texts):
+    vault.threads.create("Move billing")
+    vault.threads.create("Export plans", "As CSV", parent="move-billing")
+    vault.checkpoints.save("export-plans", "Ask Ana")
+    for query in ("when was the account created?", "open status", "parent", "saved folder task"):
+        assert texts(query) == []
+    assert texts("billing") == ["Move billing"]
+    assert [hit.path for hit in index.backlinks("memory/threads/move-billing.md")] == [
+        "memory/threads/export-plans.md"
+    ]
+    vault.threads.interrupt("move-billing", "The bank is down")
+    assert "The bank is down" in texts("bank")[0]

@@ -102,7 +102,8 @@ def _known(what: str, given: str | Iterable[str] | None, known: Iterable[str]) -
 
 def _days(given: date | str, today: date) -> tuple[date, date]:
     if isinstance(given, date):
-        return given, given
+        day = date(given.year, given.month, given.day)  # it may be a datetime
+        return day, day
     if written := read_period(given):
         return written
     spoken = find_periods(f"in {given}", today)

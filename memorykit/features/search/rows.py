@@ -9,13 +9,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from indexer import languages
+from memorykit.features.search.bookkeeping import without_bookkeeping
 from memorykit.notes.note import Note
 from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPE_OF_FILE
 
 #: Raise it when the same note would give other rows.
-RECIPE = 1
+RECIPE = 2
 
 
 class Columns(NamedTuple):
@@ -79,7 +80,7 @@ def outline_of(note: Note) -> str:
 def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
     entries = {entry.line: entry for entry in note.entries}
     heading_lines = {heading.line for heading in note.headings}
-    cut = passages(note, is_known)
+    cut = without_bookkeeping(note, passages(note, is_known))
     before: Passage | None = None
     for passage, after in zip(cut, [*cut[1:], None], strict=False):
         is_entry = passage.kind == "entry" and not passage.history
