@@ -47,6 +47,10 @@ class ModelCache:
     def loaded(self) -> list[str]:
         return [key for key in list(self._slots) if self.is_loaded(key)]
 
+    def drop(self, key: str) -> None:
+        if slot := self._slots.get(key):
+            slot.model = None
+
     def drop_idle(self, seconds: float) -> int:
         """Let go of the models unused for that long, and say how many they were."""
         idle = [

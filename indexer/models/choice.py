@@ -29,6 +29,7 @@ class ModelChoice:
     models: Path  # Where built models are kept.
     endpoint: str | None = None
     key: str | None = field(default=None, repr=False)
+    mask: Callable[[str], str] = str  # Takes out of a text what the endpoint must not see.
 
     @property
     def recipe(self) -> str:
@@ -52,7 +53,7 @@ class ModelChoice:
             if self.endpoint:
                 from indexer.models.endpoint import EndpointEmbedder
 
-                return EndpointEmbedder(self.endpoint, self.name, self.key)
+                return EndpointEmbedder(self.endpoint, self.name, self.key, self.mask)
             return self._load_local(_embedder_in, progress)
 
         return MODELS.get(self._identity, load)
@@ -64,27 +65,33 @@ class ModelChoice:
     def _identity(self) -> str:
         return f"{self.recipe} ({self.models if not self.endpoint else hash(self.key)})"
 
-    def _load_local(self, load: Callable[[Path], _Model], progress: Progress | None) -> _Model:
+    def _load_local(
+        self, load: Callable[[Path, Callable[[], None]], _Model], progress: Progress | None
+    ) -> _Model:
         was_built = self.is_downloaded
         try:
-            return load(files.prepare(self.name, self.models, progress))
+            return load(files.prepare(self.name, self.models, progress), self._discard)
         except ModelUnavailable:
             raise
         except Exception as error:  # Four libraries read these files, with no base class in common.
             if not was_built:
                 reason = " ".join(str(error).split())[:160]
                 raise ModelUnavailable(f"{self.name} cannot be loaded: {reason}") from error
-        files.discard(self.name, self.models)
+        self._discard()
         return self._load_local(load, progress)
 
+    def _discard(self) -> None:
+        files.discard(self.name, self.models)
+        MODELS.drop(self._identity)
 
-def _embedder_in(folder: Path) -> Embedder:
+
+def _embedder_in(folder: Path, on_damage: Callable[[], None]) -> Embedder:
     from indexer.models.local import LocalEmbedder
 
-    return LocalEmbedder(folder)
+    return LocalEmbedder(folder, on_damage)
 
 
-def _reranker_in(folder: Path) -> "Reranker":
+def _reranker_in(folder: Path, on_damage: Callable[[], None]) -> "Reranker":
     from indexer.models.local import Reranker
 
-    return Reranker(folder)
+    return Reranker(folder, on_damage)

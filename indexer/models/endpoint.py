@@ -1,6 +1,6 @@
 """Embeddings from an OpenAI-compatible server, such as Ollama or llama.cpp."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
 import httpx
@@ -18,17 +18,29 @@ _SHORT_ENOUGH = 200
 
 
 class EndpointEmbedder:
-    def __init__(self, base_url: str, model: str, key: str | None = None) -> None:
+    def __init__(
+        self, base_url: str, model: str, key: str | None, mask: Callable[[str], str]
+    ) -> None:
         self._url = base_url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
-        self._model = model
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            # Notes meant for a server on this machine must not go out to a proxy.
-            trust_env=urlsplit(base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
-        )
+        self._model, self._key, self._mask = model, (key or "").strip(), mask
+        # httpx would quote such a key in its complaint.
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelUnavailable(f"the key for {self._url} holds a character that no key has")
+        try:
+            self._client = httpx.Client(
+                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
+                # Notes meant for a server on this machine must not go out to a proxy.
+                trust_env=urlsplit(base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
+            )
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise ModelUnavailable(
+                "the proxy or certificates that the environment names cannot be used"
+            ) from error
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
         timeout = _QUERY_TIMEOUT if queries else _BATCH_TIMEOUT
+        # Servers refuse an empty text, and that one would hold up all that wait behind it.
+        texts = [self._mask(text) if text.strip() else "." for text in texts]
         batches = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
         return unit_rows(np.vstack([self._request(batch, timeout) for batch in batches]))
 
@@ -47,7 +59,8 @@ class EndpointEmbedder:
             if len(texts[0]) > _SHORT_ENOUGH:
                 return self._request([texts[0][: len(texts[0]) // 2]], timeout)
         if not response.is_success:
-            said = " ".join(response.text.split())[:120]
+            said = response.text.replace(self._key, "[key]") if self._key else response.text
+            said = " ".join(self._mask(said[:2000]).split())[:120]
             raise ModelUnavailable(f"{self._url} answered HTTP {response.status_code}: {said}")
         return self._vectors(response, len(texts))
 

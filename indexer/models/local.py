@@ -29,9 +29,9 @@ class _Network:
     it is the only way that a text gets the same vector whatever it is embedded with.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, on_damage: Callable[[], None]) -> None:
         self.description = files.describe(folder)
-        self.tokenizer = ModelTokenizer(folder, self.description.max_tokens)
+        self.tokenizer = ModelTokenizer(folder, self.description.max_tokens, on_damage)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
@@ -63,8 +63,8 @@ class _Network:
 
 
 class LocalEmbedder:
-    def __init__(self, folder: Path) -> None:
-        self._network = _Network(folder)
+    def __init__(self, folder: Path, on_damage: Callable[[], None]) -> None:
+        self._network = _Network(folder, on_damage)
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
         description = self._network.description
@@ -83,8 +83,8 @@ class LocalEmbedder:
 
 
 class Reranker:
-    def __init__(self, folder: Path) -> None:
-        self._network = _Network(folder)
+    def __init__(self, folder: Path, on_damage: Callable[[], None]) -> None:
+        self._network = _Network(folder, on_damage)
 
     def score(self, query: str, texts: Sequence[str]) -> Floats:
         """A logit for each text: how well it answers the query."""

@@ -9,12 +9,14 @@ import json
 import sqlite3
 import threading
 import unicodedata
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+
+from indexer.models import ModelUnavailable
 
 Input = str | tuple[str, str]
 
@@ -54,24 +56,29 @@ def write_pieces(folder: Path) -> None:
 
 
 class ModelTokenizer:
-    def __init__(self, folder: Path, max_tokens: int) -> None:
+    def __init__(
+        self, folder: Path, max_tokens: int, on_damage: Callable[[], None] = lambda: None
+    ) -> None:
         self._folder = folder
         self._truncation = Truncation(max_tokens)
         self._quick_calls_left = _QUICK_CALLS if (folder / _PIECES).exists() else 0
         self._compiling = threading.Lock()
         self._whole: CompiledTokenizer | None = None
+        self._on_damage = on_damage
 
     def encode(self, inputs: Sequence[Input]) -> list[Tokens]:
         if self._whole is None and self._quick_calls_left > 0:
             self._quick_calls_left -= 1
-            if quick := self.encode_quickly(inputs):
-                return quick
+            with self._reading():
+                if quick := self.encode_quickly(inputs):
+                    return quick
         return self._encode(self.whole(), inputs)
 
     def whole(self) -> CompiledTokenizer:
         with self._compiling:
             if self._whole is None:
-                self._whole = Tokenizer.from_file(self._folder / "tokenizer.json").compile()
+                with self._reading():
+                    self._whole = Tokenizer.from_file(self._folder / "tokenizer.json").compile()
             return self._whole
 
     def encode_quickly(self, inputs: Sequence[Input]) -> list[Tokens] | None:
@@ -88,6 +95,15 @@ class ModelTokenizer:
                 return None
         encoded = self._encode(tokenizer, inputs)
         return [Tokens([real_ids[own] for own in ids], type_ids) for ids, type_ids in encoded]
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """The files are read long after the model was loaded, and may be damaged or gone."""
+        try:
+            yield
+        except Exception as error:  # tokenizers raises the base class itself.
+            self._on_damage()
+            raise ModelUnavailable(f"the vocabulary in {self._folder} cannot be read") from error
 
     def _for_words(self, words: set[str]) -> tuple[CompiledTokenizer, list[int]]:
         uri = f"{(self._folder / _PIECES).absolute().as_uri()}?immutable=1"

@@ -74,6 +74,17 @@ def test_a_folder_may_bring_its_own_graph_and_a_damaged_copy_is_made_again(grani
     assert np.allclose(choice.embedder().embed(["tea"]), granite.embed(["tea"]), atol=1e-5)
 
 
+@pytest.mark.parametrize("file", ["tokenizer.json", "pieces.sqlite"])
+def test_a_damaged_vocabulary_is_named_and_then_made_again(file, tmp_path):
+    own = shutil.copytree(files.prepare(GRANITE, models_dir()), tmp_path / "own")
+    choice = ModelChoice(str(own), tmp_path / "models")
+    (files.prepare(choice.name, choice.models) / file).write_bytes(b"cut")
+    texts = ["tea" if file == "pieces.sqlite" else "tea " * 1000]
+    with pytest.raises(ModelUnavailable, match="cannot be read"):
+        choice.embedder().embed(texts)
+    assert len(choice.embedder().embed(texts)) == 1
+
+
 def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):
     with pytest.raises(ModelUnavailable, match=r"has no tokenizer\.json"):
         ModelChoice(str(tmp_path), tmp_path / "models").embedder()

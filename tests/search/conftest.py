@@ -60,6 +60,8 @@ class EmbeddingServer(ThreadingHTTPServer):
             return self.reply
         if max(map(len, request["input"])) > self.longest:
             return 500, json.dumps({"error": {"message": "input is too large to process"}})
+        if not all(text.strip() for text in request["input"]):
+            return 400, json.dumps({"error": {"message": "input cannot be an empty string"}})
         self.seen += request["input"]
         data = [
             {"object": "embedding", "index": n, "embedding": self.vector(request["model"], text)}

@@ -131,3 +131,45 @@ def test_a_search_does_not_wait_for_a_long_backlog_that_the_listener_has(endpoin
 def test_a_bad_model_or_endpoint_is_a_config_error(line, configure):
     with pytest.raises(BadConfig, match=f"index.{line.split()[0]}"):
         configure(f"[index]\n{line}")
+
+
+def test_credentials_do_not_reach_an_endpoint(endpoint, index, write):
+    token = "ghp_" + "a1B2" * 9
+    write("1.md", f"- push with {token}\n")
+    assert index.search(f"is {token} still valid?").degraded is None
+    assert len(endpoint.seen) > 1 and token not in str(endpoint.seen)
+
+
+def test_a_passage_with_no_words_does_not_hold_up_the_rest(endpoint, index, write):
+    write("memory/2026-03-01.md", "- green tea\n- → skills.md\n")
+    assert (index.update().degraded, index.status().pending) == (None, 0)
+
+
+@pytest.mark.parametrize("key", ["sesame\n", "ses\name", "sesamé"])
+def test_the_key_is_never_repeated(key, endpoint, configure, index, write, monkeypatch):
+    monkeypatch.setenv("KEY", key)
+    configure(endpoint.config + 'endpoint_key_env = "KEY"')
+    endpoint.reply = (401, "sesame is no key")
+    write("1.md", "green tea\n")
+    found = index.search("tea")
+    assert found.hits and "ses" not in found.degraded
+
+
+def test_a_proxy_that_cannot_be_used_leaves_the_words(
+    endpoint, configure, index, write, monkeypatch
+):
+    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{endpoint.server_port}")
+    monkeypatch.setenv("no_proxy", "")
+    configure(endpoint.config.replace("127.0.0.1", "127.1"))  # not known to be this machine
+    write("1.md", "green tea\n")
+    found = index.search("tea")
+    assert found.hits and "proxy" in found.degraded
+
+
+def test_a_backlog_that_fails_leaves_the_vectors_that_there_are(endpoint, index, write):
+    write("1.md", "green tea\n")
+    index.update()
+    endpoint.longest = 150
+    write("2.md", "refused " * 22)
+    found = index.search("tea")
+    assert "meaning" in found.hits[0].scores and "HTTP 500" in found.degraded

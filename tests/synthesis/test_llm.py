@@ -249,3 +249,11 @@ def test_accounts_reach_neither_the_llm_nor_a_page(llm, ask, vault, write, read)
     llm.answer({"claims": [TRUE]})
     assert ask().method == "llm"
     assert "6225" not in read(vault.pages.create(QUESTION).path) + llm.sent
+
+
+def test_a_proxy_that_cannot_be_used_falls_back_at_no_cost(llm, ask, workspace, monkeypatch):
+    monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{llm.server_port}")
+    monkeypatch.setenv("no_proxy", "")
+    llm.url = llm.url.replace("127.0.0.1", "127.1")  # not known to be this machine
+    assert fell_back(ask(), "proxy")
+    assert budget(workspace).calls_day == 0

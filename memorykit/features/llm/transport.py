@@ -78,15 +78,16 @@ class Call:
         path = base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         left = max(self._deadline - time.monotonic(), 0.01)
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        with httpx.stream(
-            "POST",
-            base.copy_with(path=path),
-            content=json.dumps(body).encode(),
-            headers={"Content-Type": "application/json", **headers},
-            timeout=httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
-            # What is meant for this machine must not take a detour through a proxy.
-            trust_env=base.host not in ("localhost", "127.0.0.1", "::1"),
-        ) as response:
+        with (
+            self._client(base) as client,
+            client.stream(
+                "POST",
+                base.copy_with(path=path),
+                content=json.dumps(body).encode(),
+                headers={"Content-Type": "application/json", **headers},
+                timeout=httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
+            ) as response,
+        ):
             received = bytearray()
             for chunk in response.iter_bytes():
                 received += chunk
@@ -96,6 +97,14 @@ class Call:
                     raise LlmUnavailable("its answer is far too long")
             pause = _seconds(response.headers.get("Retry-After", ""))
             return _Reply(response.status_code, received.decode("utf-8", "replace"), pause)
+
+    def _client(self, base: httpx.URL) -> httpx.Client:
+        try:
+            # What is meant for this machine must not take a detour through a proxy.
+            return httpx.Client(trust_env=base.host not in ("localhost", "127.0.0.1", "::1"))
+        except (ImportError, ValueError, OSError) as error:
+            unusable = "the proxy or certificates that the environment names cannot be used"
+            raise httpx.ConnectError(unusable) from error
 
 
 def _plainer(body: dict[str, Any], complaint: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A vault's index. Every reading first brings it up to date, and mends it if it must."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar, Unpack
 
@@ -160,7 +161,8 @@ class Index:
         """Load what a search needs, so that the first one is as quick as the rest."""
         self.search("warm")
         if self.model_ready():
-            self._model.embedder().warm()
+            with suppress(ModelUnavailable):  # the next search loads it anew, or says why not
+                self._model.embedder().warm()
 
     def status(self) -> IndexStatus:
         """The index as it stands, without a look at the files or the model."""

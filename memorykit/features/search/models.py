@@ -5,6 +5,7 @@ import os
 from indexer.models.choice import ModelChoice
 from memorykit.config.retrieval import IndexConfig
 from memorykit.home import folders
+from memorykit.notes.secrets import mask
 
 GRANITE = "ibm-granite/granite-embedding-107m-multilingual"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -15,7 +16,7 @@ _SHORT_NAMES = {"granite": GRANITE, "minilm": MINILM, "mmarco": MMARCO}
 def embedding_model(config: IndexConfig) -> ModelChoice:
     if config.endpoint:
         key = os.environ.get(config.endpoint_key_env)
-        return ModelChoice(config.model, folders.models_dir(), config.endpoint, key)
+        return ModelChoice(config.model, folders.models_dir(), config.endpoint, key, mask)
     return _local(config.model)
 
 

@@ -97,11 +97,17 @@ class Search:
             vector = model.embedder(self.progress).embed([question.text], queries=True)[0]
             self.backlog.require_width(model, len(vector))
             if self.wait and not self._left_to_the_listener(model):
-                self.backlog.work(model, _BACKLOG_SECONDS, self.progress)
+                self._embed_backlog(model)
             return Embedded(vector, relevance.scale_of(model)) if self._has_vectors(model) else None
         except ModelUnavailable as error:
             self.shortfalls.append(str(error))
             return None
+
+    def _embed_backlog(self, model: ModelChoice) -> None:
+        try:
+            self.backlog.work(model, _BACKLOG_SECONDS, self.progress)
+        except ModelUnavailable as error:  # the vectors that there are still answer
+            self.shortfalls.append(str(error))
 
     def _left_to_the_listener(self, model: ModelChoice) -> bool:
         """Waiting for a backlog that will not be finished anyway would only slow the answer."""
@@ -126,10 +132,11 @@ class Search:
         try:
             self._require_at_hand(model)
             reranker = model.reranker(self.progress)
+            weight = config.search.rerank_weight
+            return ordering.rerank(hits, question.text, reranker, count, weight)
         except ModelUnavailable as error:
             self.shortfalls.append(f"not reranked: {error}")
             return hits
-        return ordering.rerank(hits, question.text, reranker, count, config.search.rerank_weight)
 
     def _require_at_hand(self, model: ModelChoice) -> None:
         if not self.wait and not model.is_loaded:
