@@ -10,6 +10,7 @@ from memorykit import Vault
 from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.capture import run
 from memorykit.features.capture.judging import judge
+from memorykit.features.capture.reading import LONGEST_LINE
 from memorykit.features.capture.waiting import WAITING, waiting_entries
 from memorykit.home import folders, registry
 
@@ -147,6 +148,8 @@ def test_codex_lines_that_no_person_typed(captured, codex):
         f"<private>{RULE}</private>",
         f"<PRIVATE>\n<private>x</private>\n{RULE}",
         "Never call <private>Tea</private> at night.",
+        "<private>Tea</private> must never be called at night.",
+        "<private>小王</private>以后都要先审批。",
         f"<memorykit-context>\n- {RULE}\n</memorykit-context>",
         f"<system-reminder>{RULE}</system-reminder>",
         f"Always use {TOKEN} to push.",
@@ -307,3 +310,17 @@ def test_a_new_file_of_words_from_before_consent_is_left_to_backfill(captured, c
     claude.say(RULE, timestamp="2026-02-01T09:00:00Z")  # a forked chat, or a restored folder
     claude.say(OTHER)
     assert captured() == [OTHER]
+
+
+@pytest.mark.parametrize("private", ["<private>It is Tea.</private> ", "<private>Tea</private>\n"])
+def test_a_private_sentence_leaves_the_next_alone(captured, claude, private):
+    claude.say(private + RULE)
+    assert captured() == [RULE]
+
+
+@pytest.mark.parametrize("marker", ["#nomemory", "#nomemory-chat", "<private>Tea</private>"])
+def test_an_opt_out_beside_a_huge_image_counts(captured, claude, marker):
+    image = {"type": "image", "source": {"data": "A" * LONGEST_LINE}}
+    claude.say([image, {"type": "text", "text": f"Fix this. {marker}"}])
+    claude.say(FIX, "assistant")
+    assert captured() == []

@@ -51,7 +51,7 @@ def _older(
         return live_transcripts(workspace, kind)
     if kind is None:
         raise BadInput(f"Say whose transcripts {source} holds: --kind {' or '.join(HOSTS)}.")
-    host, folder = host_named(kind), Path(source).expanduser().absolute()
+    host, folder = host_named(kind), Path(os.path.expanduser(source)).absolute()
     if not folder.exists():
         raise NotFound(f"There is no folder {source}. Check the path.")
     return ((host.name, path) for path in transcripts_in(folder))

@@ -63,7 +63,11 @@ def unhidden(text: str) -> str:
             depth += -1 if tag["closes"] else 1
             if not depth:
                 position = tag.end()
-                shown += GAP if _is_inside_a_sentence(shown) else "\n"
+                if _is_inside_a_sentence(shown):
+                    shown += GAP
+                else:  # private words may be the start of a sentence
+                    goes_on = name == "private" and _is_inside_a_sentence(text[: tag.start()])
+                    shown += "\n" + GAP * goes_on
     return shown + (GAP * _is_inside_a_sentence(shown) if depth else text[position:])
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +16,9 @@ from memorykit.notes.text import version_of
 #: A longer line is an image or a tool's output, and is passed over in pieces.
 LONGEST_LINE = 8 * 1024 * 1024
 _FINGERPRINTED = 2048
+_A_PROMPT = re.compile(rb'"role": ?"user"(?!.{0,200}"tool_(?:result|use_id)")')
+_OPT_OUT = re.compile("(?:#|＃)nomemory(?:-chat)?|<private".encode(), re.IGNORECASE)
+_LONGEST_OPT_OUT = 20
 
 
 @dataclass
@@ -86,7 +90,7 @@ class Reader:
             if whole or len(data) < LONGEST_LINE:
                 message = self._message(data, whole)
             else:
-                message, whole = None, self._pass_long_line()
+                message, whole = None, self._pass_long_line(data)
             # A last line with no end may be half written, so it is read again next time.
             if whole:
                 position.offset, position.line = self._file.tell(), position.line + 1
@@ -114,11 +118,15 @@ class Reader:
         self._file.seek(offset)
         return version_of(head + tail)
 
-    def _pass_long_line(self) -> bool:
-        while piece := self._file.readline(LONGEST_LINE):
-            if piece.endswith(b"\n"):
-                return True
-        return False
+    def _pass_long_line(self, piece: bytes) -> bool:
+        """Whether it has an end. A prompt's opt-out counts, however large the image beside it."""
+        is_prompt = _A_PROMPT.search(piece)
+        while True:
+            if is_prompt and (markers := _OPT_OUT.findall(piece)):
+                self._is_on_record(b" ".join(markers).decode())
+            if piece.endswith(b"\n") or not (more := self._file.readline(LONGEST_LINE)):
+                return piece.endswith(b"\n")
+            piece = piece[-_LONGEST_OPT_OUT:] + more
 
     def _message(self, data: bytes, whole: bool) -> Message | None:
         if not self._host.cue.search(data):
