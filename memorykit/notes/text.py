@@ -116,9 +116,10 @@ def _recognise(body: bytes) -> tuple[str, str | None]:
     flaws = lenient.count("\ufffd") - body.count("\ufffd".encode())
     if flaws == 0:
         return "utf-8", None
-    if _reads_as_chinese(body):
-        return "gb18030", None
     sound = sum(not character.isascii() for character in lenient) - flaws
+    # Accented letters in UTF-8 are also common Chinese characters in GB18030.
+    if sound < 4 * flaws and _reads_as_chinese(body):
+        return "gb18030", None
     if sound >= flaws:
         return "utf-8", None  # mostly UTF-8; decoding will name the bad byte
     from charset_normalizer import from_bytes

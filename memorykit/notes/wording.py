@@ -16,6 +16,9 @@ _SENTENCE_PUNCTUATION = re.compile(
     rf"[。、“”‘’「」]|(?<![\d\s])[,;]|[,;](?!\d)|(?<=[{CJK}])[.:!?]+|[:!?](?=[{CJK}])"
     r"|(?<![\s./:!?])[.:!?]+(?=\s|$)"
 )
+#: Folding would make 102 of 10², and megabytes of megabits.
+_POWER = re.compile(r"(?<=[0-9])[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_BITS = re.compile(r"\d ?[KMGT]b(?![A-Za-z])")
 _NEEDLESS_SPACE = re.compile(rf"(?<=[{CJK}]) | (?=[{CJK}])|(?<=\d) (?=[a-z%])")
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _UNBREAKABLE = re.compile(
@@ -49,6 +52,7 @@ def fold(text: str) -> str:
 
 
 def _fold_prose(text: str, after_code: bool = False) -> str:
+    text = _BITS.sub(r"\g<0>it", text if text.isascii() else _POWER.sub(r"^\g<0>", text))
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     return _SENTENCE_PUNCTUATION.sub(" ", folded.lstrip(".") if after_code else folded)
 

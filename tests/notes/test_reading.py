@@ -186,3 +186,13 @@ def test_any_bytes_can_be_read_and_are_written_back_the_same(data):
     text = Text.decode(data)
     assert text.doubt or text.edited([]) == data
     assert all(one.line <= one.end_line for one in passages(Note("memory/skills.md", data)))
+
+
+@pytest.mark.parametrize(("one", "other"), [("10² rows", "102 rows"), ("50 Mb", "50 MB")])
+def test_folding_keeps_powers_and_bits(one, other):
+    assert fold(one) != fold(other)
+
+
+def test_one_stray_byte_does_not_make_french_chinese():
+    text = Text.decode("Le café a été préparé en ".encode() + b"\xe9t\xc3\xa9")
+    assert text.lines[0].startswith("Le café a été") and "not valid UTF-8" in text.doubt
