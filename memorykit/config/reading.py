@@ -1,6 +1,7 @@
 """Read the user's config file, and the vault's over it."""
 
 import codecs
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,7 +55,8 @@ def accept(key: str, value: object, *, in_vault: bool) -> Any:
     try:
         return SETTINGS[key].accept(value)
     except ValueError as expected:
-        raise BadConfig(f"{key} must be {expected}, not {value!r}.") from None
+        shown = re.sub(r"(?<=://)[^/]*@", "…@", repr(value))  # an address may hold a password
+        raise BadConfig(f"{key} must be {expected}, not {shown}.") from None
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:

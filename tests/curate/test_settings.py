@@ -115,3 +115,10 @@ def test_an_agent_reviews_and_forgets_by_global_refs(memory):
 def test_the_tools_are_small():
     tools = (curation.review, curation.forget, curation.config)
     assert len(json.dumps([[tool.name, tool.description, tool.schema] for tool in tools])) < 2500
+
+
+@pytest.mark.parametrize("key", ["index.endpoint", "llm.endpoint"])
+def test_a_refused_address_is_shown_without_its_password(cli, key):
+    folders.config_file().write_text(f'{key} = "ftp://me:hunter2@localhost/v1"\n')
+    done = cli("search", "tea")
+    assert key in done.err and "hunter2" not in done.err

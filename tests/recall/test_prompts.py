@@ -71,3 +71,7 @@ def test_only_the_persons_own_words_are_searched(prompt, words):
 )
 def test_opt_out_markers(prompt, asked):
     assert chats.opt_out_in(prompt) == asked
+
+
+def test_private_words_are_no_part_of_the_query():
+    assert prompts.own_words("Mend the build <private>for my sister</private>") == "Mend the build"

@@ -8,7 +8,8 @@ from indexer.analysis import terms
 _HEAD, _TAIL = 700, 300
 
 _INJECTED = re.compile(
-    r"<(memorykit-context|hook_context|system-reminder|ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTALL
+    r"<(memorykit-context|hook_context|system-reminder|ide_[a-z_]+|private)>.*?(?:</\1>|\Z)",
+    re.DOTALL | re.IGNORECASE,
 )
 _CODE = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _MACHINE_MADE = re.compile(
