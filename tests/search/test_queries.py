@@ -49,6 +49,7 @@ def test_an_odd_query_finds_nothing_and_breaks_nothing(query, texts, write):
         (" ", {}, "The query is empty"),
         pytest.param("zz " * 50_000, {}, "limit of 100,000 characters", id="too long"),
         ("tea", {"mode": "magic"}, "Use one of hybrid, words, vectors"),
+        ("tea", {"path": "/notes/a.md"}, "from the vault's root"),
         ("tea", {"limit": 0}, "Give 1 or more"),
         ("tea", {"types": ["Q"]}, "There is no type 'Q'"),
         ("tea", {"since": "soon"}, "'soon' is no date"),

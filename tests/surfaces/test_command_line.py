@@ -174,3 +174,11 @@ def test_no_command_prints_a_credential_unasked(cli, write, form):
         done = cli(*command, *form)
         assert done.code == 0 and "a1B2" not in done.out, done
     assert token in cli("export", "--unmasked", *form).out
+
+
+@pytest.mark.parametrize(
+    "command", ["import-document", "import-git", "migrate --from", "backfill --kind codex --source"]
+)
+def test_the_home_of_no_user_is_a_missing_path(cli, command):
+    done = cli(*command.split(), "~no-such-user/notes")
+    assert done.code == 1 and "no-such-user" in done.err

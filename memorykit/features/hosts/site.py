@@ -14,6 +14,7 @@ from memorykit.features.hosts.pieces import Host, Spot, Step
 from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.table import HOSTS, host_named
 from memorykit.home import folders, git, locate, registry
+from memorykit.home.folders import real_path
 from memorykit.notes.text import Text
 
 _VARIABLE = re.compile(r"\{([A-Z_]+)\}")
@@ -92,7 +93,7 @@ def choose(
     if user and folder:
         raise BadInput("--user is for every project and --project for one. Give one of them.")
     named = vault or os.environ.get("MEMORYKIT_VAULT")
-    root = Path(named).expanduser().resolve() if named else None
+    root = real_path(named) if named else None
     if root == folders.global_vault():
         root, user = None, True
     project = None if user or row.workspace_setting else project_around(folder or Path.cwd())
@@ -101,7 +102,7 @@ def choose(
 
 
 def project_around(folder: Path) -> Path:
-    folder = folder.expanduser().resolve()
+    folder = real_path(folder)
     if not folder.exists():
         return folder  # it can still be uninstalled from
     known = {one.project or one.vault for one in registry.registrations()} - {Path.home().resolve()}

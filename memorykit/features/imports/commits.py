@@ -17,6 +17,7 @@ from memorykit.features.naming import slug
 from memorykit.features.synthesis.prose import inert
 from memorykit.features.workspace import Workspace
 from memorykit.home import locate
+from memorykit.home.folders import real_path
 from memorykit.notes.blocks import as_bullet
 from memorykit.notes.layout import IMPORTS
 from memorykit.notes.text import Edit
@@ -51,7 +52,7 @@ def import_commits(
     project = Project(workspace.root).folder
     if folder is None:
         folder = Path.cwd() if locate.find_repository(Path.cwd()) else project
-    tree = working_tree(folder.expanduser())
+    tree = working_tree(real_path(folder))
     commits = read_commits(tree, limit + 1, after)
     repository = locate.find_repository(tree) or tree
     origin = origin_of(repository, project)

@@ -1,5 +1,6 @@
 """One document as one note under `memory/imports/`, known again by its origin."""
 
+import os
 import posixpath
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from memorykit.features.imports.converting import Converted, convert
 from memorykit.features.imports.origin import Sieve, front_matter, origin_of, require_changeable
 from memorykit.features.naming import slug
 from memorykit.features.workspace import Workspace
+from memorykit.home.folders import real_path
 from memorykit.notes.layout import IMPORTS, is_conflict_copy
 from memorykit.notes.note import Note
 from memorykit.notes.secrets import mask
@@ -64,7 +66,7 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
 
 
 def _checked_source(workspace: Workspace, file: Path) -> Path:
-    source = file.expanduser().resolve()
+    source = real_path(file)
     if not source.exists():
         raise NotFound(f"There is no file {file}. Check the path.")
     if not source.is_file():
@@ -88,7 +90,7 @@ def _earlier_import(draft: Draft, origin: str, version: str) -> Note | None:
 
 def _is_current(earlier: Note, body: str, origin: str, project: Path, force: bool) -> bool:
     before = earlier.front.text("origin")
-    has_moved = before != origin and not (project / Path(before).expanduser()).exists()
+    has_moved = before != origin and not (project / os.path.expanduser(before)).exists()
     same_text = earlier.front.text("version") == version_of(body)
     return same_text and not has_moved and not (force and _body_of(earlier) != body)
 

@@ -17,6 +17,7 @@ from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.migrate.report import Migration, entries
 from memorykit.features.relinking import Place
 from memorykit.features.workspace import Workspace
+from memorykit.home.folders import real_path
 from memorykit.notes import layout
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry, title_for
@@ -58,7 +59,7 @@ class Source:
 
 
 def read_source(workspace: Workspace, folder: Path) -> Source:
-    source = Source(folder.expanduser().resolve())
+    source = Source(real_path(folder))
     if not source.folder.is_dir():
         raise NotFound(f"{folder} is not a folder. Name the one that holds the other tool's notes.")
     if workspace.root.is_relative_to(source.folder):

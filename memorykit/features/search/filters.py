@@ -64,8 +64,7 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
     ]
     if domain := options.get("domain"):
         conditions.append(("domain = ? COLLATE NOCASE", [valid_text(domain)]))
-    if path := options.get("path"):
-        path = valid_text(str(path)).replace("\\", "/").removeprefix("./")
+    if path := _inside_the_vault(str(options.get("path") or "")):
         conditions.append(("(instr(path, ?) = 1 OR path GLOB ?)", [path, path]))
     since, until = options.get("since"), options.get("until")
     if since or until:
@@ -85,6 +84,13 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
 def valid_text(text: str) -> str:
     """Arguments and JSON can carry half a character, or NUL, which SQLite and models refuse."""
     return text.encode("utf-8", "replace").decode().replace("\0", " ")
+
+
+def _inside_the_vault(given: str) -> str:
+    path = valid_text(given).replace("\\", "/").removeprefix("./")
+    if re.match(r"/|~/|\.\./|[A-Za-z]:/", path):
+        raise BadInput(f"Give the path {given!r} from the vault's root, such as memory/skills.md.")
+    return "" if path == "." else path
 
 
 def _names(given: str | Iterable[str] | None) -> list[str]:
