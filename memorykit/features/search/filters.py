@@ -41,6 +41,9 @@ class Filters:
     narrows: bool
 
 
+NOTHING = Filters("0", (), history=False, narrows=True)
+
+
 def status_on(today: date) -> str:
     expired = f"status IN {CURRENT} AND expires BETWEEN 1 AND {today.toordinal() - 1}"
     return f"CASE WHEN {expired} THEN 'stale' ELSE status END"

@@ -12,7 +12,13 @@ from memorykit.errors import Busy, MemorykitError
 from memorykit.features.search import embedding, updating
 from memorykit.features.search.connection import Connection, Opened, mending
 from memorykit.features.search.database import PATIENT_SECONDS
-from memorykit.features.search.filters import FilterOptions, Filters, read_filters, valid_text
+from memorykit.features.search.filters import (
+    NOTHING,
+    FilterOptions,
+    Filters,
+    read_filters,
+    valid_text,
+)
 from memorykit.features.search.listing import Reader, with_fragments
 from memorykit.features.search.models import embedding_model
 from memorykit.features.search.refreshing import update_words
@@ -139,7 +145,7 @@ class Index:
         def read(reader: Reader) -> tuple[list[Hit], Floats]:
             same_model = reader.database.get("model") == self._model.recipe
             usable = same_model and self._workspace.config.index.vectors
-            return reader.with_vectors(self._filters(filters if usable else {"path": "/"}))
+            return reader.with_vectors(self._filters(filters) if usable else NOTHING)
 
         return self._read(read)
 
