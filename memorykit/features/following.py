@@ -5,7 +5,7 @@ elsewhere, and that the change would have made ambiguous or led astray.
 """
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -41,7 +41,7 @@ class Follower:
         self._before = Links(draft.paths(), self._as_it_was)
         self._files: dict[str, str] = {}
         self._headings: dict[tuple[str, Heading], tuple[str, Heading]] = {}
-        self._arrivals: list[tuple[str, range, str]] = []
+        self._arrivals: list[tuple[str, Collection[int], str]] = []
 
     def file_went(self, old: str, new: str) -> None:
         self._files[old] = new
@@ -53,7 +53,7 @@ class Follower:
         for was, now in zip(old, new, strict=True):
             self._headings[old_path, was] = (new_path, now)
 
-    def lines_came(self, path: str, lines: range, origin: str) -> None:
+    def lines_came(self, path: str, lines: Collection[int], origin: str) -> None:
         """The references on these lines of `path` were written for the file `origin`."""
         self._arrivals.append((path, lines, origin))
 
@@ -68,7 +68,7 @@ class Follower:
             self._keep_attachments(self._draft.require(path), lines, origin)
         return followed
 
-    def _keep_attachments(self, note: Note, lines: range, origin: str) -> None:
+    def _keep_attachments(self, note: Note, lines: Collection[int], origin: str) -> None:
         is_attachment = partial(self._is_attachment, origin, note.path)
         code = code_lines(note.blocks)
         old = {number: note.lines[number - 1] for number in lines if number not in code}

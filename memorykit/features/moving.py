@@ -2,8 +2,9 @@
 
 import posixpath
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from memorykit.errors import BadInput, Conflict, Refused
@@ -73,44 +74,58 @@ def move(workspace: Workspace, ref: str, destination: str, *, dry_run: bool = Fa
     return _write(workspace, "move", build, dry_run)
 
 
-def move_entry(
-    draft: Draft, entry: Entry, path: str, language: str, type: str | None = None
-) -> tuple[Entry, Followed]:
-    """Move an entry, as it stands in the draft, to the file `path`. Gives it as it is there.
+def move_entry(draft: Draft, entry: Entry, path: str, language: str) -> tuple[Entry, Followed]:
+    arrived, followed = move_entries(draft, [entry], path, language)
+    return arrived[0], followed
 
-    Its type becomes `type`, else that of the category file, else it stays. A title that is
-    taken gets a number. The caller refreshes the summaries, and lets usage follow `.refs`.
+
+def move_entries(
+    draft: Draft, entries: Sequence[Entry], path: str, language: str
+) -> tuple[list[Entry], Followed]:
+    """Move entries of one file and type to the file `path`. Gives them as they are there.
+
+    Their type becomes that of the category file, else it stays. A title that is taken gets a
+    number. The caller refreshes the summaries, and lets usage follow `.refs`.
     """
-    if path == entry.path:
-        raise Refused(f"{entry.ref} is in {path} already.")
-    type = type or TYPE_OF_FILE.get(path) or entry.type or "K"
-    source = _writable(draft, draft.require(entry.path))
+    first = entries[0]
+    if path == first.path:
+        raise Refused(f"{first.ref} is in {path} already.")
+    type = TYPE_OF_FILE.get(path) or first.type or "K"
+    source, was_there = _writable(draft, draft.require(first.path)), draft.read(path)
     follower = Follower(draft, [source.path, path])
-    if draft.read(path) is None and posixpath.basename(path) != TYPES[type].path.split("/")[-1]:
+    if was_there is None and posixpath.basename(path) != TYPES[type].path.split("/")[-1]:
         draft.write(path, f"# {Note(path, b'').title}\n".encode())
     category = Category(draft, type, language, path)
     target = _writable(draft, category.note)
-    slot = category.new_entry(entry.title)
-    leaving = entry.with_title(slot.title, type)
-    moved, stayed = _split_headings(source, entry)
-    # At another level it would seem to hold the entries after it, or to be part of the one before.
-    line = leaving.heading_line
-    line = HASHES.sub("### ", line, count=1) if len(moved) == 1 and HASHES.match(line) else line
-    category.put(replace(slot, heading_line=line, body=leaving.body))
+    moved, stayed = _split_headings(source, entries)
+    titles = [_put(category, entry, len(own)) for entry, own in zip(entries, moved, strict=True)]
     category.save()
-    draft.edit(source.path, [removal(source, entry)])
 
     now = draft.require(path)
-    arrived = next((one for one in now.entries if one.title == slot.title), None)
-    came, were_there = _split_headings(now, arrived) if arrived else ([], [])
-    if arrived is None or (len(came), len(were_there)) != (len(moved), len(target.headings)):
-        raise Refused(f"{entry.ref} would not read the same in {path}. Is a code fence open?")
-    follower.headings_went(source.path, moved, path, came)
+    titled = {one.title: one for one in reversed(now.entries)}
+    arrived = [titled[title] for title in titles if title in titled]
+    came, were_there = _split_headings(now, arrived)
+    if [*map(len, came), len(were_there)] != [*map(len, moved), len(target.headings)]:
+        draft.write(path, was_there)
+        raise Refused(f"{entries[-1].ref} would not read the same in {path}. Is a code fence open?")
+    draft.edit(source.path, [removal(source, entry) for entry in entries])
+    follower.headings_went(source.path, chain(*moved), path, chain(*came))
     follower.headings_went(source.path, stayed, source.path, draft.require(source.path).headings)
     follower.headings_went(path, target.headings, path, were_there)
-    follower.lines_came(path, range(arrived.line, arrived.end_line + 1), source.path)
+    lines = {number for one in arrived for number in range(one.line, one.end_line + 1)}
+    follower.lines_came(path, lines, source.path)
     followed = follower.follow()
-    return draft.require(path).section(arrived.heading), followed
+    return [draft.require(path).section(one.heading) for one in arrived], followed
+
+
+def _put(category: Category, entry: Entry, headings: int) -> str:
+    """Gives its title there."""
+    slot = category.new_entry(entry.title)
+    leaving = entry.with_title(slot.title, category.type)
+    # At another level it would seem to hold the entries after it, or to be part of the one before.
+    line = leaving.heading_line
+    line = HASHES.sub("### ", line, count=1) if headings == 1 and HASHES.match(line) else line
+    return category.put(replace(slot, heading_line=line, body=leaving.body)).title
 
 
 def _write(
@@ -222,7 +237,10 @@ def _writable(draft: Draft, note: Note) -> Note:
     return note
 
 
-def _split_headings(note: Note, entry: Entry) -> tuple[list[Heading], list[Heading]]:
-    """Those of the entry, and the others."""
-    inside = [one for one in note.headings if entry.line <= one.line <= entry.end_line]
-    return inside, [one for one in note.headings if one not in inside]
+def _split_headings(
+    note: Note, entries: Sequence[Entry]
+) -> tuple[list[list[Heading]], list[Heading]]:
+    """Those of each entry, and the others."""
+    at = {heading.line: heading for heading in note.headings}
+    inside = [[at.pop(n) for n in range(one.line, one.end_line + 1) if n in at] for one in entries]
+    return inside, list(at.values())

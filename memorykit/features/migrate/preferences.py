@@ -1,14 +1,14 @@
 """Split preferences.md: who the user is goes to the profile, and how to work to the behaviors."""
 
 import re
-from collections import Counter
+from collections import deque
 from collections.abc import Sequence
 
 from memorykit.errors import Refused
 from memorykit.features.distill.holding import write_context
 from memorykit.features.migrate.prose import headings_above, make_entries
 from memorykit.features.migrate.report import Migration, entries
-from memorykit.features.moving import move_entry
+from memorykit.features.moving import move_entries
 from memorykit.features.relinking import Place, relink
 from memorykit.features.suggest.cues import type_of_heading, weigh
 from memorykit.notes.entries import Entry
@@ -16,6 +16,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPES
+from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
 PREFERENCES = "memory/preferences.md"
@@ -34,24 +35,21 @@ def split_preferences(draft: Draft, language: str, report: Migration) -> None:
         report.skipped.append(obstacle)
         return
     make_entries(draft, note, _profile_or_behavior, language, report, whole=True)
-    moved = Counter[str]()
+    note = draft.require(PREFERENCES)
+    above = [[one.title for one in headings_above(note, entry.heading)] for entry in note.entries]
+    draft.edit(PREFERENCES, _context_edits(note, above, language))
+    arrived = _move_all(draft, language, report)
+    if not arrived or draft.require(PREFERENCES).entries:
+        return
     first_under: dict[str, Place] = {}
-    contexts: list[str] = []
-    while (note := draft.require(PREFERENCES)).entries:
-        above = [heading.title for heading in headings_above(note, note.entries[0].heading)]
-        try:
-            entry = _move(draft, note.entries[0], above, language, report)
-        except Refused as reason:
-            report.skipped.append(Problem(PREFERENCES, note.entries[0].line, str(reason)))
-            break
-        moved[entry.path] += 1
-        contexts.append(entry.body.value("context"))
-        for title in ("", *above):
-            first_under.setdefault(title, Place.of(entry.path, entry.heading))
-    for path, number in moved.items():
-        report.did(PREFERENCES, f"gives {entries(number)} to {path}")
-    if moved and _says_nothing_more(note, first_under, "\n".join(contexts)):
-        _remove(draft, note, first_under, report)
+    contexts = []
+    for entry, titles in zip(note.entries, above, strict=True):
+        there = arrived[entry.type or "P"].popleft()
+        contexts.append(there.body.value("context"))
+        for title in ("", *titles):
+            first_under.setdefault(title, Place.of(there.path, there.heading))
+    if _says_nothing_more(left := draft.require(PREFERENCES), first_under, "\n".join(contexts)):
+        _remove(draft, left, first_under, report)
 
 
 def _profile_or_behavior(above: Sequence[str], text: str) -> str:
@@ -63,15 +61,29 @@ def _profile_or_behavior(above: Sequence[str], text: str) -> str:
     return "B" if weights.types["B"] > weights.types["P"] else "P"
 
 
-def _move(draft: Draft, entry: Entry, above: list[str], language: str, report: Migration) -> Entry:
-    if above and not entry.body.value("context"):
-        placed = entry.with_value("context", write_context(above, ()), language)
-        draft.edit(PREFERENCES, [placed.edit()])
-        entry = draft.require(PREFERENCES).entries[0]
-    entry, followed = move_entry(draft, entry, TYPES[entry.type or "P"].path, language)
-    report._refs |= followed.refs
-    report.skipped += followed.skipped
-    return entry
+def _context_edits(note: Note, above: list[list[str]], language: str) -> list[Edit]:
+    return [
+        entry.with_value("context", write_context(titles, ()), language).edit()
+        for entry, titles in zip(note.entries, above, strict=True)
+        if titles and not entry.body.value("context")
+    ]
+
+
+def _move_all(draft: Draft, language: str, report: Migration) -> dict[str, deque[Entry]]:
+    """A type at a time, since each move reads every reference in the vault."""
+    arrived = {}
+    for type in dict.fromkeys(entry.type or "P" for entry in draft.require(PREFERENCES).entries):
+        leaving = [one for one in draft.require(PREFERENCES).entries if (one.type or "P") == type]
+        try:
+            there, followed = move_entries(draft, leaving, TYPES[type].path, language)
+        except Refused as reason:
+            report.skipped.append(Problem(PREFERENCES, leaving[0].line, str(reason)))
+            continue
+        arrived[type] = deque(there)
+        report._refs |= followed.refs
+        report.skipped += followed.skipped
+        report.did(PREFERENCES, f"gives {entries(len(there))} to {TYPES[type].path}")
+    return arrived
 
 
 def _says_nothing_more(note: Note, first_under: dict[str, Place], contexts: str) -> bool:
