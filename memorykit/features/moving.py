@@ -82,7 +82,7 @@ def move_entry(draft: Draft, entry: Entry, path: str, language: str) -> tuple[En
 def move_entries(
     draft: Draft, entries: Sequence[Entry], path: str, language: str
 ) -> tuple[list[Entry], Followed]:
-    """Move entries of one file and type to the file `path`. Gives them as they are there.
+    """Move entries of one file to the file `path`. Gives them as they are there.
 
     Their type becomes that of the category file, else it stays. A title that is taken gets a
     number. The caller refreshes the summaries, and lets usage follow `.refs`.
@@ -93,7 +93,8 @@ def move_entries(
     type = TYPE_OF_FILE.get(path) or first.type or "K"
     source, was_there = _writable(draft, draft.require(first.path)), draft.read(path)
     follower = Follower(draft, [source.path, path])
-    if was_there is None and posixpath.basename(path) != TYPES[type].path.split("/")[-1]:
+    named_for_type = map(posixpath.basename, (TYPES[type].path, layout.cold_path(type)))
+    if was_there is None and posixpath.basename(path) not in named_for_type:
         draft.write(path, f"# {Note(path, b'').title}\n".encode())
     category = Category(draft, type, language, path)
     target = _writable(draft, category.note)
@@ -121,7 +122,8 @@ def move_entries(
 def _put(category: Category, entry: Entry, headings: int) -> str:
     """Gives its title there."""
     slot = category.new_entry(entry.title)
-    leaving = entry.with_title(slot.title, category.type)
+    type = TYPE_OF_FILE.get(category.path) or entry.type or category.type
+    leaving = entry.with_title(slot.title, type)
     # At another level it would seem to hold the entries after it, or to be part of the one before.
     line = leaving.heading_line
     line = HASHES.sub("### ", line, count=1) if headings == 1 and HASHES.match(line) else line

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from memorykit.notes.dates import DAY, read_date
+from memorykit.notes.tags import TYPES
 
 DIGEST = "MEMORY.md"
 MEMORY = "memory/"
@@ -25,6 +26,11 @@ _SYNC_CONFLICT = re.compile(
     r"\.sync-conflict-\d|conflicted copy|[(（][^)）]*(?:conflict|冲突)[^)）]*[)）]|\.conflict-\d",
     re.IGNORECASE,
 )
+
+
+def cold_path(type: str) -> str:
+    """Not the category file's own name, which a reference from the cold folder would then mean."""
+    return f"{COLD}cold-{TYPES[type].path.removeprefix(MEMORY)}"
 
 
 def log_path(day: date) -> str:

@@ -142,3 +142,19 @@ def test_nothing_moves_to_a_cold_folder_that_is_not_searched(vault, write, root)
     vault._workspace.refresh_config()
     vault.heartbeat()
     assert not (root / "memory/cold").exists()
+
+
+def test_entries_that_leave_together_still_refer_to_each_other(vault, write, read):
+    write("memory/knowledge.md", "# Knowledge\n\n### [K] Port\nIt is 8443. → skills.md#Relay\n")
+    write(
+        "memory/skills.md",
+        "# Skills\n\n### [S] Relay\nUse the relay. → knowledge.md#Port\n\n"
+        "### [B] Ask first\nAsk before a restart.\n",
+    )
+    vault.config.set("quota.max_entries", 1)
+    assert "Moved the coldest 3 entries" in notices(vault)
+    assert not vault.check().problems
+    assert "cold-skills.md#Relay" in read("memory/cold/cold-knowledge.md")
+    skills = read("memory/cold/cold-skills.md")
+    assert "cold-knowledge.md#Port" in skills
+    assert "[S] Relay" in skills and "[B] Ask first" in skills

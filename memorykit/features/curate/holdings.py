@@ -2,17 +2,12 @@
 
 from memorykit.errors import Refused
 from memorykit.notes.entries import Entry
-from memorykit.notes.layout import COLD, HAND_KEPT, MEMORY
-from memorykit.notes.tags import TYPE_OF_FILE, TYPES
+from memorykit.notes.layout import COLD, HAND_KEPT
+from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
 
 #: Where capture leaves its candidates, out of git.
 CAPTURED = "memory/captured/"
-
-
-def cold_path(type: str) -> str:
-    """Not the category file's own name, which a reference from the cold folder would then mean."""
-    return f"{COLD}cold-{TYPES[type].path.removeprefix(MEMORY)}"
 
 
 def curated_paths(draft: Draft) -> list[str]:

@@ -1,22 +1,19 @@
 """Keep a vault within its quotas. Entries move to the cold folder; no memory is deleted."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 
 from memorykit.features.curate.heat import Heat, by_heat
-from memorykit.features.curate.holdings import cold_path
 from memorykit.features.curate.sizes import Quota, quotas
 from memorykit.features.curate.statuses import UNDECIDED
-from memorykit.features.distill.category import Category, removal
 from memorykit.features.distill.upkeep import refresh_generated
-from memorykit.features.following import Follower
 from memorykit.features.history import shed
 from memorykit.features.language import vault_language
+from memorykit.features.moving import move_entries
 from memorykit.features.workspace import Workspace
 from memorykit.notes.blocks import open_fence
 from memorykit.notes.entries import IMPORTANT, Entry
-from memorykit.notes.layout import COLD
+from memorykit.notes.layout import COLD, cold_path
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
@@ -68,7 +65,7 @@ def _move_coldest(workspace: Workspace, name: str) -> str | None:
         leaving = _enough(_movable(workspace, draft), name, _excess(workspace, name))
         if not leaving:
             return 0, {}
-        refs = move_to_cold(draft, leaving, vault_language(draft, workspace.config))
+        refs = _move_to_cold(draft, leaving, vault_language(draft, workspace.config))
         refresh_generated(draft, workspace.config)
         return len(leaving), refs
 
@@ -106,35 +103,12 @@ def _enough(movable: Sequence[tuple[Entry, Heat]], name: str, excess: int) -> li
     return leaving
 
 
-def move_to_cold(draft: Draft, entries: Sequence[Entry], language: str) -> dict[str, str]:
-    """All at once, since following references reads every note. Gives old ref → new ref."""
-    by_file = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: entry.line):
-        by_file[entry.path].append(entry)
-    targets = [cold_path(TYPE_OF_FILE[path]) for path in by_file]
-    follower = Follower(draft, [*by_file, *targets])
-    for leaving in by_file.values():
-        _move(draft, follower, leaving, language)
-    return follower.follow().refs
-
-
-def _move(draft: Draft, follower: Follower, entries: Sequence[Entry], language: str) -> None:
-    source = draft.require(entries[0].path)
-    type = TYPE_OF_FILE[source.path]
-    cold = Category(draft, type, language, cold_path(type))
-    lines: list[str] = []
-    for entry in entries:
-        title = cold.put(cold.new_entry(entry.title)).title
-        # Outside its category file, only a tag makes a section an entry.
-        lines += ["", *entry.with_title(title, entry.type or type).lines]
-    draft.write(cold.path, cold.note.edited([cold.note.appending(lines[1:])]))
-    draft.edit(source.path, [removal(source, entry) for entry in entries])
-
-    now, before = draft.require(cold.path), len(cold.note.headings)
-    gone = {number for entry in entries for number in range(entry.line, entry.end_line + 1)}
-    moved = [heading for heading in source.headings if heading.line in gone]
-    stayed = [heading for heading in source.headings if heading.line not in gone]
-    follower.headings_went(source.path, moved, now.path, now.headings[before:])
-    follower.headings_went(source.path, stayed, source.path, draft.require(source.path).headings)
-    follower.headings_went(now.path, cold.note.headings, now.path, now.headings[:before])
-    follower.lines_came(now.path, range(len(cold.note.lines) + 1, len(now.lines) + 1), source.path)
+def _move_to_cold(draft: Draft, entries: Sequence[Entry], language: str) -> dict[str, str]:
+    """A file at a time, since each move reads every reference. Gives old ref → new ref."""
+    chosen, refs = {entry.ref for entry in entries}, dict[str, str]()
+    for path in sorted({entry.path for entry in entries}):
+        # Read again: an earlier move may have rewritten references in these.
+        leaving = [entry for entry in draft.require(path).entries if entry.ref in chosen]
+        _, followed = move_entries(draft, leaving, cold_path(TYPE_OF_FILE[path]), language)
+        refs |= followed.refs
+    return refs

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from memorykit.errors import MemorykitError, Refused
 from memorykit.features.curate import statuses
-from memorykit.features.curate.holdings import cold_path
 from memorykit.features.distill import merging
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.holding import write_context
@@ -16,6 +15,7 @@ from memorykit.features.distill.report import DistillReport, FiledItem
 from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.relinking import Place
 from memorykit.notes.items import Item
+from memorykit.notes.layout import cold_path
 from memorykit.notes.links import ambiguity
 from memorykit.notes.marks import read_mark, without_mark
 from memorykit.notes.note import Note

@@ -8,7 +8,6 @@ from memorykit.config import Config
 from memorykit.errors import Refused
 from memorykit.features.curate import statuses
 from memorykit.features.curate.evidence import with_evidence
-from memorykit.features.curate.holdings import cold_path
 from memorykit.features.distill import merging
 from memorykit.features.distill.category import Category
 from memorykit.features.distill.lookalikes import lookalikes
@@ -18,6 +17,7 @@ from memorykit.features.workspace import Workspace
 from memorykit.features.writing import given
 from memorykit.features.writing.receipts import Outcome, Receipt, Request, write_entry
 from memorykit.notes.entries import Entry
+from memorykit.notes.layout import cold_path
 from memorykit.notes.tags import require_type
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode, refuse_credentials
