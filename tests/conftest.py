@@ -12,7 +12,9 @@ from hypothesis import HealthCheck, settings
 
 from memorykit.home import folders
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED_DATA = Path(
+    os.environ.get("MEMORYKIT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
+)
 
 settings.register_profile(
     "seeded",
@@ -58,7 +60,7 @@ def vectors(home):
 @pytest.fixture
 def shared_data():
     if not SHARED_DATA.is_dir():
-        pytest.skip("needs the public data sets in ../shared/data")
+        pytest.skip("needs the public data sets: set MEMORYKIT_DATA to their folder")
     return SHARED_DATA
 
 
