@@ -43,8 +43,7 @@ def add(workspace: Workspace, type: str, text: str) -> Added:
         return line
 
     line, _, change = workspace.write("add", append)
-    made = change.id if change else None
-    return Added(str(workspace.root), f"{path}:{line}", path, line, letter, text.strip(), made)
+    return Added(str(workspace.root), f"{path}:{line}", path, line, letter, text.strip(), change)
 
 
 def item_lines(type: str, text: str) -> list[str]:

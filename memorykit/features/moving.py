@@ -155,7 +155,7 @@ def _write(
         ref=done.ref,
         references=done.followed.references,
         changed=plan.paths,
-        change=change.id if change else None,
+        change=change,
         skipped=done.followed.skipped,
         dry_run=dry_run,
         diff=plan.diff() if dry_run else "",

@@ -13,7 +13,7 @@ from memorykit.home import folders
 from memorykit.notes.note import Note
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Plan, Purpose
-from memorykit.store.store import Change, Store
+from memorykit.store.store import Store
 
 if TYPE_CHECKING:
     from memorykit.features.search import Index
@@ -28,8 +28,8 @@ _CACHED_BYTES = 3_000_000
 class Written(NamedTuple, Generic[T]):
     result: T
     plan: Plan
-    #: None for a dry run, and when there was nothing to change.
-    change: Change | None
+    #: The id to give `undo`. None for a dry run, and when there was nothing to change.
+    change: int | None
 
 
 def local_time() -> datetime:
@@ -102,7 +102,8 @@ class Workspace:
                 result = build(draft)
                 plan = draft.plan(action, purpose)
                 try:
-                    return Written(result, plan, self.store.apply(plan, record=record))
+                    change = self.store.apply(plan, record=record)
+                    return Written(result, plan, change.id if change else None)
                 except Conflict:
                     attempts += 1
                     if attempts == _ATTEMPTS:

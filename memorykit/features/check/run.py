@@ -38,5 +38,5 @@ def check(workspace: Workspace, *, fix: bool = False) -> CheckReport:
     report = inspect(workspace.draft())
     remaining = {(problem.path, problem.message) for problem in report.problems}
     report.fixed = [one for one in found if (one.path, one.message) not in remaining]
-    report.changed, report.change = plan.paths, change.id if change else None
+    report.changed, report.change = plan.paths, change
     return report

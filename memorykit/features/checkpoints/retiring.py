@@ -80,7 +80,7 @@ def apply(workspace: Workspace, plan: Plan) -> Applied:
         summarized = workspace.write("checkpoint summaries", summarize, Purpose.UPKEEP).plan
         applied, moved, change = workspace.write("checkpoint apply", move, Purpose.UPKEEP)
     changed = [*summarized.paths, *moved.paths]
-    return replace(applied, changed=changed, change=change.id if change else None)
+    return replace(applied, changed=changed, change=change)
 
 
 def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> Pinned:
@@ -100,7 +100,7 @@ def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> Pinned:
     action = "checkpoint pin" if pinned else "checkpoint pin --remove"
     restored, plan, change = workspace.write(action, build, Purpose.UPKEEP)
     facts = (str(workspace.root), path_of(cursor), pinned, restored)
-    return Pinned(cursor, *facts, plan.paths, change.id if change else None)
+    return Pinned(cursor, *facts, plan.paths, change)
 
 
 def _check(workspace: Workspace, number: int, group: Group) -> None:

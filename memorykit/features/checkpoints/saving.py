@@ -43,8 +43,8 @@ class Saved:
     task: str
     owner: str
     commit: str
-    #: The id to give `undo`.
     changed: list[str]
+    #: The id to give `undo`.
     change: int | None
 
 
@@ -113,7 +113,7 @@ def save(
     if session:
         in_use.note_use(workspace, new, session)
     facts = (str(workspace.root), path_of(new.cursor), new.task, new.owner, commit)
-    return Saved(new.cursor, *facts, plan.paths, change.id if change else None)
+    return Saved(new.cursor, *facts, plan.paths, change)
 
 
 def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | None) -> Handoff:

@@ -58,7 +58,7 @@ def distill(
         (report, paths), plan, change = workspace.write(
             "distill", file_items, Purpose.UPKEEP, dry_run=dry_run
         )
-        report.changed, report.change = plan.paths, change.id if change else None
+        report.changed, report.change = plan.paths, change
         if dry_run:
             report.diff = plan.diff()
         elif paths:

@@ -65,8 +65,7 @@ def import_commits(
     if len(commits) > limit:
         notices.append(f"Only the newest {limit:,} commits were read. --limit takes more.")
     numbers = (counts["added"], counts["updated"], counts["unchanged"])
-    made = change.id if change else None
-    return ImportedCommits(str(workspace.root), origin, *numbers, plan.paths, made, notices)
+    return ImportedCommits(str(workspace.root), origin, *numbers, plan.paths, change, notices)
 
 
 class _Writer:

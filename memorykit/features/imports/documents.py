@@ -61,8 +61,7 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
         return path, "updated" if earlier else "created", notices
 
     (path, action, notices), plan, change = workspace.write("import-document", build)
-    made = change.id if change else None
-    return ImportedDocument(str(workspace.root), path, origin, action, plan.paths, made, notices)
+    return ImportedDocument(str(workspace.root), path, origin, action, plan.paths, change, notices)
 
 
 def _checked_source(workspace: Workspace, file: Path) -> Path:

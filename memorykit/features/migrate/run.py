@@ -55,7 +55,7 @@ def migrate(
 
     purpose = Purpose.RECORD if outside else Purpose.UPKEEP
     report, plan, change = workspace.write("migrate", build, purpose, dry_run=dry_run)
-    report.changed, report.change = plan.paths, change.id if change else None
+    report.changed, report.change = plan.paths, change
     report.skipped = sorted(set(report.skipped))
     if dry_run:
         report.diff = mask(plan.diff())

@@ -102,7 +102,7 @@ class Suggestions:
 
         _, plan, change = self._workspace.write("accept suggestions", tag)
         self._workspace.refresh_config()
-        return Decided(str(self._workspace.root), chosen, plan.paths, change.id if change else None)
+        return Decided(str(self._workspace.root), chosen, plan.paths, change)
 
     def dismiss(
         self, ids: Sequence[str] = (), *, above: float | None = None, section: str | None = None
@@ -116,7 +116,7 @@ class Suggestions:
             DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
 
         _, plan, change = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP)
-        return Decided(str(self._workspace.root), chosen, plan.paths, change.id if change else None)
+        return Decided(str(self._workspace.root), chosen, plan.paths, change)
 
     def _chosen(
         self, ids: Sequence[str], above: float | None, section: str | None

@@ -41,7 +41,7 @@ class Pages:
             draft.write(path, page_text.new_page(title, question, block))
 
         change = self._workspace.write("page create", build).change
-        return replace(self.show(path), notice=notice, change=change.id if change else None)
+        return replace(self.show(path), notice=notice, change=change)
 
     def show(self, name: str) -> Page:
         """By name, path, title or question. Whether it is stale is found out now."""
@@ -67,7 +67,7 @@ class Pages:
             draft.edit(note.path, [read_page(current).replacing_answer(block)])
 
         change = self._workspace.write("page refresh", build).change
-        return replace(self.show(note.path), notice=notice, change=change.id if change else None)
+        return replace(self.show(note.path), notice=notice, change=change)
 
     def list(self) -> builtins.list[Page]:
         """A page that cannot be read is stale, with no question, and its reason says why."""

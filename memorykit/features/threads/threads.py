@@ -215,7 +215,7 @@ class Threads:
         (note, entry), plan, change = self._workspace.write(f"thread {action}", build_and_keep)
         now, root = read_thread(note), str(self._workspace.root)
         facts = (now.path, mask(now.title), now.status, len(now.steps))
-        return Recorded(now.id, root, *facts, plan.paths, change.id if change else None, entry)
+        return Recorded(now.id, root, *facts, plan.paths, change, entry)
 
     def _refresh(self, draft: Draft) -> None:
         from memorykit.features.distill.upkeep import refresh_generated

@@ -79,7 +79,7 @@ def write_entry(
         if request and (earlier := _earlier(workspace, request)):
             return earlier
         outcome, _, change = workspace.write(action, build_all, purpose)
-        receipt = read_back(workspace, outcome, change.id if change else None)
+        receipt = read_back(workspace, outcome, change)
         if request and request.id:
             _record(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
