@@ -6,6 +6,7 @@ from typing import Any
 
 from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.suggest.suggestions import Suggestions
+from memorykit.features.threads.threads import Recorded
 from memorykit.features.writing.receipts import Receipt
 from memorykit.surfaces.web.pages import is_locked, known_backup
 from memorykit.surfaces.web.visit import Visit
@@ -70,21 +71,30 @@ def decide(visit: Visit, form: Form) -> Done:
 
 
 def keep_all(visit: Visit, _: Form) -> Done:
-    return _undoable(visit, "kept", visit.vault.review.keep_all)
+    """It gives only a count. Under the lock, the newest change is its own."""
+
+    def newest() -> int | None:
+        return next((one.id for one in visit.vault.history.list(limit=1, diff=False)), None)
+
+    with visit.scope.workspace.store.lock():
+        before = newest()
+        visit.vault.review.keep_all()
+        after = newest()
+    return _if_changed(visit, "kept", None if after == before else after)
 
 
 def tag(visit: Visit, form: Form) -> Done:
     suggestions = Suggestions(visit.scope.workspace, [form["log"]])
-    return _undoable(visit, "tagged", lambda: suggestions.accept([form["id"]], type=form["type"]))
+    return _if_changed(visit, "tagged", suggestions.accept([form["id"]], type=form["type"]).change)
 
 
 def dismiss(visit: Visit, form: Form) -> Done:
     suggestions = Suggestions(visit.scope.workspace, [form["log"]])
-    return _undoable(visit, "dismissed", lambda: suggestions.dismiss([form["id"]]))
+    return _if_changed(visit, "dismissed", suggestions.dismiss([form["id"]]).change)
 
 
 def mend(visit: Visit, _: Form) -> Done:
-    return _undoable(visit, "mended", lambda: visit.vault.check(fix=True))
+    return _if_changed(visit, "mended", visit.vault.check(fix=True).change)
 
 
 def load_model(visit: Visit, _: Form) -> Done:
@@ -96,7 +106,7 @@ def load_model(visit: Visit, _: Form) -> Done:
 
 def thread(visit: Visit, form: Form) -> Done:
     threads, id, text = visit.vault.threads, form["id"], form.get("text", "")
-    moves: dict[str, Callable[[], object]] = {
+    moves: dict[str, Callable[[], Recorded]] = {
         "advance": lambda: threads.advance(id, text, by="dashboard"),
         "interrupt": lambda: threads.interrupt(id, text, by="dashboard"),
         "resume": lambda: threads.resume(id, by="dashboard"),
@@ -104,7 +114,7 @@ def thread(visit: Visit, form: Form) -> Done:
     }
     if form["move"] not in moves:
         raise NotFound(f"There is no such move. Use one of {', '.join(moves)}.")
-    return _undoable(visit, "saved", moves[form["move"]])
+    return _if_changed(visit, "saved", moves[form["move"]]().change)
 
 
 def create_page(visit: Visit, form: Form) -> Done:
@@ -150,17 +160,8 @@ def _done(visit: Visit, action: str, change: int | None = None) -> Done:
     return Done(visit.messages.term("done", action), undo)
 
 
-def _undoable(visit: Visit, action: str, write: Callable[[], object]) -> Done:
-    """For a write that gives no receipt. Under the lock, the newest change is its own."""
-
-    def newest() -> int | None:
-        return next((one.id for one in visit.vault.history.list(limit=1, diff=False)), None)
-
-    with visit.scope.workspace.store.lock():
-        before = newest()
-        write()
-        after = newest()
-    return _done(visit, "unchanged") if after == before else _done(visit, action, after)
+def _if_changed(visit: Visit, action: str, change: int | None) -> Done:
+    return _done(visit, action if change else "unchanged", change)
 
 
 ACTIONS: dict[str, Callable[[Visit, Form], Done]] = {
