@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.arrays import Floats, unit_rows
 from indexer.models import ModelUnavailable
+from indexer.models.servers import client_for, complaint_in
 
 _BATCH = 32
 _QUERY_TIMEOUT = httpx.Timeout(10, connect=2)
@@ -27,15 +28,9 @@ class EndpointEmbedder:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailable(f"the key for {self._url} holds a character that no key has")
         try:
-            self._client = httpx.Client(
-                headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-                # Notes meant for a server on this machine must not go out to a proxy.
-                trust_env=urlsplit(base_url).hostname not in ("localhost", "127.0.0.1", "::1"),
-            )
-        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
-            raise ModelUnavailable(
-                "the proxy or certificates that the environment names cannot be used"
-            ) from error
+            self._client = client_for(urlsplit(base_url).hostname, self._key)
+        except httpx.ConnectError as error:
+            raise ModelUnavailable(str(error)) from error
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
         timeout = _QUERY_TIMEOUT if queries else _BATCH_TIMEOUT
@@ -59,8 +54,7 @@ class EndpointEmbedder:
             if len(texts[0]) > _SHORT_ENOUGH:
                 return self._request([texts[0][: len(texts[0]) // 2]], timeout)
         if not response.is_success:
-            said = response.text.replace(self._key, "[key]") if self._key else response.text
-            said = " ".join(self._mask(said[:2000]).split())[:120]
+            said = complaint_in(response.text, self._key, self._mask)
             raise ModelUnavailable(f"{self._url} answered HTTP {response.status_code}: {said}")
         return self._vectors(response, len(texts))
 

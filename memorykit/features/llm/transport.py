@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from indexer.models.servers import client_for, complaint_in
 from memorykit.config.synthesis import LlmConfig
 from memorykit.features.llm.budget import LlmUnavailable, Reservation
 from memorykit.notes.secrets import mask
@@ -44,8 +45,7 @@ class Call:
             self._reservation.settle(0)
         if reply.retry_after:
             self._reservation.hold_off(reply.retry_after)
-        said = reply.text.replace(self._key, "[key]") if self._key else reply.text
-        said = " ".join(mask(said[:2000]).split())[:120]
+        said = complaint_in(reply.text, self._key, mask)
         raise LlmUnavailable(f"the server answered HTTP {reply.status} {said}".rstrip())
 
     def _post_patiently(self, body: dict[str, Any]) -> _Reply:
@@ -77,14 +77,13 @@ class Call:
         base = httpx.URL(self._config.endpoint)
         path = base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         left = max(self._deadline - time.monotonic(), 0.01)
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         with (
-            self._client(base) as client,
+            client_for(base.host, self._key) as client,
             client.stream(
                 "POST",
                 base.copy_with(path=path),
                 content=json.dumps(body).encode(),
-                headers={"Content-Type": "application/json", **headers},
+                headers={"Content-Type": "application/json"},
                 timeout=httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
             ) as response,
         ):
@@ -97,14 +96,6 @@ class Call:
                     raise LlmUnavailable("its answer is far too long")
             pause = _seconds(response.headers.get("Retry-After", ""))
             return _Reply(response.status_code, received.decode("utf-8", "replace"), pause)
-
-    def _client(self, base: httpx.URL) -> httpx.Client:
-        try:
-            # What is meant for this machine must not take a detour through a proxy.
-            return httpx.Client(trust_env=base.host not in ("localhost", "127.0.0.1", "::1"))
-        except (ImportError, ValueError, OSError) as error:
-            unusable = "the proxy or certificates that the environment names cannot be used"
-            raise httpx.ConnectError(unusable) from error
 
 
 def _plainer(body: dict[str, Any], complaint: str) -> dict[str, Any]:
