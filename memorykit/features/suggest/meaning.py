@@ -4,18 +4,15 @@ A ridge regression is fitted to examples.txt on the spot, so it suits whichever 
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from indexer.arrays import Floats
 from indexer.models import Progress
-from memorykit.errors import MemorykitError
 from memorykit.features.search.models import embedding_model
 from memorykit.features.workspace import Workspace
-from memorykit.home import folders
-from memorykit.home.ledger import Ledger
+from memorykit.home.cache import Cache
 from memorykit.notes.tags import TYPES
 from memorykit.notes.text import version_of
 
@@ -37,9 +34,8 @@ def likeness(
     recipe = f"{embedding_model(workspace.config.index).recipe} {_RIDGE} {version_of(examples)}"
     keys = [version_of(f"{recipe} {text}") for text in texts]
     # Only hashes and scores: a year of logs takes minutes to embed, and no text is kept.
-    cache, known = Ledger(folders.index_dir(workspace.root) / "suggest.json"), {}
-    with suppress(MemorykitError, OSError):
-        known = cache.read()
+    cache = Cache(workspace.root, "suggest")
+    known = cache.read()
     new = list(
         {key: text for key, text in zip(keys, texts, strict=True) if key not in known}.items()
     )
@@ -51,9 +47,7 @@ def likeness(
             known |= zip(batch, score(vectors).round(3).tolist(), strict=True)
             if progress:
                 progress("embed", start + len(batch), len(new))
-        with suppress(MemorykitError, OSError), cache.update() as stored:
-            stored.clear()
-            stored |= {key: known[key] for key in keys}
+        cache.replace({key: known[key] for key in keys})
     return [dict(zip(LABELS, known[key], strict=True)) for key in keys]
 
 

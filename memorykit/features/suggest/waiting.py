@@ -2,18 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from memorykit import __version__
-from memorykit.errors import MemorykitError
 from memorykit.features.forget.tombstones import FORGOTTEN, Tombstones
 from memorykit.features.hash_lists import HashList
 from memorykit.features.suggest.judging import LIKELY, judge
 from memorykit.features.suggest.untagged import Untagged, untagged_items
 from memorykit.features.workspace import Workspace
-from memorykit.home import folders
-from memorykit.home.ledger import Ledger
+from memorykit.home.cache import Cache
 from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
 
@@ -43,9 +40,8 @@ def count_waiting(workspace: Workspace, draft: Draft, budget: float = math.inf) 
 
     Logs that were not counted before are read newest first, until `budget` bytes are used up.
     """
-    cache, known = Ledger(folders.index_dir(workspace.root) / "waiting.json"), {}
-    with suppress(MemorykitError, OSError):
-        known = cache.read()
+    cache = Cache(workspace.root, "waiting")
+    known = cache.read()
     # A log's count holds until the log, one of these lists or the program changes.
     lists = [draft.read(path) for path in (DISMISSED.path, FORGOTTEN.path)]
     decided = version_of(f"{__version__} {lists!r}")
@@ -59,9 +55,7 @@ def count_waiting(workspace: Workspace, draft: Draft, budget: float = math.inf) 
             budget -= len(log.data)
             counts[key] = _count_in(draft, log.path)
     if counts != known:
-        with suppress(MemorykitError, OSError), cache.update() as stored:
-            stored.clear()
-            stored |= counts
+        cache.replace(counts)
     return Count(sum(counts.values()), len(counts) == len(logs))
 
 
