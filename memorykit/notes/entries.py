@@ -12,6 +12,7 @@ from memorykit.notes.headings import HASHES, Heading, heading_text
 from memorykit.notes.labels import (
     FORMER_TITLE,
     LABELS,
+    is_plain_value,
     read_importance,
     read_label,
     read_status,
@@ -176,6 +177,13 @@ class Entry:
         replaced = Statement((label + old.lines[0], *old.lines[1:]), day)
         history = [replaced, *self.body.statements("history")]
         return self.with_statements("history", history, language)
+
+    def with_fact(self, field: str, value: str, day: datetime.date, language: str) -> "Entry":
+        """What the owner wrote beside or instead of a plain value goes to History."""
+        entry, old = self, self.body.value(field)
+        if old and not is_plain_value(field, old):
+            entry = self.with_history(field, Statement.of(old), day, language)
+        return entry.with_value(field, value, language)
 
     def with_title(self, title: str, type: str | None = None) -> "Entry":
         hashes = HASHES.match(self.heading_line)

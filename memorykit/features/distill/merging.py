@@ -17,7 +17,7 @@ from memorykit.features.distill.holding import (
 from memorykit.features.distill.replacing import correct, renew_title, replace_field
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry, title_for
-from memorykit.notes.labels import LABELS, is_plain_value
+from memorykit.notes.labels import LABELS
 from memorykit.notes.said import Said
 from memorykit.notes.wording import fold
 
@@ -161,18 +161,10 @@ def _with_bookkeeping(entry: Entry, filing: Filing, language: str) -> Entry:
     for field, value in filing.said.facts.items():
         old = entry.body.value(field)
         if not old or (is_newest and old != value):
-            entry = _with_fact(entry, field, value, filing.day, language)
+            entry = entry.with_fact(field, value, filing.day, language)
     for reference in filing.related:
         entry = entry.with_listed("related", reference, language)
     entry = entry.with_listed("source", filing.source, language)
     if is_newest and (entry.period or not entry.body.value("date")):
-        entry = _with_fact(entry, "date", filing.day.isoformat(), filing.day, language)
+        entry = entry.with_fact("date", filing.day.isoformat(), filing.day, language)
     return entry
-
-
-def _with_fact(entry: Entry, field: str, value: str, day: date, language: str) -> Entry:
-    """What the owner wrote beside or instead of a plain value goes to History."""
-    old = entry.body.value(field)
-    if old and not is_plain_value(field, old):
-        entry = entry.with_history(field, Statement.of(old), day, language)
-    return entry.with_value(field, value, language)

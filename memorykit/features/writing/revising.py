@@ -19,7 +19,6 @@ from memorykit.features.writing.receipts import Outcome, Receipt, Request, write
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
-from memorykit.notes.labels import is_plain_value
 from memorykit.notes.references import write_reference
 from memorykit.notes.secrets import find_credentials, is_masked
 from memorykit.store.draft import Draft
@@ -88,13 +87,10 @@ def apply_revision(
 
 
 def _dated(entry: Entry, day: date, language: str) -> Entry:
-    """An event keeps the day on which it happened, and an owner's remark goes to History."""
-    old = entry.body.value("date")
-    if old and entry.type == "E":
+    """An event keeps the day on which it happened."""
+    if entry.type == "E" and entry.body.value("date"):
         return entry
-    if old and not is_plain_value("date", old):
-        entry = entry.with_history("date", Statement.of(old), day, language)
-    return entry.with_value("date", day.isoformat(), language)
+    return entry.with_fact("date", day.isoformat(), day, language)
 
 
 def _reworded(category: Category, entry: Entry, revision: Revision, day: date) -> Entry:
