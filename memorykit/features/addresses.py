@@ -8,7 +8,7 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.layout import COLD
 from memorykit.notes.note import Note
 from memorykit.notes.passages import passages
-from memorykit.notes.references import read_references
+from memorykit.notes.references import ARROWS, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
@@ -41,7 +41,7 @@ def locate(draft: Draft, ref: str) -> Located:
     if lines := _LINES.fullmatch(ref):
         note = draft.require(_resolve(draft, lines[1], "")[0])
         return _at_line(note, int(lines[2]), int(lines[3] or 0))
-    written = next(read_references(ref), None) if ref.startswith(("→", "->", "[")) else None
+    written = next(read_references(ref), None) if ref.startswith((*ARROWS, "[")) else None
     if written:
         path, anchor = written.path, written.anchor
     elif file := _FILE.fullmatch(ref):

@@ -1,7 +1,6 @@
 """Whole copies of a vault's notes and settings, kept outside it."""
 
 import os
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from memorykit.errors import MemorykitError, NotFound, Refused, did_you_mean
 from memorykit.features.history import is_within, relative_path
 from memorykit.home.folders import VAULT_MARKER
+from memorykit.notes.links import fold_path
 from memorykit.store import archive
 from memorykit.store.plan import FileChange, Plan, Purpose
 
@@ -150,18 +150,14 @@ class Backups:
 
     def _not_among(self, saved: Collection[str]) -> Sequence[str]:
         """On macOS and Windows, Tea.md that has become tea.md is still the file that was saved."""
-        root, spellings = self._store.root, {_folded(path): path for path in saved}
+        root, spellings = self._store.root, {fold_path(path): path for path in saved}
 
         def is_respelled(path: str) -> bool:
-            twin = spellings.get(_folded(path))
+            twin = spellings.get(fold_path(path))
             return bool(twin and (root / twin).exists() and (root / twin).samefile(root / path))
 
         present = self._store.scan().files
         return [path for path in present if path not in saved and not is_respelled(path)]
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _describe(path: Path, verify: bool) -> Backup:

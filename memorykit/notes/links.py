@@ -23,7 +23,7 @@ class Paths:
         self.all = set(paths)
         self._named: dict[str, list[str]] = defaultdict(list)
         for path in sorted(self.all):
-            self._named[_fold(posixpath.basename(path))].append(path)
+            self._named[fold_path(posixpath.basename(path))].append(path)
 
     def find(self, source: str, written: str) -> list[str]:
         """Beside `source`, else in memory/, else from the root, else anywhere by that name."""
@@ -32,9 +32,9 @@ class Paths:
         places = places_for(source, written)
         if direct := next((place for place in places if place in self.all), None):
             return [direct]
-        ending = _fold(f"/{posixpath.normpath(written)}")
+        ending = fold_path(f"/{posixpath.normpath(written)}")
         named = self._named.get(posixpath.basename(ending), [])
-        return [path for path in named if _fold(f"/{path}").endswith(ending)]
+        return [path for path in named if fold_path(f"/{path}").endswith(ending)]
 
 
 class Target(NamedTuple):
@@ -114,5 +114,6 @@ def _anchors_to_offer(headings: Iterable[Heading]) -> list[str]:
     return [f"#{one.anchor}" for one in headings if not holds_a_credential(one.title)]
 
 
-def _fold(path: str) -> str:
+def fold_path(path: str) -> str:
+    """Equal for the spellings that macOS and Windows take for one file."""
     return unicodedata.normalize("NFC", path).casefold()

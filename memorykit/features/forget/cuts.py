@@ -10,7 +10,7 @@ from memorykit.notes.blocks import BULLET
 from memorykit.notes.labels import read_label
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
-from memorykit.notes.references import Reference
+from memorykit.notes.references import ARROWS, Reference
 from memorykit.notes.tags import read_tag
 
 #: Stands where words were taken out of someone's sentence.
@@ -71,7 +71,7 @@ def gapped(line: str, spans: Sequence[tuple[int, int]]) -> str:
 def without_reference(line: str, reference: Reference) -> str:
     """An arrow just goes, with its comma. A link in a sentence leaves a gap."""
     before, after = line[: reference.start], line[reference.end :]
-    if not line.startswith(("→", "->"), reference.start):
+    if not line.startswith(ARROWS, reference.start):
         return before + GAP + after
     if following := re.match(r"[,，、;；]\s*(?=→|->)", after):
         return before + after[following.end() :]

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import posixpath
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from indexer import languages
 from memorykit.features.search.bookkeeping import without_bookkeeping
+from memorykit.notes.links import fold_path
 from memorykit.notes.note import Note
 from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
@@ -70,7 +70,7 @@ def digest(data: bytes) -> bytes:
 
 
 def name_of(path: str) -> str:
-    return unicodedata.normalize("NFC", posixpath.basename(path.replace("\\", "/"))).casefold()
+    return fold_path(posixpath.basename(path.replace("\\", "/")))
 
 
 def outline_of(note: Note) -> str:

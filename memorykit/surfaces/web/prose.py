@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from indexer.analysis import matches
-from memorykit.notes.references import Reference, read_references, without_references
+from memorykit.notes.references import ARROWS, Reference, read_references, without_references
 from memorykit.notes.secrets import mask
 
 #: Gives the address of what a reference leads to.
@@ -91,7 +91,7 @@ def _link_references(state: StateCore) -> None:
         address = state.env["link"](target)
         state.env["own"].add(state.md.normalizeLink(address))
         label = reference.label or re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", target)
-        arrow = "→\u00a0" if line.startswith(("→", "->"), reference.start) else ""
+        arrow = "→\u00a0" if line.startswith(ARROWS, reference.start) else ""
         return f"{line[: reference.start]}{arrow}[{label}](<{address}>){line[reference.end :]}"
 
     for token in state.tokens:
