@@ -125,6 +125,14 @@ def vault(root, clock):
 
 
 @pytest.fixture
+def memory(root, clock):
+    from memorykit import Memory
+
+    with Memory.open(root, clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
 def cli(root, capsys):
     """cli("search", "tea", "--json") runs a command on `root`, in this process."""
     from memorykit.surfaces.cli import main

@@ -66,7 +66,7 @@ class Passage:
         """The words to index: no tag, no label of ours, no arrows."""
         if self.kind == "code":
             return self.text
-        return _plain(self.text, self.kind)
+        return "\n".join(_plain_line(line, self.kind) for line in self.text.split("\n")).strip()
 
 
 def passages(note: Note, is_known: IsKnown | None = None) -> list[Passage]:
@@ -202,10 +202,6 @@ class _Cutter:
             history=note.path.startswith(CHECKPOINT_SUMMARIES),
             domain=note.front.text("domain") or None,
         )
-
-
-def _plain(text: str, kind: str) -> str:
-    return "\n".join(_plain_line(line, kind) for line in text.split("\n")).strip()
 
 
 def _plain_line(line: str, kind: str) -> str:

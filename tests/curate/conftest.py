@@ -1,13 +1,5 @@
 import pytest
 
-from memorykit import Memory
-
-
-@pytest.fixture
-def memory(root, clock):
-    with Memory.open(root, clock=clock) as opened:
-        yield opened
-
 
 @pytest.fixture
 def files(root):

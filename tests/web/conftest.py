@@ -4,7 +4,6 @@ import sys
 import httpx
 import pytest
 
-from memorykit import Memory
 from scripts import browser as browsers
 
 LOG = """# 2026-03-03
@@ -40,12 +39,6 @@ def notes(vault, write):
     write("memory/2026-03-03.md", LOG)
     write("memory/trap & 'co'.md", HOSTILE)
     vault.distill()
-
-
-@pytest.fixture
-def memory(root, clock):
-    with Memory.open(root, clock=clock) as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -46,9 +46,7 @@ class Likeness:
         wanted = {self._row[ref] for ref in refs if ref in self._row}
         rows = sorted(wanted)
         languages = np.array([language_of(one.text) == "zh" for one in self._entries], np.int64)
-        near = {
-            (one, other) for one, other, _ in twins(self._vectors, languages, rows, *self._bars)
-        }
+        near = set(twins(self._vectors, languages, rows, *self._bars))
         near |= {
             pair for pair in _same_but_for_values(self._entries) if not wanted.isdisjoint(pair)
         }

@@ -26,9 +26,9 @@ class Bar:
 
 def twins(
     vectors: Floats, languages: Integers, rows: Sequence[int], same: Bar, foreign: Bar
-) -> Iterator[tuple[int, int, float]]:
-    """Pairs with one of `rows`, and their cosine. Each language is a neighbourhood of its own,
-    because a translation is further away than a neighbour in the same language."""
+) -> Iterator[tuple[int, int]]:
+    """Pairs with one of `rows`. Each language is a neighbourhood of its own, because a
+    translation is further away than a neighbour in the same language."""
     found: list[tuple[int, int, float]] = []
     for language in np.unique(languages):
         columns = np.flatnonzero(languages == language)
@@ -42,7 +42,7 @@ def twins(
         around = crowding[one, int(languages[other])] + crowding[other, int(languages[one])]
         bar = same if languages[one] == languages[other] else foreign
         if cosine - around / 2 >= bar.lead:
-            yield one, other, cosine
+            yield one, other
 
 
 def _crowding(

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command, group
-from memorykit.surfaces.cli.options import (
-    dry_run_option,
-)
+from memorykit.surfaces.cli.options import dry_run_option
 from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines, size
 
 if TYPE_CHECKING:

@@ -6,9 +6,7 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.options import (
-    dry_run_option,
-)
+from memorykit.surfaces.cli.options import dry_run_option
 from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:

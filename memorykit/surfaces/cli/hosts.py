@@ -9,10 +9,7 @@ import click
 from memorykit.errors import BadInput, MemorykitError
 from memorykit.surfaces.cli import complete, wording
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.options import (
-    dry_run_option,
-    together,
-)
+from memorykit.surfaces.cli.options import dry_run_option, together
 
 if TYPE_CHECKING:
     from memorykit.features.hosts.installing import Outcome

@@ -10,9 +10,7 @@ from memorykit.errors import NotFound
 from memorykit.home import locate
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.options import (
-    dry_run_option,
-)
+from memorykit.surfaces.cli.options import dry_run_option
 
 if TYPE_CHECKING:
     from memorykit.features.migrate.report import Migration

@@ -6,9 +6,7 @@ import click
 
 from memorykit.surfaces.cli import wording
 from memorykit.surfaces.cli.command import Invocation, command, group
-from memorykit.surfaces.cli.options import (
-    given_text,
-)
+from memorykit.surfaces.cli.options import given_text
 
 if TYPE_CHECKING:
     from memorykit.features.synthesis.results import Page
