@@ -16,10 +16,10 @@ import psutil
 
 from benchmarks.common import DATA, data, locomo, mixed, print_table, scratch_home
 from memorykit import Vault
-from memorykit.features.capture.judging import judge
-from memorykit.features.capture.waiting import waiting_entries
-from memorykit.features.workspace import Workspace
-from memorykit.notes.wording import language_of
+from memorykit.entries.candidates import candidate_entries
+from memorykit.features.capture.classify import classify
+from memorykit.text.words import language_of
+from memorykit.workspace.workspace import Workspace
 
 SETS = Path(__file__).parent / "capture_sets"
 
@@ -52,7 +52,7 @@ def kept(messages: list[Labelled], folder: Path) -> list[bool]:
         lines = (transcript_line(one.role, one.text, folder) for one in messages)
         chat.write_text("".join(lines), encoding="utf-8")
         vault.backfill("claude", chat)
-    entries = waiting_entries(Workspace(folder).draft())
+    entries = candidate_entries(Workspace(folder).draft())
     cited = {int(entry.sources[0].rpartition(" ")[2]) for entry in entries}
     return [number in cited for number in range(1, len(messages) + 1)]
 
@@ -82,7 +82,7 @@ def measure_false_alarms() -> None:
     for name, texts in (("tldr's orders", orders), ("XQuAD's and LoCoMo's questions", questions)):
         for code, language in (("en", "English"), ("zh", "Chinese")):
             part = [text for text in texts if language_of(text) == code]
-            taken = sum(any(one.kind for one in judge("user", text)) for text in part)
+            taken = sum(any(one.kind for one in classify("user", text)) for text in part)
             rows.append([name, language, len(part), taken, taken / len(part)])
     print_table(["text", "language", "messages", "kept", "share"], rows)
 

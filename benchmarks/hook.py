@@ -19,10 +19,10 @@ import psutil
 from benchmarks import common
 from benchmarks.hook_prompts import FRESH_SMALL_TALK, OFF_TOPIC, SMALL_TALK
 from memorykit import Vault
-from memorykit.features.workspace import Workspace
 from memorykit.home import folders, registry
+from memorykit.surfaces import listener_client, listener_control
 from memorykit.surfaces.hook.respond import respond
-from memorykit.surfaces.service import client, control
+from memorykit.workspace.workspace import Workspace
 
 ROUNDS = 60
 UNANSWERABLE = {
@@ -86,13 +86,13 @@ def listening(passages: int, *, embed_first: bool = True) -> Iterator[tuple[Path
         with Vault.open(root) as vault:
             vault.index() if embed_first else vault.search("any", mode="words")
         registry.register(root)
-        control.start()
+        listener_control.start()
         try:
-            while not is_ready(client.ask("status")):
+            while not is_ready(listener_client.ask("status")):
                 time.sleep(0.5)
             yield root, questions
         finally:
-            control.stop()
+            listener_control.stop()
 
 
 def is_ready(status: dict | None) -> bool:
@@ -124,14 +124,14 @@ def speed() -> None:
 
 
 def idle(seconds: float = 30) -> None:
-    listener = psutil.Process(client.ask("status")["pid"])
+    listener = psutil.Process(listener_client.ask("status")["pid"])
     time.sleep(2)
     before = sum(listener.cpu_times()[:2])
     time.sleep(seconds)
     share = (sum(listener.cpu_times()[:2]) - before) / seconds
     with_model = listener.memory_info().rss
     common.configure("[listener]\nidle_model_minutes = 0.01\n")
-    while client.ask("refresh")["models"]:
+    while listener_client.ask("refresh")["models"]:
         time.sleep(0.5)
     row = (f"{share:.2%}", with_model // 10**6, listener.memory_info().rss // 10**6)
     common.print_table(("Idle: share of one core", "MB with the model", "MB once dropped"), [row])
@@ -160,7 +160,7 @@ def saving() -> None:
 
 
 def is_found(root: Path, word: str) -> bool:
-    found = client.ask("search", vault=str(root), query=word, options={"mode": "words"})
+    found = listener_client.ask("search", vault=str(root), query=word, options={"mode": "words"})
     return bool(found["hits"])
 
 

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from benchmarks.common import configure, data, locomo, mixed, print_table, scratch_home
 from memorykit import Vault
-from memorykit.notes.wording import fold, language_of
+from memorykit.text.words import fold, language_of
 
 T = TypeVar("T")
 

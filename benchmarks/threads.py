@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.common import configure, interleaved, print_table, scratch_home
 from memorykit import Vault
-from memorykit.features.threads.files import new_thread
+from memorykit.features.tasks.threads.files import new_thread
 from memorykit.notes.threads import step_text
 
 THREADS, STEPS, ROUNDS = 1000, 10, 11

@@ -15,8 +15,8 @@ from benchmarks import common, retrieval
 from benchmarks.measures import Span
 from indexer.models import files
 from memorykit import Vault
-from memorykit.features.search.models import GRANITE
 from memorykit.home import folders
+from memorykit.search.models import GRANITE
 
 _REQUIREMENTS = ("memsearch[onnx]==0.4.23", "tokenizers<1")
 _MODEL = "local/granite"

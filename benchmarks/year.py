@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.common import interleaved, print_table, scratch_home
 from memorykit import Memory, Vault
 from memorykit.__main__ import collect_rarely
-from memorykit.features.distill.digest import BLOCK_LIMIT
+from memorykit.entries.digest import BLOCK_LIMIT
 from memorykit.notes.entries import title_for
 from memorykit.notes.references import anchor_for
 

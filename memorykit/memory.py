@@ -8,17 +8,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from memorykit.features.scopes import PROJECT, Scopes
-from memorykit.features.workspace import Clock, Workspace
 from memorykit.vault import Vault
+from memorykit.workspace.scopes import PROJECT, Scopes
+from memorykit.workspace.workspace import Clock, Workspace
 
 if TYPE_CHECKING:
-    from memorykit.features.forget.run import Forgetting
+    from memorykit.entries.receipts import Receipt
+    from memorykit.features.browse.show import ShowResult
+    from memorykit.features.forget.run import ForgetResult
     from memorykit.features.recall.results import Context, Opening
     from memorykit.features.review.scoped import ScopedReview
-    from memorykit.features.search import Found
-    from memorykit.features.showing import Shown
-    from memorykit.features.writing.receipts import Receipt
+    from memorykit.search import SearchResult
 
 
 class Memory:
@@ -71,7 +71,7 @@ class Memory:
         readonly: bool = False,
     ) -> Context:
         """The few memories that bear on a task, whole and within a budget."""
-        from memorykit.features.recall.for_task import context
+        from memorykit.features.recall.context import context
 
         return context(
             self._scopes,
@@ -90,18 +90,18 @@ class Memory:
         self, *, session: str | None = None, budget: int | None = None, readonly: bool = False
     ) -> Opening:
         """What a chat starts with: work in progress, standing rules and the MEMORY.md blocks."""
-        from memorykit.features.recall.at_start import opening
+        from memorykit.features.recall.opening import opening
 
         return opening(self._scopes, session=session, budget=budget, readonly=readonly)
 
-    def search(self, query: str, **options: Any) -> Found:
+    def search(self, query: str, **options: Any) -> SearchResult:
         """`Vault.search`, with its options, over every scope."""
         from memorykit.features.recall.ranking import search
 
         return search(self._scopes, query, **options)
 
-    def show(self, ref: str) -> Shown:
-        from memorykit.features.showing import show
+    def show(self, ref: str) -> ShowResult:
+        from memorykit.features.browse.show import show
 
         scope, within = self._scopes.route(ref)
         return show(scope.workspace, within).for_agent(scope.prefix)
@@ -129,15 +129,15 @@ class Memory:
         An `inferred` habit is a candidate until two tasks (by default, sessions) gave `evidence`.
         Wording that was forgotten is refused, unless it is wanted `again`.
         """
-        from memorykit.features.writing import given, permission, remembering
+        from memorykit.entries import permission, remember, validate
 
         chosen = self._scopes.named(scope)
         words = f"{title or ''}\n{text}"
         permission.require_writable(self._scopes, chosen, words, session, is_new=True)
-        fields = given.facts(domain, importance, expires)
-        memo = remembering.Memo(type, text, source or "remember", title, fields, again=again)
+        fields = validate.checked_fields(domain, importance, expires)
+        memo = remember.NewEntry(type, text, source or "remember", title, fields, again=again)
         memo = replace(memo, inferred=inferred, evidence=evidence, task=task or session)
-        return remembering.remember(chosen.workspace, memo, request_id).prefixed(chosen.prefix)
+        return remember.remember(chosen.workspace, memo, request_id).prefixed(chosen.prefix)
 
     def revise(
         self,
@@ -156,14 +156,14 @@ class Memory:
         request_id: str | None = None,
     ) -> Receipt:
         """Change an entry. Fields that are not given stay, and old wording goes to History."""
-        from memorykit.features.writing import given, permission, revising
+        from memorykit.entries import permission, revise, validate
 
         scope, within = self._scopes.route(ref, writing=True)
         words = "\n".join(filter(None, (title, text, problem, solution)))
         permission.require_writable(self._scopes, scope, words, session, is_new=False)
-        fields = given.facts(domain, importance, expires)
-        revision = revising.Revision(text, title, problem, solution, fields, source)
-        receipt = revising.revise(scope.workspace, within, revision, version, request_id)
+        fields = validate.checked_fields(domain, importance, expires)
+        revision = revise.Revision(text, title, problem, solution, fields, source)
+        receipt = revise.revise(scope.workspace, within, revision, version, request_id)
         return receipt.prefixed(scope.prefix)
 
     def set_status(
@@ -176,10 +176,10 @@ class Memory:
         version: str | None = None,
     ) -> Receipt:
         """Archiving takes a `reason`, and superseding a `replacement`."""
-        from memorykit.features.review.scoped import beside
+        from memorykit.features.review.scoped import ref_in_scope
 
         scope, within = self._scopes.route(ref, writing=True)
-        replacement = beside(self._scopes, scope, replacement)
+        replacement = ref_in_scope(self._scopes, scope, replacement)
         entries = Vault(scope.workspace).entries
         return entries.set_status(
             within, status, reason=reason, replacement=replacement, version=version
@@ -191,7 +191,7 @@ class Memory:
         entries = Vault(scope.workspace).entries
         return entries.important(within, remove=remove, version=version).prefixed(scope.prefix)
 
-    def forget(self, ref: str, *, confirm: str | None = None) -> Forgetting:
+    def forget(self, ref: str, *, confirm: str | None = None) -> ForgetResult:
         """Preview all that would go. With the preview's token as `confirm`, erase it."""
         scope, within = self._scopes.route(ref, writing=True)
         return Vault(scope.workspace).forget(within, confirm=confirm).prefixed(scope.prefix)

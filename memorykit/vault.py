@@ -8,36 +8,36 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memorykit.features.workspace import Clock, Workspace
 from memorykit.home import locate
+from memorykit.workspace.workspace import Clock, Workspace
 
 if TYPE_CHECKING:
     from indexer.models import Progress
-    from memorykit.features.adding import Added
-    from memorykit.features.backups import Backups
-    from memorykit.features.capture.capture import Capture
-    from memorykit.features.capture.run import Captured
+    from memorykit.entries.add_item import AddedItem
+    from memorykit.entries.move import MoveResult
+    from memorykit.features.browse.show import ShowResult
+    from memorykit.features.browse.stats import Stats
+    from memorykit.features.capture.api import Capture
+    from memorykit.features.capture.run import CaptureReport
     from memorykit.features.check.run import CheckReport
-    from memorykit.features.checkpoints.checkpoints import Checkpoints
-    from memorykit.features.curate.entries import Entries
     from memorykit.features.distill.report import DistillReport
-    from memorykit.features.forget.run import Forgetting
+    from memorykit.features.forget.run import ForgetResult
     from memorykit.features.heartbeat import Heartbeat
-    from memorykit.features.history import History
+    from memorykit.features.history.backups import Backups
+    from memorykit.features.history.undo import History
     from memorykit.features.imports.commits import ImportedCommits
     from memorykit.features.imports.documents import ImportedDocument
-    from memorykit.features.imports.export import Exported
+    from memorykit.features.imports.export import Export
     from memorykit.features.migrate.report import Migration
-    from memorykit.features.moving import Moved
-    from memorykit.features.review.review import Review
-    from memorykit.features.search import Found, IndexReport
+    from memorykit.features.review.api import Review
+    from memorykit.features.review.entry_status import Entries
     from memorykit.features.settings import Settings
-    from memorykit.features.showing import Shown
-    from memorykit.features.stats import Stats
     from memorykit.features.suggest.suggestions import Suggestions
     from memorykit.features.synthesis.pages import Pages
     from memorykit.features.synthesis.reflect import Reflection
-    from memorykit.features.threads.threads import Threads
+    from memorykit.features.tasks.checkpoints.api import Checkpoints
+    from memorykit.features.tasks.threads.api import Threads
+    from memorykit.search import IndexReport, SearchResult
 
 
 class Vault:
@@ -54,7 +54,7 @@ class Vault:
     @classmethod
     def init(cls, path: str | Path, *, clock: Clock | None = None) -> Self:
         """Make a folder a vault, if it is not one, and let the listener look after it."""
-        from memorykit.features.setup import initialize
+        from memorykit.workspace.init import initialize
 
         return cls.open(initialize(Path(path)).vault, clock=clock)
 
@@ -73,9 +73,9 @@ class Vault:
 
     # Write a log, distill it, index it, find it.
 
-    def add(self, type: str, text: str) -> Added:
+    def add(self, type: str, text: str) -> AddedItem:
         """Append a tagged item to today's log."""
-        from memorykit.features.adding import add
+        from memorykit.entries.add_item import add
 
         return add(self._workspace, type, text)
 
@@ -110,7 +110,7 @@ class Vault:
         until: date | str | None = None,
         history: bool = False,
         progress: Progress | None = None,
-    ) -> Found:
+    ) -> SearchResult:
         """Passages ranked by words and by meaning. `mode` is hybrid, words or vectors."""
         return self._workspace.index.search(
             query,
@@ -127,9 +127,9 @@ class Vault:
             progress=progress,
         )
 
-    def show(self, ref: str) -> Shown:
+    def show(self, ref: str) -> ShowResult:
         """An entry, a passage, a section or a file, whole."""
-        from memorykit.features.showing import show
+        from memorykit.features.browse.show import show
 
         return show(self._workspace, ref)
 
@@ -143,23 +143,23 @@ class Vault:
 
     def stats(self) -> Stats:
         """Counts, heat and disk use."""
-        from memorykit.features.stats import stats
+        from memorykit.features.browse.stats import stats
 
         return stats(self._workspace)
 
-    def rename(self, ref: str, title: str, *, dry_run: bool = False) -> Moved:
+    def rename(self, ref: str, title: str, *, dry_run: bool = False) -> MoveResult:
         """Give a heading a new title, and update every reference to it."""
-        from memorykit.features.moving import rename
+        from memorykit.entries.move import rename
 
         return rename(self._workspace, ref, title, dry_run=dry_run)
 
-    def move(self, ref: str, destination: str, *, dry_run: bool = False) -> Moved:
+    def move(self, ref: str, destination: str, *, dry_run: bool = False) -> MoveResult:
         """Move an entry or a file, and update every reference to it."""
-        from memorykit.features.moving import move
+        from memorykit.entries.move import move
 
         return move(self._workspace, ref, destination, dry_run=dry_run)
 
-    def forget(self, ref: str, *, confirm: str | None = None) -> Forgetting:
+    def forget(self, ref: str, *, confirm: str | None = None) -> ForgetResult:
         """Preview all that would go. With the preview's token as `confirm`, erase it."""
         from memorykit.features.forget.run import forget
 
@@ -188,7 +188,7 @@ class Vault:
         *,
         said_in: str | None = None,
         progress: Progress | None = None,
-    ) -> Captured:
+    ) -> CaptureReport:
         """Capture from older chats. Those held in the folder `said_in` count as this project's."""
         from memorykit.features.capture.backfill import backfill
 
@@ -209,7 +209,7 @@ class Vault:
         folder = None if repository is None else Path(repository)
         return import_commits(self._workspace, folder, limit, after)
 
-    def export(self, *, unmasked: bool = False) -> Exported:
+    def export(self, *, unmasked: bool = False) -> Export:
         """All entries, of any status."""
         from memorykit.features.imports.export import export
 
@@ -219,13 +219,13 @@ class Vault:
 
     @cached_property
     def history(self) -> History:
-        from memorykit.features.history import History
+        from memorykit.features.history.undo import History
 
         return History(self._workspace)
 
     @cached_property
     def backups(self) -> Backups:
-        from memorykit.features.backups import Backups
+        from memorykit.features.history.backups import Backups
 
         return Backups(self._workspace)
 
@@ -237,25 +237,25 @@ class Vault:
 
     @cached_property
     def threads(self) -> Threads:
-        from memorykit.features.threads.threads import Threads
+        from memorykit.features.tasks.threads.api import Threads
 
         return Threads(self._workspace)
 
     @cached_property
     def checkpoints(self) -> Checkpoints:
-        from memorykit.features.checkpoints.checkpoints import Checkpoints
+        from memorykit.features.tasks.checkpoints.api import Checkpoints
 
         return Checkpoints(self._workspace)
 
     @cached_property
     def entries(self) -> Entries:
-        from memorykit.features.curate.entries import Entries
+        from memorykit.features.review.entry_status import Entries
 
         return Entries(self._workspace)
 
     @cached_property
     def review(self) -> Review:
-        from memorykit.features.review.review import Review
+        from memorykit.features.review.api import Review
 
         return Review(self._workspace)
 
@@ -267,7 +267,7 @@ class Vault:
 
     @cached_property
     def capture(self) -> Capture:
-        from memorykit.features.capture.capture import Capture
+        from memorykit.features.capture.api import Capture
 
         return Capture(self._workspace)
 

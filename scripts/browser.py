@@ -8,9 +8,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from memorykit.features.workspace import Clock
 from memorykit.surfaces.web.server import Dashboard
 from memorykit.surfaces.web.vaults import OpenVaults
+from memorykit.workspace.workspace import Clock
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 #: No calls home, and no coloured fringes on the text of a picture.

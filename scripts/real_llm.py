@@ -22,9 +22,9 @@ import httpx
 from benchmarks.common import configure, scratch_home
 from memorykit import Vault
 from memorykit.errors import MemorykitError
-from memorykit.features.llm.budget import budget
 from memorykit.features.synthesis.condense import condense
-from memorykit.features.workspace import Workspace
+from memorykit.workspace.llm.budget import budget
+from memorykit.workspace.workspace import Workspace
 
 # Fiction.
 LOG = """\

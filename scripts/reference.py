@@ -7,7 +7,7 @@ import click
 import tomlkit
 
 from memorykit.config.schema import SETTINGS
-from memorykit.config.settings import Setting
+from memorykit.config.setting import Setting
 from memorykit.surfaces.cli import COMMANDS, cli
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

@@ -12,6 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from memorykit.home import folders
 
+pytest_plugins = ["tests.llm_server", "tests.transcripts"]
+
 SHARED_DATA = Path(
     os.environ.get("MEMORYKIT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
 )
@@ -109,7 +111,7 @@ def read(root):
 
 @pytest.fixture
 def workspace(root, clock):
-    from memorykit.features.workspace import Workspace
+    from memorykit.workspace.workspace import Workspace
 
     opened = Workspace(root, clock)
     yield opened
@@ -130,6 +132,24 @@ def memory(root, clock):
 
     with Memory.open(root, clock=clock) as opened:
         yield opened
+
+
+@pytest.fixture
+def files(root):
+    """Every file of the vault, with its bytes."""
+    return lambda: {file: file.read_bytes() for file in root.rglob("*") if file.is_file()}
+
+
+@pytest.fixture
+def log(vault):
+    """log("K", text): add an item, distill it, and give its entry's ref."""
+
+    def add(type, text):
+        vault.add(type, text)
+        report = vault.distill()
+        return [*report.filed, *report.merged, *report.replaced][0].entry
+
+    return add
 
 
 @pytest.fixture

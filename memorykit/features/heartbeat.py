@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from indexer.models import Progress
+from memorykit.entries.review_queue import review_notice
 from memorykit.errors import MemorykitError
-from memorykit.features.checkpoints.purging import purge_due
-from memorykit.features.curate.quota import enforce_quota
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.run import distill
-from memorykit.features.review.waiting import review_notice
-from memorykit.features.search import IndexReport
+from memorykit.features.review.quota import enforce_quota
 from memorykit.features.suggest.suggestions import suggestions_notice
 from memorykit.features.synthesis.condense import condense_a_cluster
 from memorykit.features.synthesis.pages import mark_stale_pages
-from memorykit.features.workspace import Workspace
+from memorykit.features.tasks.checkpoints.purge import purge_due
 from memorykit.home import registry
+from memorykit.search import IndexReport
+from memorykit.workspace.workspace import Workspace
 
 T = TypeVar("T")
 

@@ -9,17 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from memorykit.config import Config, load_config
-from memorykit.config.keeping import HistoryConfig
-from memorykit.config.reading import accept, read_values
-from memorykit.config.schema import SETTINGS
+from memorykit.config.files import accept, read_values
+from memorykit.config.schema import SETTINGS, HistoryConfig
 from memorykit.errors import BadConfig, NotFound, Refused
-from memorykit.features.workspace import Workspace, local_time
 from memorykit.home import folders
 from memorykit.home.files import replacing, write_new
 from memorykit.store import lock
 from memorykit.store.guard import CONFIG_PATH, refuse_credentials
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.store import Store
+from memorykit.workspace.workspace import Workspace, local_time
 
 USER, VAULT, DEFAULT = "user", "vault", "default"
 _LISTS_OF_FOLDERS = ("recall.sources", "files.linked_folders", "files.log_folders")
@@ -66,14 +65,14 @@ class ConfigFiles:
 
     def set(self, key: str, value: object, *, user: bool = False) -> Value:
         """Set it in the vault's file; in the `user`'s if asked, or if only that may hold it."""
-        from memorykit.config.writing import as_typed
+        from memorykit.config.files import parse_typed_value
 
         _require_known(key)
         file = USER if user or SETTINGS[key].user_only else VAULT
         refuse_credentials(str(value))
         if not str(value).replace("\t", " ").isprintable():
             raise BadConfig(f"{key} cannot hold {value!r}. Use printable text on one line.")
-        typed = as_typed(key, value) if isinstance(value, str) else value
+        typed = parse_typed_value(key, value) if isinstance(value, str) else value
         accepted = accept(key, typed, in_vault=file == VAULT)
         self._require_folders(key, accepted)
         self._write(file, key, accepted)
@@ -130,7 +129,7 @@ class ConfigFiles:
         return after != before
 
     def _changed(self, file: str, before: bytes | None, key: str, value: object) -> bytes:
-        from memorykit.config.writing import with_settings
+        from memorykit.config.files import with_settings
 
         try:
             return with_settings(before, {key: value})

@@ -17,7 +17,7 @@ RETRIES = 50 if sys.platform == "win32" else 0
 _RETRY_SECONDS = 0.02
 
 
-def patiently(action: Callable[[], T]) -> T:
+def with_retries(action: Callable[[], T]) -> T:
     for _ in range(RETRIES):
         with suppress(PermissionError):
             return action()
@@ -27,12 +27,12 @@ def patiently(action: Callable[[], T]) -> T:
 
 def rename(source: str | Path, target: str | Path) -> None:
     """Over whatever is there."""
-    patiently(lambda: os.replace(source, target))
+    with_retries(lambda: os.replace(source, target))
 
 
 def remove(place: str | Path) -> None:
     with suppress(FileNotFoundError, NotADirectoryError):
-        patiently(lambda: os.unlink(place))
+        with_retries(lambda: os.unlink(place))
 
 
 def write_new(

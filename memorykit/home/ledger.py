@@ -20,7 +20,7 @@ class Ledger:
     def read(self) -> dict[str, Any]:
         """The stored data, empty if there is none. Takes no lock, since updates are atomic."""
         try:
-            stored = json.loads(files.patiently(self.path.read_bytes))
+            stored = json.loads(files.with_retries(self.path.read_bytes))
             version, data = int(stored["format"]), dict(stored["data"])
         except FileNotFoundError:
             return {}

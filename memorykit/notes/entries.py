@@ -17,11 +17,11 @@ from memorykit.notes.labels import (
     read_label,
     read_status,
 )
+from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for, without_references
-from memorykit.notes.secrets import holds_a_credential
 from memorykit.notes.tags import read_tag, with_tag
-from memorykit.notes.text import Edit, version_of
-from memorykit.notes.wording import first_clause, fold
+from memorykit.text.secrets import holds_a_credential
+from memorykit.text.words import first_clause, fold
 
 DEFAULT_IMPORTANCE = 0.5
 IMPORTANT = 0.8

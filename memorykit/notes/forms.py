@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memorykit.notes.blocks import as_bullet, bullet_content
-from memorykit.notes.text import Edit, split_lines
+from memorykit.notes.lines import Edit, split_lines
 
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")

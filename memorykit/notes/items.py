@@ -8,10 +8,10 @@ from functools import cached_property
 from memorykit.notes.blocks import BULLET, Block, bullet_content
 from memorykit.notes.dates import DAY
 from memorykit.notes.headings import Heading, heading_text
+from memorykit.notes.lines import Edit
 from memorykit.notes.marks import mark_for, read_mark, with_mark, without_mark
 from memorykit.notes.references import without_references
 from memorykit.notes.tags import Tag, read_tag
-from memorykit.notes.text import Edit
 
 _TIME = re.compile(r"\d{1,2}[:：]\d\d(?::\d\d)?\s*(?:[ap]m\b|UTC|GMT|CST)?", re.IGNORECASE)
 _NEARLY_A_BULLET = re.compile(r"\s*[-－](?:[\xa0\u3000]\s*)?")

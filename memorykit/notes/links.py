@@ -13,7 +13,7 @@ from memorykit.notes.headings import Heading
 from memorykit.notes.layout import MEMORY
 from memorykit.notes.note import Note
 from memorykit.notes.references import Reference
-from memorykit.notes.secrets import holds_a_credential
+from memorykit.text.secrets import holds_a_credential
 
 
 class Paths:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from memorykit.notes.text import version_of
+from memorykit.notes.lines import version_of
 
 _MARK = re.compile(r" ?<!--\s*+filed\b\s*+(\w*+)\s*+-->")
 

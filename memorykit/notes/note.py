@@ -19,11 +19,11 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
 from memorykit.notes.headings import Anchors, Heading
 from memorykit.notes.items import Item, is_nearly_tagged, read_items
+from memorykit.notes.lines import Edit, Text, version_of
 from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outline
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference, references_in
 from memorykit.notes.tags import TYPE_OF_FILE
-from memorykit.notes.text import Edit, Text, version_of
 
 _SAVED = re.compile(r"- \*\*(?:Saved|保存时间)\*\*: (\S+)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")

@@ -13,12 +13,12 @@ from memorykit.notes.headings import Heading
 from memorykit.notes.items import Item, heading_topic, is_tagged
 from memorykit.notes.labels import read_label
 from memorykit.notes.layout import CHECKPOINT_SUMMARIES
+from memorykit.notes.lines import version_of
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
+from memorykit.notes.parsed_item import ParsedItem, parse_item
 from memorykit.notes.references import Reference, without_references
-from memorykit.notes.said import Said, read_said
 from memorykit.notes.tags import TYPE_OF_FILE, read_tag
-from memorykit.notes.text import version_of
 
 #: In UTF-8, so about 500 tokens in English and in Chinese alike.
 MAX_BYTES = 2000
@@ -53,7 +53,7 @@ class Passage:
     history: bool = False
     #: For a filed item: the entry that it went to, and the wording that it took there.
     filed_to: Reference | None = None
-    said: Said | None = None
+    said: ParsedItem | None = None
     status: str = "active"
     soft: bool = False
     expires: datetime.date | None = None
@@ -168,7 +168,7 @@ class _Cutter:
     def _item(self, item: Item, parents: tuple[str, ...]) -> Passage:
         self.done = item.end_line
         passage = self._passage("item", item.line, item.end_line, "\n".join(item.content), parents)
-        said = read_said(item, self.note.path)
+        said = parse_item(item, self.note.path)
         filed_to = said.filed_to if item.filed else None
         domain = said.facts.get("domain") or passage.domain
         return replace(passage, type=item.type, filed_to=filed_to, said=said, domain=domain)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memorykit.notes.layout import MEMORY
-from memorykit.notes.wording import CODE_SPAN
+from memorykit.text.words import CODE_SPAN
 
 ARROWS = ("→", "->")
 

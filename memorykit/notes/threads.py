@@ -10,7 +10,7 @@ from memorykit.notes.forms import Form, Vocabulary
 from memorykit.notes.layout import THREADS, is_conflict_copy
 from memorykit.notes.note import Note
 from memorykit.notes.references import references_in
-from memorykit.notes.wording import fold
+from memorykit.text.words import fold
 
 OPEN, INTERRUPTED, ARCHIVED = "open", "interrupted", "archived"
 TIME_FORMAT = "%Y-%m-%d %H:%M"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from memorykit.errors import MemorykitError, NotFound
+from memorykit.notes.lines import Edit
 from memorykit.notes.links import Links
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.text import Edit
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.store import Listing, Store
 

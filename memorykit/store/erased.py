@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memorykit.home.ledger import Ledger
-from memorykit.notes.text import Edit, Text
+from memorykit.notes.lines import Edit, Text
 from memorykit.store.plan import FileChange
 
 _MAX_LINES = 50_000

@@ -7,9 +7,9 @@ from pathlib import Path
 from memorykit.config import Config
 from memorykit.errors import Refused
 from memorykit.home.folders import VAULT_MARKER
-from memorykit.notes.secrets import find_credentials
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 from memorykit.store.plan import FileChange, Plan, Purpose
+from memorykit.text.secrets import find_credentials
 
 CONFIG_PATH = f"{VAULT_MARKER}/config.toml"
 

@@ -22,7 +22,7 @@ from memorykit.store.merge import merge
 from memorykit.store.paths import Paths, read_file
 from memorykit.store.plan import FileChange
 from memorykit.store.records import Record, read_record, write_record
-from memorykit.store.reverting import Irreversible, reversal
+from memorykit.store.revert import Irreversible, reversal
 from memorykit.store.step import Step, blank
 
 #: For a writer that found the old file by name and has yet to open it.

@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 from memorykit.store.plan import FileChange
 
 

@@ -100,7 +100,7 @@ def parts_of(path: str, *, on_windows: bool = sys.platform == "win32") -> list[s
 def read_file(place: str, *, name: str = "", limit: int | None = None) -> bytes | None:
     """The bytes of a regular file, or None if there is no such file."""
     try:
-        descriptor = files.patiently(lambda: os.open(place, _READING))
+        descriptor = files.with_retries(lambda: os.open(place, _READING))
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from enum import Enum
 
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 
 
 class Purpose(Enum):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from memorykit.errors import Conflict
 from memorykit.home import files
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 from memorykit.store import disk
 from memorykit.store.merge import ends_a_line, with_tail
 from memorykit.store.paths import Paths, read_file

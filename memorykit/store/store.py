@@ -14,12 +14,12 @@ from memorykit.home import folders
 from memorykit.store import disk, lock
 from memorykit.store.changelog import Changelog
 from memorykit.store.erased import ErasedLines
-from memorykit.store.finding import Finder, Listing, Stamp
 from memorykit.store.journal import Journal, Kind
 from memorykit.store.merge import ends_a_line, with_tail
 from memorykit.store.paths import MAX_FILE_BYTES, Paths
 from memorykit.store.plan import FileChange, Plan
 from memorykit.store.records import Change, Record
+from memorykit.store.scan import Finder, Listing, Stamp
 from memorykit.store.step import changed_meanwhile
 from memorykit.store.writes import WriteLog
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 from memorykit.store import archive
 from memorykit.store.paths import read_file
 from memorykit.store.plan import FileChange, Plan, Purpose

@@ -12,12 +12,11 @@ from mcp.server.stdio import stdio_server
 
 from memorykit import __version__
 from memorykit.errors import MemorykitError, NotFound
-from memorykit.features.scopes import GLOBAL
 from memorykit.memory import Memory
-from memorykit.notes.secrets import mask
-from memorykit.surfaces import tools
-from memorykit.surfaces.service import client
+from memorykit.surfaces import listener_client, tools
 from memorykit.surfaces.tools.definition import Tool
+from memorykit.text.secrets import mask
+from memorykit.workspace.scopes import GLOBAL
 
 LOOPBACK = "127.0.0.1"
 #: Claude Code shows the model only the names of other tools, until it asks for them.
@@ -85,8 +84,8 @@ def serve_http(server: Server[Any], port: int, announce: Callable[[str], None]) 
 
 def _call(memory: Memory, name: str, arguments: object) -> str:
     text: str | None = None
-    if name in _ASKED_OF_LISTENER and not client.is_switched_off():
-        text = client.ask(
+    if name in _ASKED_OF_LISTENER and not listener_client.is_switched_off():
+        text = listener_client.ask(
             "tool",
             seconds=_LISTENER_SECONDS,
             chosen=str(_own_vault(memory)),

@@ -12,9 +12,9 @@ from indexer.models import ModelUnavailable, files, scale
 from indexer.models.cache import ModelCache
 from indexer.models.choice import ModelChoice
 from indexer.models.tokenizer import ModelTokenizer
-from memorykit.features.search.models import GRANITE, MINILM, MMARCO
-from memorykit.features.search.relevance import GRANITE_SCALE
 from memorykit.home.folders import models_dir
+from memorykit.search.models import GRANITE, MINILM, MMARCO
+from memorykit.search.relevance import GRANITE_SCALE
 
 
 @pytest.fixture

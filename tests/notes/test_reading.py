@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorykit.notes.blocks import read_blocks
+from memorykit.notes.lines import Text
 from memorykit.notes.links import Links
 from memorykit.notes.note import Note
 from memorykit.notes.passages import MAX_BYTES, passages
-from memorykit.notes.text import Text
-from memorykit.notes.wording import first_clause, fold
-from tests.distill.logs import log, sentence
+from memorykit.text.words import first_clause, fold
+from tests.features.distill.logs import log, sentence
 
 
 def note(text, path="memory/2026-03-04.md"):

@@ -3,8 +3,8 @@ import sys
 
 import click
 
-from memorykit.features.search import Found
-from memorykit.surfaces.cli.search_wording import describe_hits
+from memorykit.search import SearchResult
+from memorykit.surfaces.cli.search_render import describe_hits
 
 
 def test_search_shows_address_date_and_text(cli, write):
@@ -19,7 +19,7 @@ def test_search_shows_address_date_and_text(cli, write):
 def test_json_is_what_the_library_returns(cli, vault, write):
     write("a.md", "green tea\n")
     done = cli("search", "--json", "--", "--tea")
-    assert Found.from_dict(done.json) == vault.search("--tea")
+    assert SearchResult.from_dict(done.json) == vault.search("--tea")
     assert done.json["degraded"] == "index.vectors is false"
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memorykit.features.search.periods import find_periods
+from memorykit.search.periods import find_periods
 
 WEDNESDAY = date(2026, 3, 4)
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.common import Case
 from benchmarks.measures import line_recall
 from memorykit import Vault
-from memorykit.features.search import RELEVANT
+from memorykit.search import RELEVANT
 
 CASE = Case(Path(__file__).parent / "quality")
 OFF_TOPIC = [

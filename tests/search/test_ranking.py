@@ -2,7 +2,7 @@
 
 import pytest
 
-from memorykit.features.search import RELEVANT
+from memorykit.search import RELEVANT
 
 KNOWLEDGE = "memory/knowledge.md"
 

@@ -17,12 +17,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorykit import Vault
-from memorykit.features.search.recutting import recut
-from memorykit.features.search.rows import rows_of
-from memorykit.features.workspace import Workspace
 from memorykit.home import folders
 from memorykit.notes.marks import mark_for, with_mark
 from memorykit.notes.note import Note
+from memorykit.search.recutting import recut
+from memorykit.search.rows import rows_of
+from memorykit.workspace.workspace import Workspace
 
 
 def filed(text):

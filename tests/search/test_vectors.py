@@ -8,8 +8,8 @@ import pytest
 
 from indexer.models.cache import MODELS
 from memorykit.errors import BadConfig, MemorykitError
-from memorykit.features.search import drop_idle_models
 from memorykit.home.folders import index_dir
+from memorykit.search import drop_idle_models
 
 
 def test_an_endpoint_embeds_with_the_key_from_the_environment(

@@ -9,9 +9,9 @@ import pytest
 
 from memorykit.config import Config
 from memorykit.errors import MemorykitError
-from memorykit.features.workspace import Workspace
 from memorykit.store import disk, journal
 from memorykit.store.step import Step
+from memorykit.workspace.workspace import Workspace
 
 OLD = {"log.md": "# Log\n- item\n", "skills.md": "# Skills\n", "old.md": "moved\n"}
 PLAN = {"new.md": "moved\n", "skills.md": "# Skills\nitem\n", "log.md": "# Log\n- filed\n"}

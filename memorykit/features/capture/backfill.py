@@ -7,14 +7,14 @@ from pathlib import Path
 
 from indexer.models import Progress
 from memorykit.errors import BadInput, NotFound, Refused
-from memorykit.features.capture.capture import live_transcripts, require_project
+from memorykit.features.capture.api import live_transcripts, require_project
 from memorykit.features.capture.cursors import Cursors
-from memorykit.features.capture.reading import Cursor, Position, stamp_of
-from memorykit.features.capture.run import Captured, Run
+from memorykit.features.capture.reader import Cursor, Position, stamp_of
+from memorykit.features.capture.run import CaptureReport, Run
 from memorykit.features.capture.transcripts import HOSTS, host_named, transcripts_in
-from memorykit.features.workspace import Workspace
 from memorykit.store.guard import check_mode
 from memorykit.store.plan import Purpose
+from memorykit.workspace.workspace import Workspace
 
 
 def backfill(
@@ -23,7 +23,7 @@ def backfill(
     source: str | Path | None,
     said_in: str | None,
     progress: Progress | None,
-) -> Captured:
+) -> CaptureReport:
     require_project(workspace)
     check_mode(Purpose.RECORD, workspace.config, workspace.root)
     if workspace.config.controls.habits_only:

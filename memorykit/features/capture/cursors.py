@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from memorykit.features.capture.reading import Cursor, Position
-from memorykit.features.workspace import Workspace
+from memorykit.features.capture.reader import Cursor, Position
 from memorykit.home.ledger import Ledger
+from memorykit.workspace.workspace import Workspace
 
 
 class Cursors:

@@ -11,14 +11,14 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from indexer.models import Progress
+from memorykit.entries.candidates import candidate_entries
+from memorykit.features.capture.classify import classify
 from memorykit.features.capture.cursors import Cursors
-from memorykit.features.capture.filing import Heard, file_candidates, uses_llm
-from memorykit.features.capture.judging import judge
+from memorykit.features.capture.file_candidates import Utterance, file_candidates, uses_llm
 from memorykit.features.capture.project import Project
-from memorykit.features.capture.reading import Cursor, Message, Reader, stamp_of
-from memorykit.features.capture.waiting import waiting_entries
-from memorykit.features.recall.chats import was_switched_off
-from memorykit.features.workspace import Workspace
+from memorykit.features.capture.reader import Cursor, Message, Reader, stamp_of
+from memorykit.workspace.chats import was_switched_off
+from memorykit.workspace.workspace import Workspace
 
 _BATCH_STATEMENTS = 200
 _BATCH_BYTES = 32 * 1024 * 1024
@@ -26,7 +26,7 @@ _PROGRESS_BYTES = 1024 * 1024
 
 
 @dataclass
-class Captured:
+class CaptureReport:
     vault: str
     #: Those that had something new.
     transcripts: int = 0
@@ -53,12 +53,12 @@ class Run:
         self._deadline = None if seconds is None else time.monotonic() + seconds
         self._project = Project(workspace.root)
         self._was_switched_off = cache(was_switched_off)
-        self._report = Captured(str(workspace.root))
-        self._heard: list[Heard] = []
+        self._report = CaptureReport(str(workspace.root))
+        self._heard: list[Utterance] = []
         self._moved: dict[str, Cursor | None] = {}
         self._done = self._saved = self._shown = self._total = 0
 
-    def through(self, due: Mapping[str, Cursor]) -> Captured:
+    def through(self, due: Mapping[str, Cursor]) -> CaptureReport:
         report = self._report
         left = {path: _bytes_left(path, cursor) for path, cursor in due.items()}
         self._total, report.remaining = sum(left.values()), len(due)
@@ -118,8 +118,8 @@ class Run:
             return
         self._report.messages += 1
         self._heard += (
-            Heard(*judged, message.role, message.time, message.source)
-            for judged in judge(message.role, message.text)
+            Utterance(*judged, message.role, message.time, message.source)
+            for judged in classify(message.role, message.text)
             if judged.kind or uses_llm(self._workspace)
         )
 
@@ -144,7 +144,7 @@ class Run:
 
     def _has_room(self) -> bool:
         most = self._workspace.config.capture.max_waiting
-        if len(waiting_entries(self._workspace.draft())) < most:
+        if len(candidate_entries(self._workspace.draft())) < most:
             return True
         self._report.notices.append(
             f"Capture pauses while {most:,} candidates wait (capture.max_waiting). "

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memorykit.config.synthesis import CaptureConfig
+from memorykit.config.schema import CaptureConfig
 from memorykit.errors import BadInput
 
 Json = dict[str, Any]

@@ -1,24 +1,24 @@
 """`check --fix`: the mends that need no judgement."""
 
+from memorykit.entries.digest import update_digest
+from memorykit.entries.language import vault_language
+from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts import resolve_conflicts
-from memorykit.features.check.copies import original_of
-from memorykit.features.distill.digest import update_digest
-from memorykit.features.distill.mending import mend_references
-from memorykit.features.distill.summaries import summary_edits
-from memorykit.features.language import vault_language
-from memorykit.features.workspace import Workspace
+from memorykit.features.check.sync_copies import original_of
+from memorykit.features.distill.repair_links import repair_references
 from memorykit.notes import layout
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
+from memorykit.workspace.workspace import Workspace
 
 
-def mend(draft: Draft, workspace: Workspace) -> None:
+def fix_problems(draft: Draft, workspace: Workspace) -> None:
     for copy in draft.notes(filter(layout.is_conflict_copy, draft.paths())):
         original = original_of(draft, copy.path)
         if original and original.data == copy.data:
             draft.write(copy.path, None)
     resolve_conflicts(draft, workspace.root)
-    mend_references(draft, draft.notes())
+    repair_references(draft, draft.notes())
     # Unlike a distillation, this adds no summary or block where there was none.
     language = vault_language(draft, workspace.config)
     for note in draft.notes(TYPE_OF_FILE):

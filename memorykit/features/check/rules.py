@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from memorykit.config import Config
+from memorykit.entries.digest import HOST_LIMIT, Size, marker_problem, update_digest
+from memorykit.entries.language import vault_language
+from memorykit.entries.summaries import summary_edits
 from memorykit.errors import MemorykitError
-from memorykit.features.check.copies import original_of
-from memorykit.features.distill.digest import HOST_LIMIT, Size, marker_problem, update_digest
-from memorykit.features.distill.mending import marked_references
-from memorykit.features.distill.summaries import summary_edits
-from memorykit.features.language import vault_language
+from memorykit.features.check.sync_copies import original_of
+from memorykit.features.distill.repair_links import marked_references
 from memorykit.notes import layout
 from memorykit.notes.headings import Heading, fold_anchor
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.secrets import find_credentials, mask
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
+from memorykit.text.secrets import find_credentials, mask
 
 #: A line and a message.
 Flaws = Iterator[tuple[int, str]]

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from memorykit.features.check.fixes import mend
+from memorykit.features.check.fixes import fix_problems
 from memorykit.features.check.rules import find_problems
-from memorykit.features.workspace import Workspace
 from memorykit.notes.problem import Problem
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
+from memorykit.workspace.workspace import Workspace
 
 
 @dataclass
@@ -29,7 +29,7 @@ def check(workspace: Workspace, *, fix: bool = False) -> CheckReport:
 
     def inspect_and_mend(draft: Draft) -> list[Problem]:
         found = find_problems(draft, workspace.config)
-        mend(draft, workspace)
+        fix_problems(draft, workspace)
         return found
 
     if not fix:

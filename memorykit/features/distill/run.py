@@ -2,20 +2,20 @@
 
 from contextlib import nullcontext
 
+from memorykit.entries.language import vault_language
+from memorykit.entries.refresh import refresh_generated
 from memorykit.errors import BadInput
-from memorykit.features.distill.mending import mend_references
-from memorykit.features.distill.reading import hold_busy_files, logs_to_read
+from memorykit.features.distill.file_items import ItemFiler
+from memorykit.features.distill.finished_logs import unsettled
+from memorykit.features.distill.logs import hold_busy_files, logs_to_read
+from memorykit.features.distill.repair_links import repair_references
 from memorykit.features.distill.report import DistillReport
-from memorykit.features.distill.settled import unsettled
-from memorykit.features.distill.sorting import Sorter
-from memorykit.features.distill.trimming import trimmable
-from memorykit.features.distill.upkeep import refresh_generated
-from memorykit.features.language import vault_language
-from memorykit.features.workspace import Workspace
+from memorykit.features.distill.trim import trimmable
 from memorykit.notes.layout import MEMORY
-from memorykit.notes.text import Edit
+from memorykit.notes.lines import Edit
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
+from memorykit.workspace.workspace import Workspace
 
 
 def distill(
@@ -33,11 +33,11 @@ def distill(
         logs = draft.notes(logs_to_read(workspace, draft, days, report))
         paths = unsettled(workspace.root, logs, remember=not dry_run and days is None)
         # Before filing, so that an item can still name an entry that was renamed by hand.
-        report.mended += mend_references(draft, draft.notes(), into=MEMORY)
+        report.mended += repair_references(draft, draft.notes(), into=MEMORY)
         language = vault_language(draft, config)
-        Sorter(draft, language, config.link_style, report).sort(draft.notes(paths))
+        ItemFiler(draft, language, config.link_style, report).sort(draft.notes(paths))
         if report.filed or report.merged or report.replaced:
-            report.mended += mend_references(draft, draft.notes(), into=MEMORY)
+            report.mended += repair_references(draft, draft.notes(), into=MEMORY)
         for problem in refresh_generated(draft, config):
             report.skip(problem)
         paths = list(trims(draft, paths))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memorykit.features.doctor.finding import Finding, Status, guarded, run
-from memorykit.features.hosts import installing
+from memorykit.features.hosts import install
 from memorykit.features.hosts.launch import PROGRAM
 from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.site import Site
 
 
 def check_hosts() -> Iterator[Finding]:
-    choices = installing.installed()
+    choices = install.installed()
     if not choices:
         yield Finding("hosts", Status.OK, "None is installed. `memorykit install HOST` adds one.")
     for choice in choices:
@@ -26,7 +26,7 @@ def _check_install(choice: Choice) -> Iterator[Finding]:
         message = f"It is installed for {where}, which is gone."
         yield Finding(name, Status.WARNING, message, run("uninstall", name, *which))
         return
-    outcome = installing.install(choice, dry_run=True)
+    outcome = install.install(choice, dry_run=True)
     for change in outcome.changes:
         flaw = {"created": "is missing", "deleted": "is left over"}.get(change.action)
         message = f"{change.path} {flaw or 'is not as it should be'} ({', '.join(change.roles)})."

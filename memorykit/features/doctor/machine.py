@@ -7,8 +7,8 @@ from typing import Any
 
 from memorykit.config import load_config
 from memorykit.features.doctor.finding import Finding, Status, run
-from memorykit.features.search.models import embedding_model
 from memorykit.home import folders
+from memorykit.search.models import embedding_model
 
 _FETCH = "Once a vault has notes, run `memorykit index` in it while online."
 _RESTART = "Run `memorykit listen --stop`; the next hook starts a new one."

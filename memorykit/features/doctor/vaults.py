@@ -8,8 +8,8 @@ from pathlib import Path
 from memorykit.config import load_config
 from memorykit.features.check.run import check
 from memorykit.features.doctor.finding import Finding, Status, guarded, run
-from memorykit.features.workspace import Workspace
 from memorykit.home import folders, locate, registry
+from memorykit.workspace.workspace import Workspace
 
 
 def check_vaults(chosen: str | Path | None) -> Iterator[Finding]:

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from memorykit.features.forget.phrases import phrase_of
-from memorykit.features.relinking import edit_lines
+from memorykit.entries.relink import edit_lines
 from memorykit.notes.blocks import BULLET
 from memorykit.notes.labels import read_label
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import ARROWS, Reference
 from memorykit.notes.tags import read_tag
+from memorykit.text.phrases import phrase_of
 
 #: Stands where words were taken out of someone's sentence.
 GAP = "…"

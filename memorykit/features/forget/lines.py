@@ -2,8 +2,7 @@
 
 import re
 
-from memorykit.features.checkpoints import record
-from memorykit.notes import threads
+from memorykit.notes import checkpoints, threads
 from memorykit.notes.labels import WORDING, read_label
 from memorykit.notes.layout import CHECKPOINTS, THREADS
 
@@ -12,7 +11,7 @@ _LEAD = re.compile(
     r"(?:\d{4}-\d\d-\d\d(?: \d\d:\d\d)?(?: \(.{1,80}?\))?(?: \*\w+\*)?[:：] ?)?"
 )
 _OWN_FIELD = re.compile(r"(?:\*\*|__)[^*_]{1,40}(?:[:：](?:\*\*|__)|(?:\*\*|__) ?[:：])")
-_FORMS = {THREADS: threads.LABELS, CHECKPOINTS: record.LABELS}
+_FORMS = {THREADS: threads.LABELS, CHECKPOINTS: checkpoints.LABELS}
 #: The fields of a form that say something. Any other may be just the same in the next form.
 _SAYING = ("goal", "next_step", "evidence", "why")
 

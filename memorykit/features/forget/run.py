@@ -5,25 +5,25 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from memorykit.entries.refresh import refresh_generated
+from memorykit.entries.refs import locate
+from memorykit.entries.tombstones import add_tombstones
 from memorykit.errors import Conflict, MemorykitError, Refused
-from memorykit.features.addresses import locate
-from memorykit.features.distill.upkeep import refresh_generated
 from memorykit.features.forget.cuts import Erasure
-from memorykit.features.forget.erasing import GENERATED, Eraser
+from memorykit.features.forget.erase import GENERATED, Eraser
 from memorykit.features.forget.ledgers import ledgers_mentioning, scrub_ledgers
 from memorykit.features.forget.target import Target
-from memorykit.features.forget.tombstones import bury
-from memorykit.features.workspace import Workspace
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.home.git import working_tree
 from memorykit.notes.layout import DIGEST
+from memorykit.notes.lines import version_of
 from memorykit.notes.passages import passages
-from memorykit.notes.secrets import mask
-from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode
 from memorykit.store.plan import Purpose
 from memorykit.store.traces import Trace, Traces
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 _SIMILAR = 5
 _BEYOND_REACH = (
@@ -44,7 +44,7 @@ class Removal:
 
 
 @dataclass(frozen=True)
-class Forgetting:
+class ForgetResult:
     ref: str
     vault: str
     #: Confirms this very preview, and no longer fits once something else would go.
@@ -59,11 +59,11 @@ class Forgetting:
     similar: list[str]
     unreachable: list[str]
 
-    def prefixed(self, prefix: str) -> "Forgetting":
+    def prefixed(self, prefix: str) -> "ForgetResult":
         return replace(self, ref=prefix + self.ref, similar=[prefix + one for one in self.similar])
 
 
-def forget(workspace: Workspace, ref: str, *, confirm: str | None = None) -> Forgetting:
+def forget(workspace: Workspace, ref: str, *, confirm: str | None = None) -> ForgetResult:
     if confirm is not None:
         check_mode(Purpose.UPKEEP, workspace.config, workspace.root)
     with nullcontext() if confirm is None else workspace.store.lock():
@@ -106,10 +106,10 @@ class _Job:
         going = [(one.path, one.lines) for one in self._removals]
         self.token = version_of(repr([workspace.root, target.ref, going]))
 
-    def preview(self) -> Forgetting:
+    def preview(self) -> ForgetResult:
         return self._result(False, [*self._copies(), *self._ledgers()], self._similar())
 
-    def apply(self) -> Forgetting:
+    def apply(self) -> ForgetResult:
         workspace, traces = self._workspace, Traces(self._workspace.store)
         copies, similar = [*self._copies(), *self._ledgers()], self._similar()
         # Copies first: if this is cut short, the ref is still there to be forgotten again.
@@ -122,7 +122,7 @@ class _Job:
 
     def _draft(self, draft: Draft) -> None:
         # Tombstones first, so that a log line which outlives a crash is not filed again.
-        bury(draft, self._buried)
+        add_tombstones(draft, self._buried)
         for erasure in self._erasures:
             path, now = erasure.note.path, draft.note(erasure.note.path)
             if now and now.data != erasure.note.data:
@@ -159,7 +159,7 @@ class _Job:
 
     def _similar(self) -> list[str]:
         """By words alone, since forgetting must not wait for a model."""
-        from memorykit.features.search import RELEVANT
+        from memorykit.search import RELEVANT
 
         touched = {(one.note.path, line) for one in self._erasures for line in one.lines}
         with suppress(MemorykitError):
@@ -170,7 +170,7 @@ class _Job:
             return [ref for ref in dict.fromkeys(staying) if not self._target.is_at(ref)][:_SIMILAR]
         return []
 
-    def _result(self, applied: bool, copies: list[Trace], similar: list[str]) -> Forgetting:
+    def _result(self, applied: bool, copies: list[Trace], similar: list[str]) -> ForgetResult:
         root = self._workspace.root
         tree = working_tree(root)
         git = f"Git history in {tree}, its remotes and clones." if tree else "Any git history."
@@ -178,7 +178,7 @@ class _Job:
         unreadable = [f"The backup {one.name} is damaged and cannot be read." for one in damaged]
         named = (path for path in self._view.paths() if path != self._target.file)
         names = [f"The name of {path}." for path in named if self._eraser.mentions(path)]
-        return Forgetting(
+        return ForgetResult(
             ref=self._target.ref,
             vault=str(root),
             token=self.token,

@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from memorykit.entries.refs import Location
 from memorykit.errors import NotFound
-from memorykit.features.addresses import Located
 from memorykit.features.forget import lines
-from memorykit.features.forget.phrases import Finder, Phrase, is_distinctive, phrase_of
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
@@ -15,12 +14,13 @@ from memorykit.notes.items import Item
 from memorykit.notes.labels import FORMER_TITLE, WORDING, read_label
 from memorykit.notes.layout import CHECKPOINTS, PAGES
 from memorykit.notes.note import Note
+from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.passages import passages
 from memorykit.notes.references import without_references
-from memorykit.notes.said import read_said
 from memorykit.notes.tags import TYPES
-from memorykit.notes.wording import columns
 from memorykit.store.draft import Draft
+from memorykit.text.phrases import Finder, Phrase, is_distinctive, phrase_of
+from memorykit.text.words import columns
 
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 #: A part of a text must be this long to be taken for a quotation of it.
@@ -34,7 +34,7 @@ _IS_A_TITLE = tuple(f"{label}{colon}" for label in FORMER_TITLE.values() for col
 class Target:
     """`draft` is the vault before anything is erased, and is only read."""
 
-    def __init__(self, draft: Draft, found: Located) -> None:
+    def __init__(self, draft: Draft, found: Location) -> None:
         self._draft = draft
         self.ref = found.ref
         self.file = found.note.path if found.ref == found.note.path else None
@@ -77,7 +77,7 @@ class Target:
 
     def is_logged_by(self, item: Item, path: str) -> bool:
         """The item was filed into an entry that goes, or says nothing else than one."""
-        said = read_said(item, path)
+        said = parse_item(item, path)
         if item.filed and (to := said.filed_to) and self.is_named(path, to.path, to.anchor):
             return True
         phrases = [_phrase(one) for one in said.wording.values()]
@@ -109,7 +109,7 @@ class Target:
     def _are_all_known(self, phrases: list[Phrase]) -> bool:
         return bool(phrases) and all(phrase in self.statements for phrase in phrases)
 
-    def _take(self, found: Located) -> None:
+    def _take(self, found: Location) -> None:
         note, span = found.note, range(found.line, found.end_line + 1)
         self.lines[note.path].update(span)
         for entry in note.entries:
@@ -136,7 +136,7 @@ class Target:
 
     def _take_item(self, log: Note, item: Item) -> None:
         """A filed log line shares its entry's fate, and the entry the line's."""
-        said = read_said(item, log.path)
+        said = parse_item(item, log.path)
         to = self._draft.links.resolve(log.path, said.filed_to) if said.filed_to else None
         if item.filed and to and to.path and to.heading:
             self._take_entry(self._draft.require(to.path).section(to.heading))

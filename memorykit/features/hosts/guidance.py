@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from memorykit.errors import Refused
-from memorykit.notes.text import Edit, Text, split_lines
+from memorykit.notes.lines import Edit, Text, split_lines
 
 DATA = Path(__file__).with_name("data")
 START = "<!-- memorykit-guidance:start -->"

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memorykit.features.hosts import parts
+from memorykit.features.hosts import file_edits
 from memorykit.home import folders
 from memorykit.home.ledger import Ledger
 
@@ -16,7 +16,7 @@ class Placement:
     """One part in one file."""
 
     path: Path
-    part: parts.Part
+    part: file_edits.Part
     role: str = field(default="", compare=False)
     seed: str = field(default="", compare=False)
 
@@ -88,14 +88,18 @@ def own_folder() -> Path:
 
 
 def _stored(placement: Placement) -> dict[str, Any]:
-    return {**vars(placement), "path": str(placement.path), "part": parts.stored(placement.part)}
+    return {
+        **vars(placement),
+        "path": str(placement.path),
+        "part": file_edits.stored(placement.part),
+    }
 
 
 def _restored(data: dict[str, Any]) -> Record:
     installs = []
     for stored in map(dict, data.get("installs", [])):
         placements = [
-            Placement(Path(one["path"]), parts.restored(one["part"]), one["role"], one["seed"])
+            Placement(Path(one["path"]), file_edits.restored(one["part"]), one["role"], one["seed"])
             for one in stored.pop("placements")
         ]
         installs.append(Install(Choice(**stored), placements))

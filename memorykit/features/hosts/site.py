@@ -8,14 +8,14 @@ from pathlib import Path
 
 from memorykit.errors import BadInput, Refused
 from memorykit.features.hosts import record
+from memorykit.features.hosts.components import Host, Spot, Step
 from memorykit.features.hosts.formats.json_text import JsonText
 from memorykit.features.hosts.launch import CARRIED
-from memorykit.features.hosts.pieces import Host, Spot, Step
 from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.table import HOSTS, host_named
 from memorykit.home import folders, git, locate, registry
 from memorykit.home.folders import real_path
-from memorykit.notes.text import Text
+from memorykit.notes.lines import Text
 
 _VARIABLE = re.compile(r"\{([A-Z_]+)\}")
 

@@ -1,7 +1,7 @@
 """The hosts, a row each."""
 
 from memorykit.errors import BadInput, did_you_mean
-from memorykit.features.hosts.pieces import (
+from memorykit.features.hosts.components import (
     TIMEOUT_SECONDS,
     Guidance,
     Hooks,

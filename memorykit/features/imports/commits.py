@@ -7,21 +7,26 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import BadInput
 from memorykit.features.capture.project import Project
-from memorykit.features.forget.tombstones import Tombstones
-from memorykit.features.imports.converting import plain_lines
+from memorykit.features.imports.convert import plain_lines
 from memorykit.features.imports.git_log import Commit, read_commits, working_tree
-from memorykit.features.imports.origin import Sieve, front_matter, origin_of, require_changeable
-from memorykit.features.naming import slug
-from memorykit.features.synthesis.prose import inert
-from memorykit.features.workspace import Workspace
+from memorykit.features.imports.origin import (
+    ImportFilter,
+    front_matter,
+    origin_of,
+    require_changeable,
+)
 from memorykit.home import locate
 from memorykit.home.folders import real_path
 from memorykit.notes.blocks import as_bullet
+from memorykit.notes.escape import escape_markdown
+from memorykit.notes.file_names import slug
 from memorykit.notes.layout import IMPORTS
-from memorykit.notes.text import Edit
+from memorykit.notes.lines import Edit
 from memorykit.store.draft import Draft
+from memorykit.workspace.workspace import Workspace
 
 GIT = f"{IMPORTS}git/"
 
@@ -73,7 +78,7 @@ class _Writer:
 
     def __init__(self, draft: Draft, name: str, origin: str, branch: Sequence[Commit]) -> None:
         self._draft, self._name, self._origin = draft, name, origin
-        self.sieve = Sieve(Tombstones(draft))
+        self.sieve = ImportFilter(Tombstones(draft))
         self._on_the_branch = {commit.hash[:_HASH_LENGTH] for commit in branch}
         lines = (line for note in draft.notes(draft.paths(GIT)) for line in note.lines)
         self._known = {found[1] for line in lines if (found := _COMMIT_LINE.match(line))}
@@ -95,7 +100,7 @@ class _Writer:
         subject = self.sieve.lines(commit.subject)
         if not subject:
             return []
-        signed = inert(f"{' '.join(subject)} ({commit.author}, {commit.time:%H:%M:%S})")
+        signed = escape_markdown(f"{' '.join(subject)} ({commit.author}, {commit.time:%H:%M:%S})")
         body = "\n".join(self.sieve.lines(_TRAILER.sub("", commit.body))).strip()
         if len(body) > _LONGEST_BODY:
             body = body[:_LONGEST_BODY] + "…"

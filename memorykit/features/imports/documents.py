@@ -5,20 +5,25 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import Path
 
+from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import BadInput, Conflict, NotFound, Refused
 from memorykit.features.capture.project import Project
-from memorykit.features.forget.tombstones import Tombstones
-from memorykit.features.imports.converting import Converted, convert
-from memorykit.features.imports.origin import Sieve, front_matter, origin_of, require_changeable
-from memorykit.features.naming import slug
-from memorykit.features.workspace import Workspace
+from memorykit.features.imports.convert import Converted, convert
+from memorykit.features.imports.origin import (
+    ImportFilter,
+    front_matter,
+    origin_of,
+    require_changeable,
+)
 from memorykit.home.folders import real_path
+from memorykit.notes.file_names import slug
 from memorykit.notes.layout import IMPORTS, is_conflict_copy
+from memorykit.notes.lines import version_of
 from memorykit.notes.note import Note
-from memorykit.notes.secrets import mask
-from memorykit.notes.text import version_of
 from memorykit.store.draft import Draft
 from memorykit.store.paths import MAX_FILE_BYTES
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 _LARGEST_SOURCE = 200 * 1024 * 1024
 
@@ -44,7 +49,7 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
     origin = origin_of(source, project)
 
     def build(draft: Draft) -> tuple[str, str, list[str]]:
-        sieve = Sieve(Tombstones(draft))
+        sieve = ImportFilter(Tombstones(draft))
         body = "\n".join(sieve.lines(converted.markdown)).strip("\n").rstrip()
         notices = [*filter(None, [converted.notice]), *sieve.notices]
         earlier = _earlier_import(draft, origin, version_of(body))

@@ -9,16 +9,16 @@ from typing import Any
 
 from memorykit.errors import BadInput
 from memorykit.features.synthesis.evidence import require_readable
-from memorykit.features.workspace import Workspace
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS
-from memorykit.notes.secrets import mask
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Exported:
+class Export:
     records: list[dict[str, Any]]
     #: What could not be read, and what was masked.
     notices: list[str]
@@ -32,7 +32,7 @@ class Exported:
         file.write_bytes("".join(f"{line}\n" for line in self.json_lines()).encode())
 
 
-def export(workspace: Workspace, *, unmasked: bool) -> Exported:
+def export(workspace: Workspace, *, unmasked: bool) -> Export:
     require_readable(workspace)
     draft = workspace.draft()
     entries = [entry for note in draft.notes() for entry in note.entries]
@@ -40,7 +40,7 @@ def export(workspace: Workspace, *, unmasked: bool) -> Exported:
     if not unmasked and (count := _with_credentials(entries)):
         notices.append(f"Masked the credentials in {count} of the entries. --unmasked keeps them.")
     shown: Callable[[str], str] = str if unmasked else mask
-    return Exported([_record(entry, workspace.today(), shown) for entry in entries], notices)
+    return Export([_record(entry, workspace.today(), shown) for entry in entries], notices)
 
 
 def _with_credentials(entries: Iterable[Entry]) -> int:

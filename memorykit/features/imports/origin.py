@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
+from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import Refused
-from memorykit.features.forget.tombstones import Tombstones
-from memorykit.features.synthesis.prose import one_line
+from memorykit.notes.escape import one_line
+from memorykit.notes.lines import split_lines
 from memorykit.notes.note import Note
-from memorykit.notes.secrets import find_credentials, mask
-from memorykit.notes.text import split_lines
 from memorykit.store.draft import Draft
+from memorykit.text.secrets import find_credentials, mask
 
 FORMAT = 1
 
@@ -49,7 +49,7 @@ def require_changeable(draft: Draft, note: Note) -> None:
 
 
 @dataclass
-class Sieve:
+class ImportFilter:
     """Masks credentials and leaves out forgotten wording, and counts both."""
 
     tombstones: Tombstones

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 
+from memorykit.entries.remember import NewEntry, file_new_entry
+from memorykit.entries.tombstones import Forgotten
 from memorykit.errors import MemorykitError
-from memorykit.features.forget.tombstones import Forgotten
 from memorykit.features.migrate.report import Migration, entries
-from memorykit.features.workspace import Workspace
-from memorykit.features.writing.remembering import Memo, file_memo
 from memorykit.notes.layout import ACCOUNTS, COLD
 from memorykit.notes.note import Note
 from memorykit.notes.passages import passages
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import write_reference
-from memorykit.notes.secrets import find_credentials
 from memorykit.notes.tags import TYPES
-from memorykit.notes.wording import fold
 from memorykit.store.draft import Draft
+from memorykit.text.secrets import find_credentials
+from memorykit.text.words import fold
+from memorykit.workspace.workspace import Workspace
 
 _LABELLED = re.compile(r"\|?\s*([^:：|]{1,30}?)\s*[:：|]\s*([^|]+?)\s*\|?")
 _ONLY_A_PERSON_HAS = re.compile(
@@ -44,8 +44,8 @@ def offer_user_facts(draft: Draft, workspace: Workspace, report: Migration) -> N
     for line, fact in _user_facts(accounts):
         try:
             if not _is_known(draft, fact):
-                memo = Memo("P", fact, source, fields={"status": "candidate"})
-                file_memo(draft, workspace.config, workspace.today(), memo)
+                memo = NewEntry("P", fact, source, fields={"status": "candidate"})
+                file_new_entry(draft, workspace.config, workspace.today(), memo)
                 offered += 1
         except Forgotten:
             continue

@@ -7,9 +7,9 @@ from memorykit.features.migrate.report import Migration
 from memorykit.notes.blocks import Block
 from memorykit.notes.generated import AUTO, SUMMARY_LABEL
 from memorykit.notes.layout import DIGEST
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
 _COUNT_COLUMN = re.compile(r"\b(?:count|entries|items|records)\b|条数|条目|数量|记录数", re.I)

@@ -10,28 +10,28 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from memorykit.config.keeping import FilesConfig
+from memorykit.config.schema import FilesConfig
+from memorykit.entries.category import Category
+from memorykit.entries.relink import Place
+from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import BadInput, MemorykitError, NotFound
-from memorykit.features.distill.category import Category
-from memorykit.features.forget.tombstones import Tombstones
 from memorykit.features.migrate.report import Migration, entries
-from memorykit.features.relinking import Place
-from memorykit.features.workspace import Workspace
 from memorykit.home.folders import real_path
 from memorykit.notes import layout
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry, title_for
 from memorykit.notes.headings import fold_anchor
+from memorykit.notes.lines import Edit
 from memorykit.notes.links import Paths as NotePaths
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import retargeted, write_link
-from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPE_OF_FILE
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
-from memorykit.store.finding import Finder
 from memorykit.store.paths import Paths
+from memorykit.store.scan import Finder
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 ADOPTED = "memory/adopted/"
 _INDEX_LINE = re.compile(r"\s*(?:$|#|[-*] \[[^\]]*\]\([^)]*\.md\))")

@@ -4,19 +4,19 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
+from memorykit.entries.duplicates import write_context
+from memorykit.entries.move import move_entries
+from memorykit.entries.relink import Place, relink
 from memorykit.errors import Refused
-from memorykit.features.distill.holding import write_context
 from memorykit.features.migrate.prose import headings_above, make_entries
 from memorykit.features.migrate.report import Migration, entries
-from memorykit.features.moving import move_entries
-from memorykit.features.relinking import Place, relink
 from memorykit.features.suggest.cues import type_of_heading, weigh
 from memorykit.notes.entries import Entry
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPES
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
 PREFERENCES = "memory/preferences.md"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from memorykit.features.following import Follower
+from memorykit.entries.follow_links import Follower
 from memorykit.features.migrate.report import Migration, entries
 from memorykit.notes.blocks import Block, bullet_content
 from memorykit.notes.dates import DAY, read_period
@@ -13,11 +13,11 @@ from memorykit.notes.entries import title_for
 from memorykit.notes.headings import Anchors, Heading, fold_anchor, heading_text
 from memorykit.notes.items import heading_topic
 from memorykit.notes.labels import read_label
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
-from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, with_tag
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
+from memorykit.text.secrets import mask
 
 #: A longer list is many facts under a topic, and too much to recall as one.
 _MOST_BULLETS = 8

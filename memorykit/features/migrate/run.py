@@ -2,26 +2,26 @@
 
 from pathlib import Path
 
+from memorykit.entries.language import vault_language
+from memorykit.entries.refresh import refresh_generated
+from memorykit.entries.trim_cutoff import set_trim_cutoff
 from memorykit.errors import MemorykitError
-from memorykit.features.distill.upkeep import refresh_generated
 from memorykit.features.hosts.guidance import with_block
-from memorykit.features.language import vault_language
 from memorykit.features.migrate.accounts import offer_user_facts
 from memorykit.features.migrate.hand_over import hand_over_upkeep
 from memorykit.features.migrate.other_tools import bring_in, read_source
 from memorykit.features.migrate.preferences import split_preferences
 from memorykit.features.migrate.prose import type_category_files
 from memorykit.features.migrate.report import Migration
-from memorykit.features.suggest.sparing import spare_older_logs
-from memorykit.features.suggest.waiting import count_waiting
-from memorykit.features.workspace import Workspace
+from memorykit.features.suggest.pending import count_waiting
 from memorykit.home import registry
 from memorykit.notes.layout import DIGEST
 from memorykit.notes.problem import Problem
-from memorykit.notes.secrets import mask
 from memorykit.store.draft import Draft
 from memorykit.store.guard import CONFIG_PATH
 from memorykit.store.plan import Purpose
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 AGENTS = "AGENTS.md"
 
@@ -48,7 +48,7 @@ def migrate(
             _give_rules_to_agents(draft, report)
         hand_over_upkeep(draft, report, wanted=hand_over)
         _refresh(draft, workspace, report)
-        if spare_older_logs(draft, workspace):
+        if set_trim_cutoff(draft, workspace):
             report.did(CONFIG_PATH, f"logs from before {workspace.today()} are never trimmed")
         report.suggestions = count_waiting(workspace, draft).number
         return report

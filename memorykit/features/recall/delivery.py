@@ -5,25 +5,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memorykit.errors import MemorykitError
-from memorykit.features.recall.chats import Chat
-from memorykit.features.recall.results import Recalled
-from memorykit.features.scopes import Scopes
+from memorykit.features.recall.results import RecalledMemory
+from memorykit.workspace.chats import Chat
+from memorykit.workspace.scopes import Scopes
 
 
-def fingerprint(memory: Recalled) -> str:
+def fingerprint(memory: RecalledMemory) -> str:
     """By what it says and not by its ref, which shifts when a line is added above it."""
     file = memory.ref.partition("#")[0].rstrip("0123456789")
     said = (memory.scope, file, memory.context, memory.text, memory.conflicted)
     return hashlib.sha256(ascii(said).encode()).hexdigest()[:16]
 
 
-def note_given(chat: Chat | None, memories: Sequence[Recalled], *, opened: bool = False) -> None:
+def record_delivery(
+    chat: Chat | None, memories: Sequence[RecalledMemory], *, opened: bool = False
+) -> None:
     if chat and (memories or opened):
         with suppress(MemorykitError, OSError):  # at worst they are given twice
             chat.give(map(fingerprint, memories), opened=opened)
 
 
-def count_recalls(scopes: Scopes, memories: Sequence[Recalled]) -> None:
+def count_recalls(scopes: Scopes, memories: Sequence[RecalledMemory]) -> None:
     for scope in scopes.all:
         recalled = [memory for memory in memories if memory.scope == scope.name]
         with suppress(MemorykitError, OSError):  # better uncounted than not given

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from memorykit.features.checkpoints.folder import outdated
+from memorykit.features.recall.expand_hit import FullMemory, expand_hit, for_agent
 from memorykit.features.recall.intents import Intent
-from memorykit.features.recall.whole import Whole, for_agent, read_whole
-from memorykit.features.scopes import Scope, Scopes
-from memorykit.features.search import QUERY_READ, RELEVANT, Found, Hit
+from memorykit.features.tasks.checkpoints.folder import outdated
 from memorykit.notes.entries import CURRENT
+from memorykit.search import QUERY_READ, RELEVANT, Hit, SearchResult
+from memorykit.workspace.scopes import Scope, Scopes
 
 #: Hits read beyond those that could be given, to name some of what is left out.
 _SPARE = 8
@@ -26,7 +26,7 @@ class Question:
     withheld: tuple[str, ...] = ()
 
 
-def search(scopes: Scopes, query: str, **options: Any) -> Found:
+def search(scopes: Scopes, query: str, **options: Any) -> SearchResult:
     """A search of all the scopes, with refs that say which, and credentials masked."""
     ranked: list[tuple[float, Hit]] = []
     reasons = []
@@ -36,12 +36,12 @@ def search(scopes: Scopes, query: str, **options: Any) -> Found:
         ranked += [(match, for_agent(scope, hit)) for match, hit in _comparable(found.hits)]
     ranked.sort(key=lambda pair: -pair[0])
     limit = options.get("limit") or scopes.all[0].workspace.config.search.top_k
-    return Found([hit for _, hit in ranked[:limit]], _joined(reasons))
+    return SearchResult([hit for _, hit in ranked[:limit]], _joined(reasons))
 
 
 def relevant_memories(
     scopes: Iterable[Scope], question: Question, wanted: int
-) -> tuple[list[Whole], str | None]:
+) -> tuple[list[FullMemory], str | None]:
     """The best first, and each only once; and why the search was degraded, if it was."""
     candidates, reasons = [], []
     task = question.task.strip()[:QUERY_READ]  # a prompt may hold a pasted log of any size
@@ -55,7 +55,7 @@ def relevant_memories(
         reasons.append(found.degraded)
         hits = [*_comparable(current), *_habits_for_the_intent(scope, question)]
         candidates += [
-            _scored(read_whole(scope, hit), match, question.intent)
+            _scored(expand_hit(scope, hit), match, question.intent)
             for match, hit in hits
             if is_allowed(hit, question.withheld)
         ]
@@ -68,9 +68,9 @@ def is_allowed(hit: Hit, withheld: tuple[str, ...]) -> bool:
     return hit.status in CURRENT and not hit.history and name not in withheld
 
 
-def without_repeats(candidates: Iterable[Whole]) -> list[Whole]:
+def without_repeats(candidates: Iterable[FullMemory]) -> list[FullMemory]:
     """Without what an earlier one already says: in another scope, or as part of its lines."""
-    kept: list[Whole] = []
+    kept: list[FullMemory] = []
     said = set()
     for whole in candidates:
         # Equal words on two days are two events.
@@ -99,7 +99,7 @@ def _habits_for_the_intent(scope: Scope, question: Question) -> list[tuple[float
     return [(RELEVANT, hit) for hit in hits if intent.is_named_in(hit.text)]
 
 
-def _scored(whole: Whole, match: float, intent: Intent | None) -> Whole:
+def _scored(whole: FullMemory, match: float, intent: Intent | None) -> FullMemory:
     scores = {"relevance": match}
     if intent:
         scores["intent"] = intent.lift(whole.memory.text, whole.memory.type)

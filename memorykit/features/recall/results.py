@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Recalled:
+class RecalledMemory:
     ref: str
     #: project, global, or a read-only source's name.
     scope: str
@@ -51,7 +51,7 @@ class Budget:
 class Context:
     #: Ready for an agent, and within the budget. Empty when there is nothing to say.
     text: str = ""
-    memories: list[Recalled] = field(default_factory=list)
+    memories: list[RecalledMemory] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     #: By scope, and `total` for all of `text`.
     budgets: dict[str, Budget] = field(default_factory=dict)
@@ -67,6 +67,6 @@ class Context:
 class Opening:
     text: str = ""
     #: The standing rules in `text`.
-    memories: list[Recalled] = field(default_factory=list)
+    memories: list[RecalledMemory] = field(default_factory=list)
     #: The scopes that were not read, each with the reason.
     skipped: dict[str, str] = field(default_factory=dict)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from memorykit.features.review.results import Evidence, Pair, Queued
+from memorykit.features.review.results import Evidence, Pair, QueueItem
 from memorykit.notes.entries import Entry
+from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import references_in, without_references
-from memorykit.notes.said import read_said
-from memorykit.notes.secrets import mask
 from memorykit.store.draft import Draft
+from memorykit.text.secrets import mask
 
 MAX_ENTRIES, MAX_CHARACTERS, MAX_EVIDENCE = 8, 12_000, 3
 _EVIDENCE_CHARACTERS = 400
@@ -30,9 +30,9 @@ def groups(refs: Iterable[str], pairs: Sequence[Pair]) -> Iterator[list[str]]:
             yield group
 
 
-def fill(candidates: Iterable[list[Queued]]) -> list[Queued]:
+def fill(candidates: Iterable[list[QueueItem]]) -> list[QueueItem]:
     """Whole groups while they fit. Only the first may be cut, or it could never be reviewed."""
-    batch: list[Queued] = []
+    batch: list[QueueItem] = []
     for group in candidates:
         if not batch:
             for item in group:
@@ -44,7 +44,7 @@ def fill(candidates: Iterable[list[Queued]]) -> list[Queued]:
     return batch
 
 
-def with_evidence(draft: Draft, item: Queued, entry: Entry) -> Queued:
+def with_evidence(draft: Draft, item: QueueItem, entry: Entry) -> QueueItem:
     """What it replaced last, then what was given as evidence, then its log lines, newest first."""
     history = [Evidence("History", one.text) for one in entry.body.statements("history")]
     given = [Evidence("Evidence", one.text) for one in entry.body.statements("evidence")]
@@ -58,22 +58,22 @@ def _log_lines(draft: Draft, entry: Entry) -> Iterator[Evidence]:
     paths = {path for one in sources for path in draft.links.paths.find(entry.path, one.path)}
     for log in draft.notes(sorted(paths, reverse=True)):
         for item in reversed(log.items):
-            filed_to = read_said(item, log.path).filed_to if item.filed else None
+            filed_to = parse_item(item, log.path).filed_to if item.filed else None
             target = draft.links.resolve(log.path, filed_to) if filed_to else None
             if target and (target.path, target.line) == (entry.path, entry.line):
                 text = "\n".join(map(without_references, item.content))
                 yield Evidence(f"{log.path}:{item.line}", text)
 
 
-def _size(item: Queued) -> int:
+def _size(item: QueueItem) -> int:
     return len(item.text) + sum(len(one.text) for one in item.evidence)
 
 
-def _fits(items: Sequence[Queued]) -> bool:
+def _fits(items: Sequence[QueueItem]) -> bool:
     return len(items) <= MAX_ENTRIES and sum(map(_size, items)) <= MAX_CHARACTERS
 
 
-def _cut(item: Queued) -> Queued:
+def _cut(item: QueueItem) -> QueueItem:
     excess = _size(item) - MAX_CHARACTERS
     return replace(item, text=item.text[:-excess], text_left_out=excess)
 

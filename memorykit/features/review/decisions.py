@@ -3,24 +3,23 @@
 from dataclasses import dataclass, fields
 
 from memorykit.config import Config
+from memorykit.entries import statuses, validate
+from memorykit.entries.condensed import unchanged_originals
+from memorykit.entries.curated import CAPTURED, require_changeable, save_entry
+from memorykit.entries.follow_links import Follower
+from memorykit.entries.language import vault_language
+from memorykit.entries.move import move_entry
+from memorykit.entries.receipts import Outcome
+from memorykit.entries.refs import locate_entry
+from memorykit.entries.reviewed import mark_reviewed
+from memorykit.entries.revise import Revision, apply_revision
 from memorykit.errors import BadInput, Refused, did_you_mean
-from memorykit.features.addresses import locate_entry
-from memorykit.features.curate import statuses
-from memorykit.features.curate.holdings import CAPTURED, put, require_changeable
-from memorykit.features.following import Follower
-from memorykit.features.language import vault_language
-from memorykit.features.moving import move_entry
-from memorykit.features.review.condensed import unchanged_originals
-from memorykit.features.review.merging import merge_into
-from memorykit.features.review.reviewed import mark_reviewed
-from memorykit.features.workspace import Workspace
-from memorykit.features.writing import given
-from memorykit.features.writing.receipts import Outcome
-from memorykit.features.writing.revising import Revision, apply_revision
+from memorykit.features.review.merge import merge_into
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import WORDING
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, require_type
 from memorykit.store.draft import Draft
+from memorykit.workspace.workspace import Workspace
 
 #: Decision → how its receipt names it, what it needs, and what else it may be given.
 _RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
@@ -171,7 +170,7 @@ class Decider:
     def _reworded(self, entry: Entry, *, whole: bool) -> Entry:
         """A text replaces all the wording; unless it labels fields, and `whole` is not asked."""
         text = self._details.text or ""
-        said = given.as_item(entry.type or "K", text)[1]
+        said = validate.as_item(entry.type or "K", text)[1]
         rest = entry
         for name in WORDING if whole or not said.labelled else ():
             if name not in said.wording:
@@ -183,7 +182,7 @@ class Decider:
         return locate_entry(self._draft, revised.ref)
 
     def _saved(self, old: Entry, new: Entry) -> Entry:
-        put(self._draft, old, new)
+        save_entry(self._draft, old, new)
         return locate_entry(self._draft, f"{old.path}:{old.line}")
 
     def _require_undecided(self, entry: Entry, done: str) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from memorykit.features.review.waiting import Due
+from memorykit.entries.review_queue import Due
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Queued:
+class QueueItem:
     ref: str
     version: str
     type: str | None
@@ -44,7 +44,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Queue:
-    items: list[Queued]
+    items: list[QueueItem]
     pairs: list[Pair]
     due: Due
     #: Why lookalikes were not looked for by meaning, or not among all entries.
@@ -53,7 +53,7 @@ class Queue:
 
 @dataclass(frozen=True)
 class Batch:
-    items: list[Queued]
+    items: list[QueueItem]
     pairs: list[Pair]
     #: Queued entries that are not in this batch, and were not skipped.
     remaining: int

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
+from memorykit.entries.permission import require_writable
+from memorykit.entries.receipts import Receipt
 from memorykit.errors import BadInput
+from memorykit.features.review.api import Review
 from memorykit.features.review.results import Batch
-from memorykit.features.review.review import Review
-from memorykit.features.scopes import PROJECT, Scope, Scopes
-from memorykit.features.writing.permission import require_writable
-from memorykit.features.writing.receipts import Receipt
+from memorykit.workspace.scopes import PROJECT, Scope, Scopes
 
 
 class ScopedReview:
@@ -42,7 +42,7 @@ class ScopedReview:
             version=version,
             text=text,
             type=type,
-            replacement=beside(self._scopes, scope, replacement),
+            replacement=ref_in_scope(self._scopes, scope, replacement),
             replacement_version=replacement_version,
             reason=reason,
             dry_run=dry_run,
@@ -50,7 +50,7 @@ class ScopedReview:
         return receipt.prefixed(scope.prefix)
 
 
-def beside(scopes: Scopes, scope: Scope, ref: str | None) -> str | None:
+def ref_in_scope(scopes: Scopes, scope: Scope, ref: str | None) -> str | None:
     """A second ref, within the vault of the first: no reference leads out of a vault."""
     if not ref:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memorykit.notes.tags import TYPES
-from memorykit.notes.wording import CODE_SPAN, columns
+from memorykit.text.words import CODE_SPAN, columns
 
 STRONG, FAIR, WEAK = 3.0, 2.0, 1.0
 _SHORT_COLUMNS = 16

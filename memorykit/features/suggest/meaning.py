@@ -10,11 +10,11 @@ import numpy as np
 
 from indexer.arrays import Floats
 from indexer.models import Progress
-from memorykit.features.search.models import embedding_model
-from memorykit.features.workspace import Workspace
 from memorykit.home.cache import Cache
+from memorykit.notes.lines import version_of
 from memorykit.notes.tags import TYPES
-from memorykit.notes.text import version_of
+from memorykit.search.models import embedding_model
+from memorykit.workspace.workspace import Workspace
 
 EXAMPLES = Path(__file__).with_name("examples.txt")
 #: The label of an example that is not worth keeping.

@@ -8,17 +8,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.models import Progress
+from memorykit.entries.refs import locate
+from memorykit.entries.trim_cutoff import set_trim_cutoff
 from memorykit.errors import BadInput, Conflict, MemorykitError, NotFound
-from memorykit.features.addresses import locate
-from memorykit.features.suggest.judging import LIKELY, Judgement, judge
-from memorykit.features.suggest.sparing import spare_older_logs
+from memorykit.features.suggest.classify import LIKELY, Judgement, judge
+from memorykit.features.suggest.pending import DISMISSED, count_waiting, waiting_items, waiting_line
 from memorykit.features.suggest.untagged import Untagged, with_tag
-from memorykit.features.suggest.waiting import DISMISSED, count_waiting, waiting_items, waiting_line
-from memorykit.features.workspace import Workspace
+from memorykit.notes.lines import Edit
 from memorykit.notes.tags import require_type
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
+from memorykit.workspace.workspace import Workspace
 
 _ID_LENGTH = 8
 #: About 3,000 bullets. Years of logs are counted over several heartbeats.
@@ -40,7 +40,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Suggested:
+class SuggestionList:
     #: Best first.
     suggestions: list[Suggestion]
     #: How many there are, whatever the limit.
@@ -50,7 +50,7 @@ class Suggested:
 
 
 @dataclass(frozen=True)
-class Decided:
+class SuggestionResult:
     vault: str
     suggestions: list[Suggestion]
     changed: list[str]
@@ -71,7 +71,7 @@ class Suggestions:
         above: float | None = None,
         section: str | None = None,
         progress: Progress | None = None,
-    ) -> Suggested:
+    ) -> SuggestionList:
         """`above` is the least confidence. `section` is a log, `log#heading`, or a heading."""
         if limit is not None and limit < 1:
             raise BadInput(f"limit must be 1 or more, not {limit}.")
@@ -79,7 +79,7 @@ class Suggestions:
         judged, degraded = self._judged(draft, progress)
         found = _selected(draft, judged, above, section)
         self._listed = {one.id: one for one in found[:limit]}
-        return Suggested(found[:limit], len(found), degraded)
+        return SuggestionList(found[:limit], len(found), degraded)
 
     def accept(
         self,
@@ -88,7 +88,7 @@ class Suggestions:
         above: float | None = None,
         section: str | None = None,
         type: str | None = None,
-    ) -> Decided:
+    ) -> SuggestionResult:
         """Write the tags into the logs. `type` overrules the one that was suggested."""
         letter = require_type(type) if type else None
         chosen = [
@@ -98,15 +98,15 @@ class Suggestions:
         def tag(draft: Draft) -> None:
             _write_tags(draft, chosen)
             if chosen:
-                spare_older_logs(draft, self._workspace)
+                set_trim_cutoff(draft, self._workspace)
 
         _, plan, change = self._workspace.write("accept suggestions", tag)
         self._workspace.refresh_config()
-        return Decided(str(self._workspace.root), chosen, plan.paths, change)
+        return SuggestionResult(str(self._workspace.root), chosen, plan.paths, change)
 
     def dismiss(
         self, ids: Sequence[str] = (), *, above: float | None = None, section: str | None = None
-    ) -> Decided:
+    ) -> SuggestionResult:
         """Never suggest these again. The logs stay as they are."""
         chosen = self._chosen(ids, above, section)
 
@@ -116,7 +116,7 @@ class Suggestions:
             DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
 
         _, plan, change = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP)
-        return Decided(str(self._workspace.root), chosen, plan.paths, change)
+        return SuggestionResult(str(self._workspace.root), chosen, plan.paths, change)
 
     def _chosen(
         self, ids: Sequence[str], above: float | None, section: str | None

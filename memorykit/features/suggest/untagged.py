@@ -10,10 +10,10 @@ from memorykit.notes.blocks import BULLET, Block, bullet_content, walk
 from memorykit.notes.headings import Heading
 from memorykit.notes.items import heading_topic, is_tagged
 from memorykit.notes.labels import read_label
+from memorykit.notes.lines import version_of
 from memorykit.notes.note import Note
-from memorykit.notes.secrets import find_credentials
-from memorykit.notes.text import version_of
-from memorykit.notes.wording import columns, words
+from memorykit.text.secrets import find_credentials
+from memorykit.text.words import columns, words
 
 _TIME = r"(?:\[?\d{1,2}:\d\d(?::\d\d)?\]?\s*)"
 _SPEAKER = re.compile(

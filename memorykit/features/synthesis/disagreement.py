@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from indexer.analysis import terms
-from memorykit.features.search import RELEVANT
 from memorykit.features.synthesis.evidence import BETWEEN_PARTS
-from memorykit.features.synthesis.prose import sentences
 from memorykit.features.synthesis.results import Disagreement, Quotation
+from memorykit.notes.escape import sentences
 from memorykit.notes.tags import read_tag
-from memorykit.notes.wording import is_negated, language_of, numbers
+from memorykit.search import RELEVANT
+from memorykit.text.words import is_negated, language_of, numbers
 
 _SHARED = 0.7
 _FILLER = re.compile(

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from indexer.analysis import terms
 from memorykit.errors import BadInput, Refused
-from memorykit.features.search import RELEVANT, Hit
-from memorykit.features.synthesis.prose import one_line, sentences, without_comments
 from memorykit.features.synthesis.results import Quotation
-from memorykit.features.workspace import Workspace
+from memorykit.notes.escape import one_line, sentences, without_comments
 from memorykit.notes.layout import ACCOUNTS, CHECKPOINTS, PAGES
 from memorykit.notes.references import without_references
-from memorykit.notes.secrets import mask
+from memorykit.search import RELEVANT, Hit
+from memorykit.text.secrets import mask
+from memorykit.workspace.workspace import Workspace
 
 MOST_QUOTATIONS = 8
 #: Stands for the bullet of a field or a nested line, since a quotation is one line.

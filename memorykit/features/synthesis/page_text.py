@@ -7,13 +7,13 @@ from datetime import datetime
 from urllib.parse import quote, unquote
 
 from memorykit.errors import Refused
-from memorykit.features.synthesis.prose import inert
+from memorykit.features.synthesis.render import PHRASES, answer_lines, phrase
 from memorykit.features.synthesis.results import PageSource, Quotation, Reflection
-from memorykit.features.synthesis.wording import PHRASES, answer_lines, phrase
 from memorykit.notes import generated
+from memorykit.notes.escape import escape_markdown
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.references import without_references, write_reference
-from memorykit.notes.text import Edit
 
 FORMAT = 1
 START = "<!-- memorykit:answer -->"
@@ -96,8 +96,8 @@ def read_page(note: Note) -> PageText:
 
 
 def new_page(title: str, question: str, block: Sequence[str]) -> bytes:
-    asked = f"> **{phrase('question', question)}**: {inert(question)}"
-    return "\n".join([f"# {inert(title)}", "", asked, "", *block, ""]).encode()
+    asked = f"> **{phrase('question', question)}**: {escape_markdown(question)}"
+    return "\n".join([f"# {escape_markdown(title)}", "", asked, "", *block, ""]).encode()
 
 
 def answer_block(

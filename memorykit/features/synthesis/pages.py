@@ -6,22 +6,22 @@ from dataclasses import replace
 from typing import overload
 
 from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
-from memorykit.features.naming import slug
 from memorykit.features.synthesis import page_text
 from memorykit.features.synthesis.evidence import checked_question, gather, require_readable
 from memorykit.features.synthesis.page_text import read_page
-from memorykit.features.synthesis.prose import one_line
 from memorykit.features.synthesis.reflect import reflect_on
 from memorykit.features.synthesis.results import Page
 from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
-from memorykit.features.workspace import Workspace
+from memorykit.notes.escape import one_line
+from memorykit.notes.file_names import slug
 from memorykit.notes.layout import PAGES, is_conflict_copy
 from memorykit.notes.note import Note
-from memorykit.notes.secrets import mask
-from memorykit.notes.wording import fold
 from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode, refuse_credentials
 from memorykit.store.plan import Purpose
+from memorykit.text.secrets import mask
+from memorykit.text.words import fold
+from memorykit.workspace.workspace import Workspace
 
 
 class Pages:

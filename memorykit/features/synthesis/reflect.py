@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from memorykit.features.llm import asking
-from memorykit.features.llm.budget import LlmUnavailable
-from memorykit.features.synthesis.composing import compose
+from memorykit.features.synthesis.compose import compose
 from memorykit.features.synthesis.disagreement import disagreements
 from memorykit.features.synthesis.evidence import Evidence, gather, quotations_by_date
+from memorykit.features.synthesis.render import answer_lines, phrase
 from memorykit.features.synthesis.results import Reflection
-from memorykit.features.synthesis.wording import answer_lines, phrase
-from memorykit.features.workspace import Workspace
-from memorykit.notes.secrets import mask
+from memorykit.text.secrets import mask
+from memorykit.workspace.llm import client
+from memorykit.workspace.llm.budget import LlmUnavailable
+from memorykit.workspace.workspace import Workspace
 
 __all__ = ["Reflection", "reflect", "reflect_on"]
 
@@ -30,7 +30,7 @@ def reflect_on(workspace: Workspace, evidence: Evidence) -> Reflection:
         disagreements=tuple(disagreements(quotations, question)),
         degraded=evidence.degraded,
     )
-    if quotations and asking.is_configured(workspace):
+    if quotations and client.is_configured(workspace):
         reflection = _with_claims(workspace, reflection)
     return _worded(reflection)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import date
 
-from memorykit.features.search import RELEVANT
 from memorykit.features.synthesis.evidence import gather
 from memorykit.features.synthesis.page_text import PageText
 from memorykit.features.synthesis.results import PageSource
-from memorykit.features.workspace import Workspace
+from memorykit.notes.lines import version_of
 from memorykit.notes.passages import passages
-from memorykit.notes.text import version_of
+from memorykit.search import RELEVANT
 from memorykit.store.draft import Draft
+from memorykit.workspace.workspace import Workspace
 
 
 def reasons_to_refresh(workspace: Workspace, page: PageText) -> Iterator[str]:

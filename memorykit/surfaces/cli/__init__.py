@@ -11,7 +11,7 @@ import click
 from memorykit import __version__
 from memorykit.errors import BadInput, MemorykitError, did_you_mean
 from memorykit.surfaces.cli.command import Group, Invocation, common_options, printable
-from memorykit.surfaces.plain import failure, to_json
+from memorykit.surfaces.serialize import error_as_json, to_json
 
 #: Help section → command → the module of this package that declares it.
 COMMANDS = {
@@ -153,7 +153,7 @@ def _explain(error: click.UsageError) -> str:
 
 
 def _fail(run: Invocation, error: MemorykitError | OSError) -> int:
-    failed = failure(error)
+    failed = error_as_json(error)
     if run.as_json:
         click.echo(to_json(failed))
     click.echo(printable(f"memorykit: {failed['error']['message']}"), err=True)

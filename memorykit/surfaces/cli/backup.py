@@ -7,10 +7,10 @@ import click
 
 from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.cli.options import dry_run_option
-from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines, size
+from memorykit.surfaces.cli.render import address, coloured_diff, count, dim, lines, size
 
 if TYPE_CHECKING:
-    from memorykit.features.backups import Backup, Restored
+    from memorykit.features.history.backups import Backup, RestoreResult
 
 backup = group("backup", "Save the whole vault, or bring it back.", "backup create", "backup list")
 
@@ -71,7 +71,7 @@ def _row(found: "Backup") -> str:
     return f"{address(found.id)}  {found.time:%Y-%m-%d %H:%M}  {held}  {found.label}".rstrip()
 
 
-def _restored(done: "Restored") -> str:
+def _restored(done: "RestoreResult") -> str:
     if not done.changed:
         return f"Nothing differs from backup {done.backup}."
     written = len(done.changed) - len(done.removed)

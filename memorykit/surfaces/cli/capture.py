@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:
-    from memorykit.features.capture.capture import CaptureStatus
-    from memorykit.features.capture.run import Captured
+    from memorykit.features.capture.api import CaptureStatus
+    from memorykit.features.capture.run import CaptureReport
 
 _FOLDERS_NAMED = 3
 
@@ -51,18 +51,18 @@ def backfill(run: Invocation, kind: str | None, source: str | None, said_in: str
     _emit(run, report)
 
 
-def _emit(run: Invocation, report: "Captured") -> None:
+def _emit(run: Invocation, report: "CaptureReport") -> None:
     for notice in report.notices:
         run.warn(notice)
-    read = f"{wording.count(report.messages, 'new message')} of this project"
+    read = f"{render.count(report.messages, 'new message')} of this project"
     summary = [
-        f"Read {read} in {wording.count(report.transcripts, 'transcript')}.",
+        f"Read {read} in {render.count(report.transcripts, 'transcript')}.",
         report.candidates
-        and f"Kept {wording.count(len(report.candidates), 'candidate')} in {report.vault}. "
+        and f"Kept {render.count(len(report.candidates), 'candidate')} in {report.vault}. "
         "Run `memorykit review`.",
-        report.remaining and f"Still to read: {wording.count(report.remaining, 'transcript')}.",
+        report.remaining and f"Still to read: {render.count(report.remaining, 'transcript')}.",
     ]
-    run.emit(report, lambda _: wording.lines(summary))
+    run.emit(report, lambda _: render.lines(summary))
 
 
 def _status(status: "CaptureStatus") -> str:
@@ -71,13 +71,13 @@ def _status(status: "CaptureStatus") -> str:
         if status.enabled
         else "Turn it on with `memorykit capture on`."
     )
-    return wording.lines(
+    return render.lines(
         [
             f"Capture is {'on' if status.enabled else 'off'} for {status.project}. {how}",
-            wording.dim(
-                f"{wording.count(status.transcripts, 'transcript')} in {', '.join(status.folders)}"
+            render.dim(
+                f"{render.count(status.transcripts, 'transcript')} in {', '.join(status.folders)}"
             ),
-            status.queued and f"Queued: {wording.count(status.queued, 'transcript')}.",
-            status.waiting and f"Waiting for review: {wording.count(status.waiting, 'candidate')}.",
+            status.queued and f"Queued: {render.count(status.queued, 'transcript')}.",
+            status.waiting and f"Waiting for review: {render.count(status.waiting, 'candidate')}.",
         ]
     )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ def check(run: Invocation, fix: bool) -> None:
 
 def _render(report: "CheckReport") -> str:
     problems = [
-        f"{wording.address(f'{problem.path}:{problem.line}')}: {problem.message}"
+        f"{render.address(f'{problem.path}:{problem.line}')}: {problem.message}"
         for problem in report.problems
     ]
-    found = wording.count(len(problems), "problem") if problems else "No problems"
+    found = render.count(len(problems), "problem") if problems else "No problems"
     mended = f"Mended {', '.join(report.changed)} in {report.vault}."
-    total = f"{found} in {wording.count(report.files, 'file')}."
-    return wording.lines([*problems, report.changed and mended, total])
+    total = f"{found} in {render.count(report.files, 'file')}."
+    return render.lines([*problems, report.changed and mended, total])

@@ -124,6 +124,6 @@ def pin(run: Invocation, cursor: str, remove: bool) -> None:
 
 def _words() -> ModuleType:
     """Imported late, so that `memorykit --help` stays quick."""
-    from memorykit.features.checkpoints import wording
+    from memorykit.features.tasks.checkpoints import render
 
-    return wording
+    return render

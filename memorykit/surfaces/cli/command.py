@@ -11,9 +11,9 @@ import click
 
 from memorykit.errors import BadInput, Refused
 from memorykit.home import folders, locate
-from memorykit.notes.secrets import mask
 from memorykit.surfaces.cli import complete
-from memorykit.surfaces.plain import masked, plain, to_json
+from memorykit.surfaces.serialize import masked, to_json, to_plain
+from memorykit.text.secrets import mask
 
 if TYPE_CHECKING:
     from memorykit.memory import Memory
@@ -68,7 +68,7 @@ class Invocation(ExitStack):
         Credentials are masked, since agents run commands too.
         """
         if self.as_json:
-            click.echo(to_json(result if unmasked else masked(plain(result))))
+            click.echo(to_json(result if unmasked else masked(to_plain(result))))
         elif text := render(result).rstrip("\n"):
             click.echo(printable(text if unmasked else mask(text)))
 

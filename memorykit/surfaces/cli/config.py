@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import complete, wording
+from memorykit.surfaces.cli import complete, render
 from memorykit.surfaces.cli.command import Invocation, command, group
-from memorykit.surfaces.plain import to_json
+from memorykit.surfaces.serialize import to_json
 
 if TYPE_CHECKING:
     from memorykit.features.settings import ConfigFiles, Value
@@ -75,11 +75,11 @@ def _files(run: Invocation) -> "ConfigFiles":
 
 
 def _assignment(value: "Value") -> str:
-    return f"{wording.address(value.key)} = {to_json(value.value)}"
+    return f"{render.address(value.key)} = {to_json(value.value)}"
 
 
 def _render_change(value: "Value") -> str:
-    return f"{_assignment(value)}  {wording.dim(value.path or 'the default')}"
+    return f"{_assignment(value)}  {render.dim(value.path or 'the default')}"
 
 
 def _render_all(values: Sequence["Value"]) -> str:
@@ -87,5 +87,5 @@ def _render_all(values: Sequence["Value"]) -> str:
     for value in values:
         source = click.style(f"  ({value.source})", fg="yellow") if value.path else ""
         choices = f" One of: {', '.join(value.choices)}." if value.choices else ""
-        lines += [_assignment(value) + source, wording.dim(f"    {value.help}{choices}")]
-    return wording.lines(lines) or "Every setting has its default."
+        lines += [_assignment(value) + source, render.dim(f"    {value.help}{choices}")]
+    return render.lines(lines) or "Every setting has its default."

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
 from memorykit.surfaces.cli.progress import ProgressBars
@@ -50,29 +50,29 @@ def _warn_of_skipped(run: Invocation, report: "DistillReport") -> None:
 def _render_report(report: "DistillReport") -> str:
     done = {"filed": report.filed, "merged": report.merged, "replaced": report.replaced}
     rows = [
-        f"{action:<9}{wording.dim(one.item)} → {wording.address(one.entry)}"
+        f"{action:<9}{render.dim(one.item)} → {render.address(one.entry)}"
         for action, items in done.items()
         for one in items
     ]
     rows += [f"{'alike':<9}{one} and {other}" for one, other in report.lookalikes]
     if len(rows) > _LISTED:
-        rows[_LISTED:] = [wording.dim(f"… and {len(rows) - _LISTED:,} more; --json lists all")]
+        rows[_LISTED:] = [render.dim(f"… and {len(rows) - _LISTED:,} more; --json lists all")]
     counts = {action: len(items) for action, items in done.items()}
     counts |= {"skipped": len(report.skipped), "trimmed": report.trimmed}
     totals = [f"{number:,} {action}" for action, number in counts.items() if number]
-    totals += [f"{wording.count(report.mended, 'link')} updated"] if report.mended else []
-    files = wording.count(len(report.changed), "file")
+    totals += [f"{render.count(report.mended, 'link')} updated"] if report.mended else []
+    files = render.count(len(report.changed), "file")
     changed = f"{files} would change" if report.dry_run else f"{files} changed"
     summary = (
         "; ".join(filter(None, (", ".join(totals), changed))) if totals or report.changed else ""
     )
-    diff = report.diff and wording.coloured_diff(report.diff) + "\n"
-    return wording.lines([diff, *rows, f"{summary or 'Nothing new to file'} in {report.vault}"])
+    diff = report.diff and render.coloured_diff(report.diff) + "\n"
+    return render.lines([diff, *rows, f"{summary or 'Nothing new to file'} in {report.vault}"])
 
 
 def _render_heartbeat(beat: "Heartbeat") -> str:
     index = beat.index and (
-        f"Indexed {wording.count(beat.index.passages, 'passage')} "
-        f"in {wording.count(beat.index.files, 'file')}"
+        f"Indexed {render.count(beat.index.passages, 'passage')} "
+        f"in {render.count(beat.index.files, 'file')}"
     )
-    return wording.lines([beat.distill and _render_report(beat.distill), index, *beat.notices])
+    return render.lines([beat.distill and _render_report(beat.distill), index, *beat.notices])

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ def doctor(run: Invocation) -> None:
     Each fault comes with its fix, and makes the exit code 1. No model is downloaded.
     """
     from memorykit.features.doctor import diagnose
-    from memorykit.surfaces.service import control
+    from memorykit.surfaces import listener_control
 
-    diagnosis = diagnose(run.chosen_vault, control.status)
+    diagnosis = diagnose(run.chosen_vault, listener_control.status)
     run.emit(diagnosis, _render)
     if not diagnosis.healthy:
         raise click.exceptions.Exit(1)
@@ -35,7 +35,7 @@ def _render(diagnosis: "Diagnosis") -> str:
         label = click.style(f"{status:<8}", fg=_COLOURS[status])
         lines.append(f"{label}{finding.subject:<10}{finding.message}")
         if finding.fix:
-            lines.append(f"{'':<8}{wording.dim('fix'.ljust(10))}{finding.fix}")
+            lines.append(f"{'':<8}{render.dim('fix'.ljust(10))}{finding.fix}")
     statuses = [finding.status.value for finding in diagnosis.findings]
-    counts = (wording.count(statuses.count(status), status) for status in ("fault", "warning"))
+    counts = (render.count(statuses.count(status), status) for status in ("fault", "warning"))
     return "\n".join([*lines, "", f"{', '.join(counts)}."])

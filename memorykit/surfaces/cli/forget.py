@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.terminal import is_attended
 
 if TYPE_CHECKING:
-    from memorykit.features.forget.run import Forgetting, Removal
+    from memorykit.features.forget.run import ForgetResult, Removal
 
 _COPIES = {
     "history": ("change in undo history", "changes in undo history"),
@@ -42,10 +42,10 @@ def forget(run: Invocation, ref: str, confirm: str | None) -> None:
         run.emit(run.memory.forget(ref, confirm=result.token), _render_done)
 
 
-def _render_preview(preview: "Forgetting") -> str:
-    return wording.lines(
+def _render_preview(preview: "ForgetResult") -> str:
+    return render.lines(
         [
-            f"Forgetting {wording.address(preview.ref)} in {preview.vault} would erase:",
+            f"Forgetting {render.address(preview.ref)} in {preview.vault} would erase:",
             *(line for removal in preview.removals for line in _removal(removal)),
             f"Also: {_elsewhere(preview)}.",
             *_what_stays(preview),
@@ -53,29 +53,29 @@ def _render_preview(preview: "Forgetting") -> str:
     )
 
 
-def _render_done(done: "Forgetting") -> str:
-    files = wording.count(len({removal.path for removal in done.removals}), "file")
+def _render_done(done: "ForgetResult") -> str:
+    files = render.count(len({removal.path for removal in done.removals}), "file")
     erased = f"Forgotten in {done.vault}: erased from {files}, {_elsewhere(done)}."
-    return wording.lines([erased, *_what_stays(done)])
+    return render.lines([erased, *_what_stays(done)])
 
 
 def _removal(removal: "Removal") -> list[str]:
     return [
-        f"{wording.address(f'{removal.path}:{removal.line}')} {wording.dim(removal.kind)}",
+        f"{render.address(f'{removal.path}:{removal.line}')} {render.dim(removal.kind)}",
         *(click.style(f"  - {line}", fg="red") for line in removal.lines),
         *(click.style(f"  + {line}", fg="green") for line in removal.left),
     ]
 
 
-def _elsewhere(result: "Forgetting") -> str:
+def _elsewhere(result: "ForgetResult") -> str:
     kinds = Counter(copy.kind for copy in result.copies)
-    copies = [wording.count(n, *_COPIES.get(kind, (kind,))) for kind, n in kinds.items()]
-    index = f"{wording.count(result.vectors, 'passage')} in the index, with any vectors"
+    copies = [render.count(n, *_COPIES.get(kind, (kind,))) for kind, n in kinds.items()]
+    index = f"{render.count(result.vectors, 'passage')} in the index, with any vectors"
     return ", ".join([*copies, index])
 
 
-def _what_stays(result: "Forgetting") -> list[str]:
-    similar = [f"  {wording.address(ref)}" for ref in result.similar]
+def _what_stays(result: "ForgetResult") -> list[str]:
+    similar = [f"  {render.address(ref)}" for ref in result.similar]
     return [
         *(["These read alike, and stay:", *similar] if similar else []),
         "It cannot reach:",

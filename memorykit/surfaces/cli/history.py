@@ -7,10 +7,10 @@ import click
 
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
-from memorykit.surfaces.cli.wording import address, coloured_diff, count, dim, lines
+from memorykit.surfaces.cli.render import address, coloured_diff, count, dim, lines
 
 if TYPE_CHECKING:
-    from memorykit.features.history import Event, Undone
+    from memorykit.features.history.undo import Event, UndoResult
 
 _PATHS_SHOWN = 3
 _DIFF_LINES_SHOWN = 20
@@ -70,7 +70,7 @@ def _event(event: "Event", whole: bool) -> str:
     return lines(["  ".join(heading), shown and coloured_diff("\n".join(shown)), more])
 
 
-def _undone(done: "Undone") -> str:
+def _undone(done: "UndoResult") -> str:
     change = f"change {done.undone} ({done.action})"
     if not done.changed:
         return f"Nothing is left of {change} to undo."

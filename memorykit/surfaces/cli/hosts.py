@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.errors import BadInput, MemorykitError
-from memorykit.surfaces.cli import complete, wording
+from memorykit.surfaces.cli import complete
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option, together
+from memorykit.surfaces.cli.render import address, coloured_diff, dim, lines
 
 if TYPE_CHECKING:
-    from memorykit.features.hosts.installing import Outcome
+    from memorykit.features.hosts.install import Outcome
     from memorykit.features.hosts.record import Choice
 
 _common_options = together(
@@ -38,7 +39,8 @@ def install(run: Invocation, host: str, dry_run: bool, **options: Any) -> None:
     HOST is claude, codex, cursor, gemini, copilot, opencode, deepseek or openclaw. The project
     gets a private vault, and no file that git tracks is changed, unless you give --shared.
     """
-    from memorykit.features.hosts import installing, site
+    from memorykit.features.hosts import install as installing
+    from memorykit.features.hosts import site
 
     choice = site.choose(host, vault=run.chosen_vault, **options)
     run.emit(installing.install(choice, dry_run=dry_run), _render_installed)
@@ -52,7 +54,8 @@ def update(run: Invocation, host: str | None, dry_run: bool, **options: Any) -> 
 
     Without HOST, every install is renewed. To upgrade memorykit itself, use pip.
     """
-    from memorykit.features.hosts import installing, site
+    from memorykit.features.hosts import install as installing
+    from memorykit.features.hosts import site
 
     def render(outcomes: list["Outcome"]) -> str:
         if not outcomes and installing.installed():
@@ -75,7 +78,8 @@ def uninstall(
     run: Invocation, host: str | None, everything: bool, dry_run: bool, **options: Any
 ) -> None:
     """Take out what `install` put in. The memories stay."""
-    from memorykit.features.hosts import installing, site
+    from memorykit.features.hosts import install as installing
+    from memorykit.features.hosts import site
 
     def remove(choice: "Choice") -> "Outcome":
         return installing.uninstall(choice, dry_run=dry_run)
@@ -123,23 +127,21 @@ def _for_each(
 def _render_installed(outcome: "Outcome") -> str:
     verb = "Would set up" if outcome.dry_run else "Set up"
     headline = f"{verb} {_subject(outcome)}." if outcome.changes else _up_to_date(outcome)
-    return wording.lines(
-        [headline, _details(outcome), f"Vault: {wording.address(outcome.vault)}", _steps(outcome)]
-    )
+    return lines([headline, _details(outcome), f"Vault: {address(outcome.vault)}", _steps(outcome)])
 
 
 def _render_updated(outcome: "Outcome") -> str:
     if not outcome.changes:
         return _up_to_date(outcome)
     verb = "Would update" if outcome.dry_run else "Updated"
-    return wording.lines([f"{verb} {_subject(outcome)}.", _details(outcome), _steps(outcome)])
+    return lines([f"{verb} {_subject(outcome)}.", _details(outcome), _steps(outcome)])
 
 
 def _render_removed(outcome: "Outcome") -> str:
     verb = "Would remove memorykit from" if outcome.dry_run else "Removed memorykit from"
     headline = f"{verb if outcome.changes else 'Nothing to remove from'} {_subject(outcome)}."
-    kept = Path(outcome.vault).is_dir() and f"The memories stay in {wording.address(outcome.vault)}"
-    return wording.lines([headline, _details(outcome), kept])
+    kept = Path(outcome.vault).is_dir() and f"The memories stay in {address(outcome.vault)}"
+    return lines([headline, _details(outcome), kept])
 
 
 def _up_to_date(outcome: "Outcome") -> str:
@@ -153,15 +155,13 @@ def _subject(outcome: "Outcome") -> str:
 def _details(outcome: "Outcome") -> str:
     changes = outcome.changes
     if outcome.dry_run:
-        return wording.lines(
-            [*(wording.coloured_diff(one.diff) for one in changes), *outcome.notes]
-        )
+        return lines([*(coloured_diff(one.diff) for one in changes), *outcome.notes])
     rows = [
-        f"  {one.action} {_short(one.path, outcome.project)}  {wording.dim(', '.join(one.roles))}"
+        f"  {one.action} {_short(one.path, outcome.project)}  {dim(', '.join(one.roles))}"
         for one in changes
     ]
     backups = {f"Backups: {Path(one.backup).parent}" for one in changes if one.backup}
-    return wording.lines([*rows, *outcome.notes, *map(wording.dim, backups)])
+    return lines([*rows, *outcome.notes, *map(dim, backups)])
 
 
 def _short(path: str, project: str | None) -> Path:
@@ -172,4 +172,4 @@ def _short(path: str, project: str | None) -> Path:
 
 def _steps(outcome: "Outcome") -> str:
     steps = [f"  {number}. {step}" for number, step in enumerate(outcome.steps, 1)]
-    return wording.lines([steps and click.style("Left for you:", bold=True), *steps])
+    return lines([steps and click.style("Left for you:", bold=True), *steps])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 
 
@@ -20,7 +20,7 @@ def import_document(run: Invocation, file: Path, force: bool) -> None:
     done = run.vault_to_write.import_document(file, force=force)
     for notice in done.notices:
         run.warn(notice)
-    summary = f"{done.action.capitalize()}: {wording.address(done.path)} in {done.vault}"
+    summary = f"{done.action.capitalize()}: {render.address(done.path)} in {done.vault}"
     run.emit(done, lambda _: summary)
 
 
@@ -39,7 +39,7 @@ def import_git(run: Invocation, repository: Path | None, limit: int, after: str 
     for notice in done.notices:
         run.warn(notice)
     summary = (
-        f"Added {wording.count(done.added, 'commit')} in {done.vault}; "
+        f"Added {render.count(done.added, 'commit')} in {done.vault}; "
         f"{done.updated:,} updated, {done.unchanged:,} there already."
     )
     run.emit(done, lambda _: summary)
@@ -62,5 +62,5 @@ def export(run: Invocation, output: Path | None, unmasked: bool) -> None:
         return
     exported.save(output)
     entries = len(exported.records)
-    summary = f"Wrote {wording.count(entries, 'entry', 'entries')} to {output}"
+    summary = f"Wrote {render.count(entries, 'entry', 'entries')} to {output}"
     run.emit({"path": output, "entries": entries}, lambda _: summary)

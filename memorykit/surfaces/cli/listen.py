@@ -6,9 +6,9 @@ import click
 
 from memorykit.errors import BadInput
 from memorykit.home import registry
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces import listener_client, listener_control
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.service import client, control
 
 
 @command("listen", "listen", "listen --background", "listen --status")
@@ -24,14 +24,14 @@ def listen(run: Invocation, background: bool, status: bool, stop: bool) -> None:
     if background + status + stop > 1:
         raise BadInput("Give only one of --background, --status and --stop.")
     if status:
-        run.emit(control.status(), _render)
+        run.emit(listener_control.status(), _render)
     elif stop:
         words = {True: "The listener has stopped.", False: "No listener was running."}
-        run.emit({"stopped": control.stop()}, lambda result: words[result["stopped"]])
+        run.emit({"stopped": listener_control.stop()}, lambda result: words[result["stopped"]])
     else:
         registry.register(run.vault.root)
         if background:
-            run.emit(control.start(), _render)
+            run.emit(listener_control.start(), _render)
         else:
             _listen_here(run)
 
@@ -40,36 +40,36 @@ def _listen_here(run: Invocation) -> None:
     from listener.server import AlreadyServed
     from memorykit.surfaces.service.daemon import serve
 
-    if (running := client.ask("status")) and running["background"]:
-        control.stop()  # one that was asked for by name takes the place of a hook's
+    if (running := listener_client.ask("status")) and running["background"]:
+        listener_control.stop()  # one that was asked for by name takes the place of a hook's
     try:
         serve(background=False, ready=lambda report: run.emit(report, _render))
     except AlreadyServed:
         run.warn("Your listener is already running, and now serves this vault too.")
-        run.emit(control.start(), _render)
+        run.emit(listener_control.start(), _render)
 
 
 def _render(report: dict[str, Any]) -> str:
     if not report["running"]:
         return "No listener is running. `memorykit listen` starts one."
-    return wording.lines(
+    return render.lines(
         [
             f"Listening since {report['started']}, as process {report['pid']}.",
             *map(_render_vault, report["vaults"]),
             *(f"  {reason}" for reason in report["unopened"].values()),
             report["fault"],
-            report["models"] and wording.count(len(report["models"]), "model") + " loaded.",
-            report["log"] and wording.dim(f"Log: {report['log']}"),
+            report["models"] and render.count(len(report["models"]), "model") + " loaded.",
+            report["log"] and render.dim(f"Log: {report['log']}"),
         ]
     )
 
 
 def _render_vault(vault: dict[str, Any]) -> str:
     facts = [
-        "indexing" if vault["files"] is None else wording.count(vault["files"], "file"),
+        "indexing" if vault["files"] is None else render.count(vault["files"], "file"),
         vault["polling"] and f"polled: {vault['polling']}",
         None if vault["looked_after"] else "only searched",
         (beat := vault["last_runs"].get("heartbeat")) and f"heartbeat at {beat[11:16]}",
     ]
-    head = f"  {wording.address(vault['vault'])}  {wording.dim(', '.join(filter(None, facts)))}"
-    return wording.lines([head, *(f"    {name}: {why}" for name, why in vault["faults"].items())])
+    head = f"  {render.address(vault['vault'])}  {render.dim(', '.join(filter(None, facts)))}"
+    return render.lines([head, *(f"    {name}: {why}" for name, why in vault["faults"].items())])

@@ -8,7 +8,7 @@ import click
 
 from memorykit.errors import NotFound
 from memorykit.home import locate
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
 
@@ -68,12 +68,12 @@ def _agrees() -> bool:
 
 def _render_preview(preview: "Migration", with_diff: bool) -> str:
     width = max((len(step.path) for step in preview.steps), default=0)
-    steps = [f"  {wording.address(step.path.ljust(width))}  {step.what}" for step in preview.steps]
-    files = wording.count(len(preview.changed), "file")
+    steps = [f"  {render.address(step.path.ljust(width))}  {step.what}" for step in preview.steps]
+    files = render.count(len(preview.changed), "file")
     hand_kept = ", ".join(preview.can_hand_over)
-    return wording.lines(
+    return render.lines(
         [
-            with_diff and preview.diff and wording.coloured_diff(preview.diff) + "\n",
+            with_diff and preview.diff and render.coloured_diff(preview.diff) + "\n",
             f"{files} would change in {preview.vault}" if preview.changed else "Nothing to change.",
             *steps,
             hand_kept and f"--hand-over lets the heartbeat keep what you count in {hand_kept}.",
@@ -84,10 +84,10 @@ def _render_preview(preview: "Migration", with_diff: bool) -> str:
 
 def _render_outcome(done: "Migration") -> str:
     migrated = f"Migrated {done.vault}. `memorykit undo {done.change}` takes it back."
-    return wording.lines([done.change and migrated, _waiting(done)])
+    return render.lines([done.change and migrated, _waiting(done)])
 
 
 def _waiting(migration: "Migration") -> str:
-    from memorykit.features.suggest.waiting import waiting_line
+    from memorykit.features.suggest.pending import waiting_line
 
     return waiting_line(migration.suggestions) or ""

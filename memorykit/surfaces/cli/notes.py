@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import click
 
 from memorykit.home import folders
-from memorykit.surfaces.cli import complete, wording
+from memorykit.surfaces.cli import complete
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import given_text
+from memorykit.surfaces.cli.render import address, dim, lines
 
 if TYPE_CHECKING:
-    from memorykit.features.setup import Initialized
-    from memorykit.features.showing import Shown
+    from memorykit.features.browse.show import ShowResult
+    from memorykit.workspace.init import InitResult
 
 
 @command("init", "init ~/notes")
@@ -24,9 +25,9 @@ def init(run: Invocation, folder: Path | None) -> None:
     From now on a running listener may distill its logs. For notes that you already have,
     `migrate` does more.
     """
-    from memorykit.features.setup import initialize
+    from memorykit.workspace.init import initialize
 
-    def render(made: "Initialized") -> str:
+    def render(made: "InitResult") -> str:
         if not made.created:
             return f"{made.vault} is a vault already."
         return f'Made the vault {made.vault}. In it, try: memorykit add K "Tea steeps at 80 °C"'
@@ -58,7 +59,7 @@ def add(run: Invocation, type: str, text: tuple[str, ...]) -> None:
     text is read from standard input.
     """
     added = run.vault_to_write.add(type, given_text(text))
-    run.emit(added, lambda _: f"Added {wording.address(added.ref)} in {added.vault}")
+    run.emit(added, lambda _: f"Added {address(added.ref)} in {added.vault}")
 
 
 @command("show", "show memory/skills.md#webhook-relay memory/2026-03-04.md:5")
@@ -72,9 +73,9 @@ def show(run: Invocation, refs: tuple[str, ...]) -> None:
     run.emit(shown, lambda _: "\n\n".join(map(_render_shown, shown)))
 
 
-def _render_shown(shown: "Shown") -> str:
+def _render_shown(shown: "ShowResult") -> str:
     status = shown.status if shown.status != "active" else None
     facts = " · ".join(filter(None, (shown.date, status, f"version {shown.version}")))
-    backlinks = shown.backlinks and wording.dim("← " + ", ".join(shown.backlinks))
-    heading = f"{wording.address(shown.ref)}  {wording.dim(facts)}"
-    return wording.lines([heading, shown.text, backlinks])
+    backlinks = shown.backlinks and dim("← " + ", ".join(shown.backlinks))
+    heading = f"{address(shown.ref)}  {dim(facts)}"
+    return lines([heading, shown.text, backlinks])

@@ -33,7 +33,7 @@ def together(*options: Decorator) -> Decorator:
 def given_text(words: tuple[str, ...]) -> str:
     """A text needs no quotes, and `-` reads it from standard input."""
     if words == ("-",):
-        from memorykit.notes.text import Text
+        from memorykit.notes.lines import Text
 
         return "".join(Text.decode(sys.stdin.buffer.read()).lines)
     return " ".join(words)

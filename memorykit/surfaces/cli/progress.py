@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -32,7 +32,7 @@ class ProgressBars(ExitStack):
         self._tasks: dict[str, TaskID | None] = {}
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        amount = wording.size if stage in _IN_BYTES else "{:,}".format
+        amount = render.size if stage in _IN_BYTES else "{:,}".format
         if stage not in self._tasks:
             if 0 < total <= done or time.monotonic() - self._started < _QUIET_SECONDS:
                 return

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from memorykit.errors import BadInput
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces import listener_client
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.plain import plain
-from memorykit.surfaces.service import client
+from memorykit.surfaces.serialize import to_plain
 
 _WHY_LEFT_OUT = {
     "limit": "past the limit of memories",
@@ -61,10 +61,10 @@ def context(
 def _ask(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
     """The listener's answer, else our own. Only this process can see its chat's opt-out."""
     if not os.environ.get("MEMORYKIT_OFF"):
-        where = client.whereabouts(run.chosen_vault)
-        if (answer := client.ask(method, **where, **arguments)) is not None:
+        where = listener_client.vault_location(run.chosen_vault)
+        if (answer := listener_client.ask(method, **where, **arguments)) is not None:
             return answer
-    return plain(getattr(run.memory, method)(**arguments))
+    return to_plain(getattr(run.memory, method)(**arguments))
 
 
 def _explained(recalled: dict[str, Any]) -> str:
@@ -73,12 +73,12 @@ def _explained(recalled: dict[str, Any]) -> str:
 
     lines = [recalled["text"] or "Nothing relevant.", ""]
     for memory in recalled["memories"]:
-        lines.append(f"{memory['score']:.2f} {wording.address(memory['ref'])}")
-        lines.append(wording.dim(f"     {parts(memory['scores'])}"))
-        lines.append(wording.dim(f"     in its vault: {parts(memory['search_scores'])}"))
+        lines.append(f"{memory['score']:.2f} {render.address(memory['ref'])}")
+        lines.append(render.dim(f"     {parts(memory['scores'])}"))
+        lines.append(render.dim(f"     in its vault: {parts(memory['search_scores'])}"))
     for left in recalled["left_out"]:
         reason = _WHY_LEFT_OUT[left["reason"]]
-        lines.append(f"{left['score']:.2f} {wording.address(left['ref'])} left out: {reason}")
+        lines.append(f"{left['score']:.2f} {render.address(left['ref'])} left out: {reason}")
     for scope, used in recalled["budgets"].items():
         lines.append(
             f"{scope}: {used['memories']} of {used['max_memories']} memories, "

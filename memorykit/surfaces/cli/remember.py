@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.home import folders
-from memorykit.surfaces.cli import complete, wording
+from memorykit.surfaces.cli import complete, render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import given_text, session_option, together, version_option
 
 if TYPE_CHECKING:
-    from memorykit.features.writing.receipts import Receipt
+    from memorykit.entries.receipts import Receipt
 
 _entry_options = together(
     click.option("--title", help="The entry's heading. Default: the text's first clause."),
@@ -78,11 +78,11 @@ def revise(run: Invocation, ref: str, text: tuple[str, ...], **options: Any) -> 
 def render_receipt(receipt: "Receipt") -> str:
     action = _ACTIONS.get(receipt.action, receipt.action.title())
     facts = [f"{receipt.scope} vault {receipt.vault}", receipt.status, f"version {receipt.version}"]
-    return wording.lines(
+    return render.lines(
         [
-            f"{action} {wording.address(receipt.ref)}",
+            f"{action} {render.address(receipt.ref)}",
             receipt.text,
-            wording.dim(" · ".join([*facts, "done before"] if receipt.repeated else facts)),
+            render.dim(" · ".join([*facts, "done before"] if receipt.repeated else facts)),
             *(
                 f"Reads much like {ref}; revise that if this corrects it."
                 for ref in receipt.similar

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
 
 if TYPE_CHECKING:
-    from memorykit.features.moving import Moved
+    from memorykit.entries.move import MoveResult
 
 
 @command("rename", 'rename skills.md#webhook-relay "Relay webhooks through Tokyo"')
@@ -34,16 +34,16 @@ def move(run: Invocation, ref: str, destination: str, dry_run: bool) -> None:
     _report(run, run.vault.move(ref, destination, dry_run=dry_run))
 
 
-def _report(run: Invocation, moved: "Moved") -> None:
+def _report(run: Invocation, moved: "MoveResult") -> None:
     for problem in moved.skipped:
         run.warn(f"Its references were not updated: {problem}")
     run.emit(moved, _render)
 
 
-def _render(moved: "Moved") -> str:
-    change = f"{moved.old} → {wording.address(moved.ref)}"
-    references = wording.count(moved.references, "reference")
+def _render(moved: "MoveResult") -> str:
+    change = f"{moved.old} → {render.address(moved.ref)}"
+    references = render.count(moved.references, "reference")
     if moved.dry_run:
-        diff = moved.diff and wording.coloured_diff(moved.diff)
-        return wording.lines([diff, f"{change} would update {references}. Nothing was changed."])
+        diff = moved.diff and render.coloured_diff(moved.diff)
+        return render.lines([diff, f"{change} would update {references}. Nothing was changed."])
     return f"{change}\nUpdated {references} in {moved.vault}."

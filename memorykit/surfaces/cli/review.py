@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.errors import BadInput
-from memorykit.surfaces.cli import review_wording, wording
+from memorykit.surfaces.cli import render, review_render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.curate import reason_option
 from memorykit.surfaces.cli.options import dry_run_option
@@ -13,7 +13,7 @@ from memorykit.surfaces.cli.remember import render_receipt
 from memorykit.surfaces.cli.terminal import is_attended
 
 if TYPE_CHECKING:
-    from memorykit.features.writing.receipts import Receipt
+    from memorykit.entries.receipts import Receipt
 
 
 @command(
@@ -58,18 +58,18 @@ def review(
         run.emit(run.memory.review.decide(ref, decision, dry_run=dry_run, **details), _render)
     elif keep_all:
         kept = {"kept": run.vault.review.keep_all()}
-        run.emit(kept, lambda _: f"Kept {wording.count(kept['kept'], 'entry', 'entries')}.")
+        run.emit(kept, lambda _: f"Kept {render.count(kept['kept'], 'entry', 'entries')}.")
     elif whole:
-        run.emit(run.vault.review.list(), review_wording.render_queue)
+        run.emit(run.vault.review.list(), review_render.render_queue)
     elif is_attended() and not (run.as_json or skip):
         from memorykit.surfaces.cli.review_walk import walk
 
         walk(run.vault.review)
     else:
-        run.emit(run.vault.review.batch(skip), review_wording.render_batch)
+        run.emit(run.vault.review.batch(skip), review_render.render_batch)
 
 
 def _render(receipt: "Receipt") -> str:
     if receipt.dry_run:
-        return wording.coloured_diff(receipt.diff) if receipt.diff else "No note would change."
+        return render.coloured_diff(receipt.diff) if receipt.diff else "No note would change."
     return render_receipt(receipt)

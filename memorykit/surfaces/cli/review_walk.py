@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memorykit.errors import Conflict, MemorykitError
-from memorykit.surfaces.cli import review_wording, wording
+from memorykit.surfaces.cli import render, review_render
 from memorykit.surfaces.cli.terminal import choose, edited, say
 
 if TYPE_CHECKING:
-    from memorykit.features.review.results import Batch, Queued
-    from memorykit.features.review.review import Review
+    from memorykit.features.review.api import Review
+    from memorykit.features.review.results import Batch, QueueItem
 
 _FOR_A_CANDIDATE = {"a": "accept", "r": "reject"}
 _FOR_THE_REST = {"k": "keep"}
@@ -31,11 +31,11 @@ def walk(review: "Review") -> None:
     decided, outcome = 0, ""
     while outcome != "quit" and (batch := review.batch(skipped)).items:
         if not outcome:
-            say(review_wording.shortfall(batch.degraded))
+            say(review_render.shortfall(batch.degraded))
         for item in (item for item in batch.items if item.since and item.ref not in skipped):
             to_go = review.status().waiting - len(skipped)
-            say(f"\n{wording.dim(f'── {to_go:,} to go ──')}")
-            say(review_wording.render_item(item, batch))
+            say(f"\n{render.dim(f'── {to_go:,} to go ──')}")
+            say(review_render.render_item(item, batch))
             outcome = _judge(review, item, batch)
             decided += outcome not in ("next", "quit", "changed")
             skipped.update([item.ref] if outcome == "next" else ())
@@ -43,10 +43,10 @@ def walk(review: "Review") -> None:
                 break  # it may have changed the other entries of this batch
     left = review.status().waiting
     summary = f"{decided:,} decided, {left:,} still waiting."
-    say(f"\n{summary}" if decided or left else review_wording.NOTHING)
+    say(f"\n{summary}" if decided or left else review_render.NOTHING)
 
 
-def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
+def _judge(review: "Review", item: "QueueItem", batch: "Batch") -> str:
     """Gives the decision, next or quit; or changed, if the entry must be read again."""
     keys = _FOR_A_CANDIDATE if item.status == "candidate" else _FOR_THE_REST
     keys = keys | ({"a": "accept"} if "restated" in item.reasons else {}) | _FOR_ALL
@@ -65,20 +65,20 @@ def _judge(review: "Review", item: "Queued", batch: "Batch") -> str:
                 return "changed"
 
 
-def _decide(review: "Review", item: "Queued", decision: str, details: dict[str, Any]) -> bool:
+def _decide(review: "Review", item: "QueueItem", decision: str, details: dict[str, Any]) -> bool:
     if diff := review.decide(
         item.ref, decision, version=item.version, dry_run=True, **details
     ).diff:
-        say(wording.coloured_diff(diff))
+        say(render.coloured_diff(diff))
         if not click.confirm("Apply?", default=True):
             return False
     receipt = review.decide(item.ref, decision, version=item.version, **details)
     undo = f" `memorykit undo {receipt.change}` takes it back." if receipt.change else ""
-    say(f"{receipt.action.title()}.{wording.dim(undo)}")
+    say(f"{receipt.action.title()}.{render.dim(undo)}")
     return True
 
 
-def _details(decision: str, item: "Queued", batch: "Batch") -> dict[str, Any]:
+def _details(decision: str, item: "QueueItem", batch: "Batch") -> dict[str, Any]:
     if decision in ("correct", "shorten"):
         text = click.prompt("New text (empty opens your editor)", default="", show_default=False)
         return {"text": text or edited(item.text)}
@@ -88,7 +88,7 @@ def _details(decision: str, item: "Queued", batch: "Batch") -> dict[str, Any]:
     if decision == "archive":
         details["reason"] = click.prompt("Why", type=click.Choice(["asked", "wrong", "expired"]))
     if decision in ("merge", "supersede") or details.get("reason") == "expired":
-        versions = {one.ref: one.version for one, _ in review_wording.partners(item, batch)}
+        versions = {one.ref: one.version for one, _ in review_render.partners(item, batch)}
         question = "Merge into" if decision == "merge" else "Replaced by"
         likely = next(iter(versions), "")
         other = click.prompt(f"{question} (a ref or title)", likely, show_default=bool(likely))

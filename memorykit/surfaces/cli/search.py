@@ -6,8 +6,8 @@ import click
 
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.progress import ProgressBars
-from memorykit.surfaces.cli.search_wording import describe_hits, describe_report
-from memorykit.surfaces.plain import masked, plain
+from memorykit.surfaces.cli.search_render import describe_hits, describe_report
+from memorykit.surfaces.serialize import masked, to_plain
 
 _MODES = ("hybrid", "words", "vectors")
 
@@ -36,13 +36,13 @@ _MODES = ("hybrid", "words", "vectors")
 @click.option("--min-score", type=float, help="Leave out hits that score less.")
 def search(run: Invocation, query: tuple[str, ...], explain: bool, **options: Any) -> None:
     """Find notes by words and by meaning, in any language."""
-    from memorykit.surfaces.service import client
+    from memorykit.surfaces import listener_client
 
     words = " ".join(query)
-    found = client.ask("search", vault=str(run.root), query=words, options=options)
+    found = listener_client.ask("search", vault=str(run.root), query=words, options=options)
     if found is None:
         with ProgressBars() as progress:
-            found = plain(run.vault.search(words, progress=progress, **options))
+            found = to_plain(run.vault.search(words, progress=progress, **options))
     run.warn_degraded(found["degraded"])
     if not found["hits"] and not run.as_json:
         run.warn(f"Nothing found in {run.root}.")

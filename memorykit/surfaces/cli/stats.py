@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 
 if TYPE_CHECKING:
-    from memorykit.features.curate.heat import Heat
-    from memorykit.features.stats import Stats
+    from memorykit.features.browse.stats import Stats
+    from memorykit.search.heat import Heat
 
 _BARS = "·▁▂▃▄▅▆▇█"
 
@@ -25,14 +25,14 @@ def _render(stats: "Stats") -> str:
     from memorykit.notes.tags import TYPES
 
     totals = [
-        wording.count(stats.entries, "entry", "entries"),
-        wording.count(stats.passages, "passage"),
-        wording.count(stats.files, "file"),
+        render.count(stats.entries, "entry", "entries"),
+        render.count(stats.passages, "passage"),
+        render.count(stats.files, "file"),
     ]
     if stats.unfiled:
-        totals.append(f"{wording.count(stats.unfiled, 'item')} to distill")
+        totals.append(f"{render.count(stats.unfiled, 'item')} to distill")
     types = {f"[{key}] {TYPES[key].name['en'].lower()}": n for key, n in stats.by_type.items()}
-    sizes = (f"{kind} {wording.size(size)}" for kind, size in stats.disk.items() if size)
+    sizes = (f"{kind} {render.size(size)}" for kind, size in stats.disk.items() if size)
     rows = {
         "Holds": [" · ".join(totals)],
         "Types": [_counts(types)],
@@ -44,13 +44,13 @@ def _render(stats: "Stats") -> str:
         "Coldest": [_heat(one) for one in stats.coldest],
     }
     table = [
-        f"{wording.dim(('' if number else name).ljust(9))}{line}"
+        f"{render.dim(('' if number else name).ljust(9))}{line}"
         for name, lines in rows.items()
         for number, line in enumerate(lines)
         if line
     ]
     notices = (click.style(notice, fg="yellow") for notice in stats.notices)
-    return wording.lines([click.style(stats.vault, bold=True), *table, *notices])
+    return render.lines([click.style(stats.vault, bold=True), *table, *notices])
 
 
 def _counts(counts: Mapping[str, int]) -> str:
@@ -65,9 +65,9 @@ def _chart(per_day: Mapping[str, int]) -> list[str]:
     bars = "".join(_BARS[-(-number * top // most)] for number in per_day.values())
     axis = days[0] + days[-1].rjust(len(days) - len(days[0]))
     total = f"{sum(per_day.values()):,} in all, at most {most:,}"
-    return [f"{click.style(bars, fg='green')}  {total}", wording.dim(axis)]
+    return [f"{click.style(bars, fg='green')}  {total}", render.dim(axis)]
 
 
 def _heat(heat: "Heat") -> str:
-    used = wording.dim(str(heat.last_used or "undated").ljust(10))
-    return f"{heat.heat:.2f}  {used}  {wording.address(heat.ref)}"
+    used = render.dim(str(heat.last_used or "undated").ljust(10))
+    return f"{heat.heat:.2f}  {used}  {render.address(heat.ref)}"

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.terminal import choose, say
 
 if TYPE_CHECKING:
-    from memorykit.features.suggest.suggestions import Decided, Suggested, Suggestion
+    from memorykit.features.suggest.suggestions import Suggestion, SuggestionList, SuggestionResult
 
 _LISTED = 20
 _SHOWN_CHARACTERS = 200
@@ -75,7 +75,7 @@ def suggest(
 
 def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:
     """Each answer takes effect at once, so stopping loses none."""
-    click.echo(wording.dim(_LEGEND))
+    click.echo(render.dim(_LEGEND))
     accepted = 0
     for number, one in enumerate(waiting, 1):
         say(f"\n{_row(one)}")
@@ -93,26 +93,26 @@ def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:
 def _row(one: "Suggestion") -> str:
     text = " ".join(one.text.split())
     shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-    place = wording.dim(f"{one.path}:{one.line} · {one.reason}")
-    return f"{wording.address(one.id)}  {one.confidence:.2f}  [{one.type}] {shown}\n{'':16}{place}"
+    place = render.dim(f"{one.path}:{one.line} · {one.reason}")
+    return f"{render.address(one.id)}  {one.confidence:.2f}  [{one.type}] {shown}\n{'':16}{place}"
 
 
-def _render(found: "Suggested") -> str:
+def _render(found: "SuggestionList") -> str:
     if not found.suggestions:
         return "Nothing to suggest."
-    shown = f"{len(found.suggestions)} of {wording.count(found.total, 'suggestion')}"
+    shown = f"{len(found.suggestions)} of {render.count(found.total, 'suggestion')}"
     hint = f"{shown}. Take them with --accept ID, --accept --above 0.9 or --interactive."
-    return wording.lines([*map(_row, found.suggestions), hint])
+    return render.lines([*map(_row, found.suggestions), hint])
 
 
-def _accepted(done: "Decided") -> str:
+def _accepted(done: "SuggestionResult") -> str:
     return _tagged(len(done.suggestions), done.vault)
 
 
 def _tagged(number: int, vault: str) -> str:
-    tagged = f"Tagged {wording.count(number, 'item')} in {vault}."
+    tagged = f"Tagged {render.count(number, 'item')} in {vault}."
     return f"{tagged} `memorykit distill` files what is tagged." if number else tagged
 
 
-def _dismissed(done: "Decided") -> str:
-    return f"Dismissed {wording.count(len(done.suggestions), 'suggestion')} in {done.vault}."
+def _dismissed(done: "SuggestionResult") -> str:
+    return f"Dismissed {render.count(len(done.suggestions), 'suggestion')} in {done.vault}."

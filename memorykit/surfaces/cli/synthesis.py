@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.surfaces.cli import wording
+from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.cli.options import given_text
 
@@ -63,7 +63,7 @@ def refresh(run: Invocation, name: tuple[str, ...]) -> None:
     pages = run.vault.pages.refresh()
     for notice in dict.fromkeys(one.notice for one in pages if one.notice):
         run.warn(notice)
-    refreshed = wording.lines(f"Refreshed {wording.address(one.path)}" for one in pages)
+    refreshed = render.lines(f"Refreshed {render.address(one.path)}" for one in pages)
     run.emit(pages, lambda _: refreshed or "No page is stale.")
 
 
@@ -71,7 +71,7 @@ def refresh(run: Invocation, name: tuple[str, ...]) -> None:
 def list_pages(run: Invocation) -> None:
     """List the pages, and say which are stale."""
     pages = run.vault.pages.list()
-    listed = wording.lines(f"{_heading(one, one.name)}\n  {one.question}".rstrip() for one in pages)
+    listed = render.lines(f"{_heading(one, one.name)}\n  {one.question}".rstrip() for one in pages)
     run.emit(pages, lambda _: listed or 'No pages yet. Try: memorykit page create "QUESTION"')
 
 
@@ -84,4 +84,4 @@ def _emit(run: Invocation, shown: "Page") -> None:
 
 def _heading(shown: "Page", name: str) -> str:
     stale = click.style(f"stale: {'; '.join(shown.reasons)}", fg="yellow")
-    return f"{wording.address(name)}  {stale if shown.stale else wording.dim('up to date')}"
+    return f"{render.address(name)}  {stale if shown.stale else render.dim('up to date')}"

@@ -8,7 +8,7 @@ from memorykit.surfaces.cli.command import Invocation, command, group
 from memorykit.surfaces.cli.options import given_text, session_option, together
 
 if TYPE_CHECKING:
-    from memorykit.features.threads.threads import Recorded
+    from memorykit.features.tasks.threads.api import ThreadReceipt
 
 thread = group(
     "thread",
@@ -63,22 +63,22 @@ def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> Non
 @click.option("--all", is_flag=True, help="List archived threads too.")
 def status(run: Invocation, id: str | None, all: bool) -> None:
     """List the open threads, or show one in full."""
-    from memorykit.surfaces.service import client
+    from memorykit.surfaces import listener_client
 
     asked: dict[str, Any] = {
         "vault": str(run.root),
         "archived": all,
         "as_text": not run.as_json,
     }
-    if id is None and (answer := client.ask("threads", **asked)) is not None:
+    if id is None and (answer := listener_client.ask("threads", **asked)) is not None:
         run.emit(answer, str)
         return
-    from memorykit.features.threads import wording
+    from memorykit.features.tasks.threads import render
 
     if id is None:
-        run.emit(run.vault.threads.status(all=all), wording.overview)
+        run.emit(run.vault.threads.status(all=all), render.overview)
     else:
-        run.emit(run.vault.threads.status(id), wording.in_full)
+        run.emit(run.vault.threads.status(id), render.in_full)
 
 
 @command("interrupt", 'thread interrupt move-billing "Waiting for the bank"', parent=thread)
@@ -121,7 +121,7 @@ def link(run: Invocation, id: str, **links: Any) -> None:
     _emit(run, run.vault.threads.link(id, **links))
 
 
-def _emit(run: Invocation, recorded: "Recorded") -> None:
-    from memorykit.features.threads.wording import receipt
+def _emit(run: Invocation, recorded: "ThreadReceipt") -> None:
+    from memorykit.features.tasks.threads.render import receipt
 
     run.emit(recorded, receipt)

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 
-from memorykit.surfaces.service import client
+from memorykit.surfaces import listener_client
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,9 @@ class _Run:
     def answer(self) -> None:
         try:
             call = self._call()
-            output = client.ask("hook", greeting_seconds=GREETING_SECONDS, seconds=SECONDS, **call)
+            output = listener_client.ask(
+                "hook", greeting_seconds=GREETING_SECONDS, seconds=SECONDS, **call
+            )
             self._output = self._answer_alone(call) if output is None else output
         except Exception:
             _report()
@@ -63,7 +65,7 @@ class _Run:
             sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")
             sys.stdout.flush()
         if self._start_listener:  # only now, so that it did not slow the answer
-            from memorykit.surfaces.service.control import start_in_background
+            from memorykit.surfaces.listener_control import start_in_background
 
             start_in_background()
 
@@ -75,12 +77,12 @@ class _Run:
             "event": self._options.get("--event", ""),
             "received": received.decode("utf-8-sig", "replace"),
             "deadline": self._deadline,
-            "switched_off": client.is_switched_off(),
-            **client.whereabouts(self._options.get("--vault")),
+            "switched_off": listener_client.is_switched_off(),
+            **listener_client.vault_location(self._options.get("--vault")),
         }
 
     def _answer_alone(self, call: dict[str, Any]) -> str:
-        from memorykit.surfaces.service.control import may_start_unasked
+        from memorykit.surfaces.listener_control import may_start_unasked
 
         try:
             self._start_listener = may_start_unasked()

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from memorykit.features.recall.unasked import Turn, opts_out
-from memorykit.features.scopes import Scopes
-from memorykit.features.workspace import Workspace
+from memorykit.features.recall.injection import Turn, opts_out
 from memorykit.surfaces.hook.dialects import DIALECTS, Dialect
+from memorykit.workspace.scopes import Scopes
+from memorykit.workspace.workspace import Workspace
 
 #: What recording and handing back an answer may take.
 _DELIVERY_SECONDS = 0.05

@@ -13,15 +13,15 @@ from typing import Any
 import memorykit
 from listener import process
 from listener.server import Server
+from memorykit import search
 from memorykit.config import load_config
 from memorykit.errors import MemorykitError
-from memorykit.features import search
-from memorykit.features.recall import chats
-from memorykit.surfaces.plain import plain
-from memorykit.surfaces.service import client, control
+from memorykit.surfaces import listener_client, listener_control
+from memorykit.surfaces.serialize import to_plain
 from memorykit.surfaces.service.requests import REQUESTS
 from memorykit.surfaces.service.served import TICK_SECONDS
 from memorykit.surfaces.service.vaults import Vaults
+from memorykit.workspace import chats
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ _SETTLING_SECONDS = 1.0
 
 def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = None) -> None:
     """Serve until told to stop. Raises AlreadyServed if this user has a listener."""
-    for name in client.CALLERS_VARIABLES:
+    for name in listener_client.CALLERS_VARIABLES:
         os.environ.pop(name, None)
     _set_up_logging(background)
     daemon = Daemon(background)
@@ -39,14 +39,16 @@ def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = 
     daemon.run(ready)
     if daemon.restarts:
         logger.info("memorykit was upgraded, so the listener restarts.")
-        process.replace_self(control.listener_command("background" if background else "foreground"))
+        process.replace_self(
+            listener_control.listener_command("background" if background else "foreground")
+        )
 
 
 def _set_up_logging(background: bool) -> None:
     handler: logging.Handler = logging.StreamHandler()
     if background:  # on Windows, the stderr that it was given stops appending once the log is cut
         handler = logging.FileHandler(
-            client.log_file(), encoding="utf-8", errors="backslashreplace", delay=True
+            listener_client.log_file(), encoding="utf-8", errors="backslashreplace", delay=True
         )
     logging.basicConfig(
         handlers=[handler], format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S"
@@ -65,7 +67,7 @@ class Daemon:
         self._fault: str | None = None
 
     def run(self, ready: Callable[[dict[str, Any]], None] | None) -> None:
-        with Server(Path(client.folder()), self._answer) as server:
+        with Server(Path(listener_client.folder()), self._answer) as server:
             server.callback(self._vaults.close)
             self._keep_house()
             if ready:
@@ -85,7 +87,7 @@ class Daemon:
     def _keep_house(self) -> None:
         try:
             self._vaults.follow_registry()
-            process.limit_log(Path(client.log_file()))
+            process.limit_log(Path(listener_client.log_file()))
             minutes = load_config().listener.idle_model_minutes
             if minutes and search.drop_idle_models(minutes * 60):
                 process.release_free_memory()
@@ -121,7 +123,7 @@ class Daemon:
                 self.stop()  # it was installed elsewhere, and its next hook starts its own
             return {"error": "the listener is of another version"}
         try:
-            return {"result": plain(REQUESTS[name](self._vaults, **message["arguments"]))}
+            return {"result": to_plain(REQUESTS[name](self._vaults, **message["arguments"]))}
         except (MemorykitError, OSError) as error:
             return {"error": str(error)}
 
@@ -132,7 +134,7 @@ class Daemon:
             "version": memorykit.__version__,
             "started": self._started,
             "background": self._background,
-            "log": client.log_file() if self._background else None,
+            "log": listener_client.log_file() if self._background else None,
             "models": search.loaded_models(),
             "vaults": [served.status() for served in self._vaults.all()],
             "unopened": self._vaults.unopened,

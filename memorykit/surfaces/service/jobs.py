@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from memorykit.config import Config
 from memorykit.errors import MemorykitError
-from memorykit.features.capture.capture import keep_up
-from memorykit.features.checkpoints.purging import purge_due
+from memorykit.features.capture.api import capture_live_chats
 from memorykit.features.heartbeat import heartbeat
-from memorykit.features.workspace import Workspace
+from memorykit.features.tasks.checkpoints.purge import purge_due
+from memorykit.workspace.workspace import Workspace
 
 
 class TimedJob(NamedTuple):
@@ -27,7 +27,7 @@ def _heartbeat(workspace: Workspace) -> str:
 
 
 def _capture(workspace: Workspace) -> str:
-    return " ".join(keep_up(workspace).notices)
+    return " ".join(capture_live_chats(workspace).notices)
 
 
 JOBS = (

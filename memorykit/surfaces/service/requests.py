@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from memorykit.errors import BadConfig, Refused
-from memorykit.features.scopes import Scopes
-from memorykit.features.threads.wording import overview
-from memorykit.features.workspace import Workspace
+from memorykit.features.tasks.threads.render import overview
 from memorykit.memory import Memory
 from memorykit.surfaces.hook.respond import respond
 from memorykit.surfaces.service.vaults import Vaults
 from memorykit.vault import Vault
+from memorykit.workspace.scopes import Scopes
+from memorykit.workspace.workspace import Workspace
 
 
 def _search(vaults: Vaults, vault: str, query: str, options: dict[str, Any]) -> object:

@@ -13,11 +13,11 @@ from listener.timers import Job, Timetable
 from listener.watch import Changes, FolderWatch, WatchOptions
 from memorykit.config import Config
 from memorykit.errors import BadConfig, MemorykitError, NotFound
-from memorykit.features.originals import Originals
-from memorykit.features.overwritten import keep_overwritten
-from memorykit.features.workspace import Workspace
+from memorykit.features.history.originals import Originals
+from memorykit.features.history.overwritten import keep_overwritten
 from memorykit.store.store import Store
 from memorykit.surfaces.service.jobs import JOBS, TimedJob
+from memorykit.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from memorykit.errors import BadInput
 from memorykit.features.settings import require_harmless
 from memorykit.memory import Memory
-from memorykit.surfaces.plain import to_json
+from memorykit.surfaces.serialize import to_json
 from memorykit.surfaces.tools.definition import Reply, tool
 from memorykit.surfaces.tools.reading import Scope, Type
 

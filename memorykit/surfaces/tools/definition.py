@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from memorykit.errors import BadInput
 from memorykit.memory import Memory
-from memorykit.notes.secrets import mask
-from memorykit.surfaces.plain import masked, plain
+from memorykit.surfaces.serialize import masked, to_plain
+from memorykit.text.secrets import mask
 
 T = TypeVar("T")
 
@@ -55,8 +55,8 @@ class Tool:
             raise BadInput(self._explain(error)) from None
         answer = self.function(memory, **dict(checked))
         if isinstance(answer, Reply):
-            return Reply(masked(plain(answer.result)), mask(answer.text))
-        result = masked(plain(answer))
+            return Reply(masked(to_plain(answer.result)), mask(answer.text))
+        result = masked(to_plain(answer))
         text = json.dumps(_without_blanks(result), ensure_ascii=False, separators=(",", ":"))
         return Reply(result, text)
 

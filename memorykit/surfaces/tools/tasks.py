@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memorykit.features.checkpoints import wording as checkpoint_words
-from memorykit.features.threads import wording as thread_words
+from memorykit.features.tasks.checkpoints import render as checkpoint_words
+from memorykit.features.tasks.threads import render as thread_words
 from memorykit.memory import Memory
 from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope

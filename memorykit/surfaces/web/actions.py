@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from memorykit.entries.receipts import Receipt
 from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.suggest.suggestions import Suggestions
-from memorykit.features.threads.threads import Recorded
-from memorykit.features.writing.receipts import Receipt
+from memorykit.features.tasks.threads.api import ThreadReceipt
 from memorykit.surfaces.web.pages import is_locked, known_backup
 from memorykit.surfaces.web.visit import Visit
 from memorykit.vault import Vault
@@ -106,7 +106,7 @@ def load_model(visit: Visit, _: Form) -> Done:
 
 def thread(visit: Visit, form: Form) -> Done:
     threads, id, text = visit.vault.threads, form["id"], form.get("text", "")
-    moves: dict[str, Callable[[], Recorded]] = {
+    moves: dict[str, Callable[[], ThreadReceipt]] = {
         "advance": lambda: threads.advance(id, text, by="dashboard"),
         "interrupt": lambda: threads.interrupt(id, text, by="dashboard"),
         "resume": lambda: threads.resume(id, by="dashboard"),

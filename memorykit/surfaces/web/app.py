@@ -15,9 +15,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from memorykit.errors import BadInput, MemorykitError, NotFound
-from memorykit.features.search import drop_idle_models
+from memorykit.search import drop_idle_models
 from memorykit.surfaces import tools
-from memorykit.surfaces.plain import failure, plain
+from memorykit.surfaces.serialize import error_as_json, to_plain
 from memorykit.surfaces.web.actions import ACTIONS, Form
 from memorykit.surfaces.web.guard import Guard, Keys
 from memorykit.surfaces.web.pages import PAGES
@@ -65,7 +65,7 @@ def _page(request: Request) -> Response:
         surroundings = frame(visit)
         return render(visit, page.__name__, {"frame": surroundings, **page(visit)})
     except (MemorykitError, OSError) as error:
-        message = failure(error)["error"]["message"]
+        message = error_as_json(error)["error"]["message"]
         return render(visit, "failure", {"frame": None, "error": message}, _status(error))
 
 
@@ -94,10 +94,10 @@ def _act(visit: Visit, fields: dict[str, Any]) -> Response:
     if not all(isinstance(value, str) for value in fields.values()):
         raise BadInput("A form's fields must be texts.")
     try:
-        return _json(plain(action(visit, Form(fields))))
+        return _json(to_plain(action(visit, Form(fields))))
     except (MemorykitError, OSError) as error:
         # The page shows it. A browser would log any other status as a fault of ours.
-        return _json(failure(error))
+        return _json(error_as_json(error))
 
 
 def _call(visit: Visit, body: dict[str, Any]) -> Response:
@@ -116,7 +116,7 @@ def _posted(
             body = await _read_object(request)
             return await run_in_threadpool(answer, Visit(request, request.app.state.vaults), body)
         except (MemorykitError, OSError) as error:
-            return _json(failure(error), _status(error))
+            return _json(error_as_json(error), _status(error))
 
     return endpoint
 

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memorykit.errors import Refused
-from memorykit.surfaces.plain import failure
+from memorykit.surfaces.serialize import error_as_json
 
 LOOPBACK = "127.0.0.1"
 
@@ -118,4 +118,4 @@ def _refusal(request: Request, status: int, message: str) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if request.method == "GET":
         return PlainTextResponse(message, status, headers)
-    return JSONResponse(failure(Refused(message.partition("\n")[0])), status, headers)
+    return JSONResponse(error_as_json(Refused(message.partition("\n")[0])), status, headers)

@@ -5,15 +5,15 @@ from itertools import groupby
 from typing import Any
 
 from memorykit.errors import BadInput, MemorykitError, NotFound
-from memorykit.features.browsing import board, listing
-from memorykit.features.browsing.detail import describe, wordings
-from memorykit.features.browsing.logs import suggested_in_logs
-from memorykit.features.llm.budget import budget
-from memorykit.features.search import RELEVANT
-from memorykit.features.search.filters import FilterOptions
+from memorykit.features.browse import board, listing
+from memorykit.features.browse.detail import describe, wordings
+from memorykit.features.browse.logs import suggested_in_logs
 from memorykit.features.settings import Value
-from memorykit.surfaces.service import control
+from memorykit.search import RELEVANT
+from memorykit.search.filters import FilterOptions
+from memorykit.surfaces import listener_control
 from memorykit.surfaces.web.visit import Visit
+from memorykit.workspace.llm.budget import budget
 
 Values = dict[str, Any]
 
@@ -23,7 +23,7 @@ _LISTED = 30
 def overview(visit: Visit) -> Values:
     workspace = visit.scope.workspace
     try:
-        listener = control.status()
+        listener = listener_control.status()
     except MemorykitError as error:
         listener = {"running": False, "fault": str(error)}
     served = (one for one in listener.get("vaults", ()) if one["vault"] == str(workspace.root))
@@ -59,7 +59,7 @@ def memories(visit: Visit) -> Values:
     try:
         found = listing.browse(scopes, visit["q"], visit.number("offset"), filters)
     except BadInput as error:
-        found, flaw = listing.Browsed([], 0, 0), str(error)
+        found, flaw = listing.MemoryPage([], 0, 0), str(error)
     if ref := visit["ref"] or next((row.hit.ref for row in found.rows), None):
         try:
             shown = describe(*visit.scopes.route(ref), visit["beside"] or None)

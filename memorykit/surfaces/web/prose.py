@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from indexer.analysis import matches
 from memorykit.notes.references import ARROWS, Reference, read_references, without_references
-from memorykit.notes.secrets import mask
+from memorykit.text.secrets import mask
 
 #: Gives the address of what a reference leads to.
 Linker = Callable[[str], str]

@@ -9,12 +9,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from memorykit.features.scopes import GLOBAL
 from memorykit.notes.labels import STATUSES
-from memorykit.notes.secrets import mask
 from memorykit.notes.tags import TYPES
 from memorykit.surfaces.web import prose
 from memorykit.surfaces.web.visit import Visit
+from memorykit.text.secrets import mask
+from memorykit.workspace.scopes import GLOBAL
 
 _UNITS = ("B", "kB", "MB", "GB")
 

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 
 from listener.watch import FolderWatch
 from memorykit.errors import BadConfig, NotFound
-from memorykit.features.browsing.projects import Project, projects
-from memorykit.features.scopes import Scopes
-from memorykit.features.workspace import Clock, Workspace
+from memorykit.features.browse.projects import Project, projects
 from memorykit.home import locate
 from memorykit.surfaces.service.served import is_watched, watch_options
+from memorykit.workspace.scopes import Scopes
+from memorykit.workspace.workspace import Clock, Workspace
 
 T = TypeVar("T")
 

@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 from starlette.requests import Request
 
-from memorykit.features.scopes import Scope, Scopes
 from memorykit.memory import Memory
 from memorykit.surfaces.web.messages import Messages, choose_language
 from memorykit.surfaces.web.vaults import OpenVault, OpenVaults
 from memorykit.vault import Vault
+from memorykit.workspace.scopes import Scope, Scopes
 
 _MOST_DIGITS = 9
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from memorykit.features.check.conflicts.hunks import Hunk, as_note, spanning
 from memorykit.notes.generated import END, START, foreign_lines
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
-from memorykit.notes.text import Edit
 
 
 def resolve(note: Note, hunks: Sequence[Hunk]) -> Iterator[Edit]:

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from memorykit.entries.duplicates import key_of, keys_of
+from memorykit.entries.relink import Place, relink
+from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts.hunks import Hunk, as_note, spanning, widened
 from memorykit.features.check.conflicts.one_entry import joined
-from memorykit.features.distill.holding import key_of, keys_of
-from memorykit.features.distill.mending import marked_references
-from memorykit.features.distill.summaries import summary_edits
-from memorykit.features.relinking import Place, relink
+from memorykit.features.distill.repair_links import marked_references
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Anchors
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
+from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import Reference, references_in
-from memorykit.notes.said import read_said
 from memorykit.notes.tags import TYPES
-from memorykit.notes.text import Edit
 from memorykit.store.draft import Draft
 
 _OUR_TITLES = {f"# {title}" for kind in TYPES.values() for title in kind.title.values()}
@@ -168,7 +168,7 @@ def relink_marks(draft: Draft, namesake: Namesake) -> None:
         target = draft.links.resolve(log.path, reference)
         if not item or target.path != ours.path or not target.heading:
             return None
-        said = set(map(key_of, read_said(item, log.path).wording.values()))
+        said = set(map(key_of, parse_item(item, log.path).wording.values()))
         is_ours = said <= keys_of(ours) and log.path in _logs_of(draft, ours)
         is_theirs = target.heading.title == ours.title and said <= keys_of(theirs) and not is_ours
         return Place.of(theirs.path, theirs.heading) if is_theirs else None

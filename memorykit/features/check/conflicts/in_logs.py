@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from memorykit.features.check.conflicts.hunks import Hunk, spanning, widened
 from memorykit.notes.blocks import bullet_content
+from memorykit.notes.lines import Edit
 from memorykit.notes.marks import read_mark, without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import split_trailing
 from memorykit.notes.tags import read_tag
-from memorykit.notes.text import Edit
-from memorykit.notes.wording import first_clause
+from memorykit.text.words import first_clause
 
 
 def resolve(note: Note, hunks: Sequence[Hunk], base: Note | None) -> Iterator[Edit]:

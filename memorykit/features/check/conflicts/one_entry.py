@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from memorykit.features.distill.holding import key_of
+from memorykit.entries.duplicates import key_of
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING

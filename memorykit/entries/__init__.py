@@ -1,0 +1,1 @@
+"""Read and change entries. Every feature that does so builds on this package."""

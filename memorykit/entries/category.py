@@ -1,0 +1,176 @@
+"""A category file while items are filed into it: its entries, and quick ways to find them."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from itertools import count
+
+from memorykit.entries.duplicates import keys_of
+from memorykit.entries.relink import Place, follow
+from memorykit.notes.blocks import open_fence
+from memorykit.notes.entries import Entry
+from memorykit.notes.headings import Anchors, fold_anchor
+from memorykit.notes.lines import Edit
+from memorykit.notes.note import Note
+from memorykit.notes.tags import TYPES
+from memorykit.store.draft import Draft
+
+
+class Category:
+    """Entries go by the line of their heading. New ones get lines past the end of the file."""
+
+    def __init__(self, draft: Draft, type: str, language: str, path: str | None = None) -> None:
+        self.type, self.language = type, language
+        self.path = path or TYPES[type].path
+        header = f"# {TYPES[type].title[language]}\n\n---\n".encode()
+        existing = draft.note(self.path)
+        self.note = existing if existing and existing.data else Note(self.path, header)
+        if (fence := open_fence(self.note.blocks, self.note.written)) and not self.note.unwritable:
+            # Left open, it would swallow what is added to the last entry.
+            closing = Edit.insert_after(len(self.note.lines), [fence.markup])
+            self.note = Note(self.path, self.note.edited([closing]))
+        self._draft = draft
+        self._entries = {entry.line: entry for entry in self.note.entries}
+        self._changed: set[int] = set()
+        self._anchors = Anchors(self.note.headings)
+        self._new_lines = count(len(self.note.lines) + 1)
+        self._last_number: dict[str, int] = {}
+
+    def __getitem__(self, line: int) -> Entry:
+        return self._entries[line]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
+
+    def named(self, anchor: str) -> tuple[list[Entry], bool]:
+        """The entries that an anchor could mean, and whether it names them exactly."""
+        match = self._anchors.find(anchor)
+        lines = [self._entry_line(one.line) for one in match.headings if one.level > 1 or one.type]
+        if not match.exact and (former := self._formerly_titled.get(fold_anchor(anchor))):
+            return [self[line] for line in former], True
+        return [self[line] for line in dict.fromkeys(lines)], match.exact
+
+    def saying(self, key: str) -> list[Entry]:
+        """The entries that say, or once said, something that folds to `key`."""
+        return [self[line] for line in self._saying.get(key, ())]
+
+    def free_title(self, title: str) -> str:
+        if not fold_anchor(title):
+            title = f"{TYPES[self.type].name[self.language]} {title}".strip()
+        free, folded = title, fold_anchor(title)
+        while self._anchors.is_taken(free):
+            self._last_number[folded] = self._last_number.get(folded, 1) + 1
+            free = f"{title} ({self._last_number[folded]})"
+        return free
+
+    def new_entry(self, title: str) -> Entry:
+        entry = Entry.new(self.path, self.type, self.free_title(title))
+        return replace(entry, heading=entry.heading._replace(line=next(self._new_lines)))
+
+    def put(self, entry: Entry) -> Entry:
+        known = self._entries.get(entry.line)
+        if known is None or known.title != entry.title:
+            self._anchors.add(entry.heading)
+        if known != entry:
+            self._entries[entry.line] = entry
+            self._changed.add(entry.line)
+            _list_under(self._saying, keys_of(entry), entry.line)
+        return entry
+
+    def save(self) -> None:
+        """Write the changes into the draft."""
+        changed = [self[line] for line in sorted(self._changed)]
+        if not changed:
+            return
+        placed = [entry for entry in changed if not entry.end_line or self._is_out_of_order(entry)]
+        moved = {entry.line for entry in placed}
+        edits = [entry.edit() for entry in changed if entry.line not in moved]
+        edits += [removal(self.note, entry) for entry in placed if entry.end_line]
+        self._draft.write(self.path, self.note.edited([*edits, *self._insertions(placed)]))
+
+    def update_references(self) -> int:
+        """After `save`: let references follow the entries that got a new title."""
+        renamed = {
+            heading.line: Place.of(self.path, self[heading.line].heading)
+            for heading in self.note.headings
+            if heading.line in self._changed and self[heading.line].title != heading.title
+        }
+        return follow(self._draft, self.note, renamed)
+
+    def _entry_line(self, line: int) -> int:
+        """A heading inside an entry means that entry. Any other heading can become one."""
+        if line in self._entries:
+            return line
+        around = (entry.line for entry in self.note.entries if entry.line < line <= entry.end_line)
+        if outer := next(around, None):
+            return outer
+        heading = next(heading for heading in self.note.headings if heading.line == line)
+        self._entries[line] = self.note.section(heading)
+        return line
+
+    @cached_property
+    def _saying(self) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = defaultdict(list)
+        for entry in self:
+            _list_under(lines, keys_of(entry), entry.line)
+        return lines
+
+    @cached_property
+    def _formerly_titled(self) -> dict[str, list[int]]:
+        lines: dict[str, list[int]] = defaultdict(list)
+        for entry in self.note.entries:
+            _list_under(lines, set(map(fold_anchor, entry.former_titles)), entry.line)
+        return lines
+
+    def _is_out_of_order(self, entry: Entry) -> bool:
+        """An event whose date moved on leaves its place, unless a section of the owner's has it."""
+        if self.type != "E" or entry.heading.level != 3 or entry.date is None:
+            return False
+        was = next((old for old in self.note.entries if old.line == entry.line), None)
+        if was is None or was.date == entry.date:
+            return False
+        ahead = (other for other in self if (other.line < entry.line) == self._newest_first)
+        return any(other.date and other.date < entry.date for other in ahead)
+
+    @cached_property
+    def _newest_first(self) -> bool:
+        days = [entry.date for entry in self.note.entries if entry.date]
+        return self.type == "E" and bool(days) and days[0] > days[-1]
+
+    def _insertions(self, entries: list[Entry]) -> Iterator[Edit]:
+        """Events go where their date belongs. All else goes to the end."""
+        staying: list[Entry] = []
+        direction = -1 if self._newest_first else 1
+
+        def order(entry: Entry) -> int:
+            return direction * (entry.date or date.min).toordinal()
+
+        if self.type == "E":
+            moved = {entry.line for entry in entries}
+            staying = [self[old.line] for old in self.note.entries if old.line not in moved]
+            staying = [entry for entry in staying if entry.date]
+            entries = sorted(entries, key=order)
+        at_the_end: list[str] = []
+        for entry in entries:
+            position = bisect_right(staying, order(entry), key=order)
+            if position < len(staying):
+                yield Edit.insert_after(staying[position].line - 1, [*entry.lines, ""])
+            else:
+                at_the_end += ["", *entry.lines]
+        if at_the_end:
+            yield self.note.appending(at_the_end[1:])
+
+
+def removal(note: Note, entry: Entry) -> Edit:
+    """The edit that takes an entry out of its file, with the blank line that set it apart."""
+    blank_follows = entry.end_line < len(note.lines) and not note.lines[entry.end_line].strip()
+    return Edit(entry.line, entry.end_line + blank_follows)
+
+
+def _list_under(lists: dict[str, list[int]], keys: Iterable[str], line: int) -> None:
+    for key in keys:
+        if line not in lists[key][-8:]:
+            lists[key].append(line)

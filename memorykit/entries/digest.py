@@ -1,0 +1,189 @@
+"""Step 6: the block in MEMORY.md, made from the Markdown alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memorykit.entries.relink import Place
+from memorykit.entries.summaries import (
+    is_quotable,
+    last_update,
+    most_important,
+    summary_words,
+    title_line,
+)
+from memorykit.notes import layout
+from memorykit.notes.entries import Entry
+from memorykit.notes.generated import END, START, foreign_lines, seal
+from memorykit.notes.lines import Edit
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.references import without_references, write_reference
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES
+from memorykit.notes.threads import OPEN, STATUSES, Thread, open_threads
+from memorykit.store.draft import Draft
+from memorykit.text.secrets import mask
+
+
+class Size(NamedTuple):
+    lines: int
+    bytes: int
+    characters: int
+
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "Size":
+        text = "".join(f"{line}\r\n" for line in lines)
+        return cls(len(lines), len(text.encode("utf-8", "replace")), len(text))
+
+    def fits(self, limit: "Size") -> bool:
+        return all(own <= allowed for own, allowed in zip(self, limit, strict=True))
+
+
+BLOCK_LIMIT = Size(60, 6_000, 6_000)
+#: Claude Code loads 200 lines or 25,000 bytes of this file, and OpenClaw 20,000 characters.
+HOST_LIMIT = Size(200, 25_000, 20_000)
+
+_LISTED_THREADS, _LISTED_ENTRIES, _SUMMARY_BYTES = 10, 20, 240
+_WHOLE_ENTRY_CHARACTERS = 120
+_WORDS = {
+    "en": {
+        "title": "# Memory",
+        "table": "| Type | Entries | Last update |",
+        "files": "**Files**",
+        "threads": "**Open threads**",
+        "entries": "**Most important**",
+        "more": "- and {} more: `memorykit thread status`",
+        "pointer": "More is remembered in `memory/`. Find it with `memorykit search`.",
+    },
+    "zh": {
+        "title": "# 记忆",
+        "table": "| 类型 | 条数 | 最后更新 |",
+        "files": "**文件**",
+        "threads": "**进行中的任务**",
+        "entries": "**最重要**",
+        "more": "- 另有 {} 个：`memorykit thread status`",
+        "pointer": "更多记忆在 `memory/` 中，可用 `memorykit search` 查找。",
+    },
+}
+
+
+def update_digest(draft: Draft, language: str, link_style: str) -> Problem | None:
+    """Gives the reason if MEMORY.md had to be left as it is."""
+    block = _Block(draft, language, link_style)
+    existing = draft.note(layout.DIGEST)
+    if block.is_empty and not (existing and existing.markers):
+        return None
+    fresh = Note(layout.DIGEST, f"{_WORDS[language]['title']}\n".encode())
+    note = existing if existing and existing.data else fresh
+    if problem := draft.obstacle(note) or marker_problem(note):
+        return problem
+    draft.write(layout.DIGEST, note.edited([_block_edit(note, block)]))
+    return None
+
+
+def marker_problem(note: Note) -> Problem | None:
+    if note.markers and note.managed_block is None:
+        message = f"Not updated: it needs one {START} and, below that, one {END}. Mend the markers."
+        return Problem(note.path, note.markers[0][0], message)
+    return None
+
+
+def _block_edit(note: Note, block: "_Block") -> Edit:
+    if span := note.managed_block:
+        first, last = span
+        inside = note.lines[first : last - 1]
+        positions = foreign_lines(inside, block.lines(BLOCK_LIMIT)) or []
+        before, after = [], ["", *_with_inner_blanks(inside, positions)] if positions else []
+    else:
+        last = title_line(note)
+        first, before = last + 1, [""] if last else []
+        after = []
+    if (after or not span) and last < len(note.lines) and note.lines[last].strip():
+        after.append("")
+    used = Size.of([*note.lines[: first - 1], *before, *after, *note.lines[last:]])
+    room = Size(
+        *map(lambda own, host, taken: min(own, host - taken), BLOCK_LIMIT, HOST_LIMIT, used)
+    )
+    return Edit(first, last, [*before, *block.lines(room), *after])
+
+
+def _with_inner_blanks(inside: Sequence[str], positions: Sequence[int]) -> list[str]:
+    """Moved lines keep the blank lines between them."""
+    lines: list[str] = []
+    for previous, position in zip([positions[0], *positions], positions, strict=False):
+        between = inside[previous + 1 : position]
+        lines += [*(between if not "".join(between).strip() else [""]), inside[position]]
+    return lines
+
+
+class _Block:
+    def __init__(self, draft: Draft, language: str, link_style: str) -> None:
+        self._words, self._style = _WORDS[language], link_style
+        categories = list(draft.notes(TYPE_OF_FILE))
+        listed = [*categories, *draft.notes(layout.HAND_KEPT)]
+        entries = [entry for note in categories for entry in note.entries]
+        cold = [entry for note in draft.notes(draft.paths(layout.COLD)) for entry in note.entries]
+        self._table = [self._words["table"], "|---|--:|---|"]
+        for letter, kind in TYPES.items():
+            typed = [entry for entry in (*entries, *cold) if entry.type == letter]
+            row = f"[{letter}] {kind.name[language]} | {len(typed)} | {last_update(typed) or '—'}"
+            self._table.append(f"| {row} |")
+        self._files = [self._file_line(note) for note in listed]
+        threads = open_threads(draft.notes(draft.paths(layout.THREADS)))
+        self._thread_count = len(threads)
+        self._threads = [self._thread_line(one, language) for one in threads[:_LISTED_THREADS]]
+        important = [e for e in most_important(entries)[:_LISTED_ENTRIES] if is_quotable(e.title)]
+        self._entries = [self._entry_line(entry) for entry in important]
+        self.is_empty = not listed and not self._threads
+
+    def lines(self, room: Size) -> list[str]:
+        """As much as fits: entries go first, then summaries, then threads."""
+        threads, files = len(self._threads), len(self._files)
+        choices = [(threads, files, entries) for entries in range(len(self._entries), -1, -1)]
+        choices += [(threads, fewer, 0) for fewer in range(files - 1, -1, -1)]
+        choices += [(fewer, 0, 0) for fewer in range(threads - 1, -1, -1)]
+        blocks = (_sealed(self._content(*choice)) for choice in choices)
+        pointer = _sealed([self._words["pointer"]])
+        return next((block for block in blocks if Size.of(block).fits(room)), pointer)
+
+    def _content(self, threads: int, files: int, entries: int) -> list[str]:
+        unlisted = self._thread_count - threads
+        more = [self._words["more"].format(unlisted)] if unlisted else []
+        lines = ["", *self._table]
+        for name, listed in (
+            ("threads", self._threads[:threads] + more),
+            ("files", self._files[:files]),
+            ("entries", self._entries[:entries]),
+        ):
+            lines += ["", self._words[name], *listed] if listed else []
+        return [*lines, ""]
+
+    def _file_line(self, note: Note) -> str:
+        # This block goes to every chat, and accounts never do.
+        words = "" if note.path == layout.ACCOUNTS else mask(summary_words(note))
+        summary = f": {_shortened(words)}" if words else ""
+        return f"- {self._link(Place(note.path))}{summary}".replace("<!--", "")
+
+    def _entry_line(self, entry: Entry) -> str:
+        """A short entry is given whole, since its title can be a rule without its exception."""
+        text = entry.text[2:] if entry.text.startswith(("- ", "* ", "+ ")) else entry.text
+        is_short = "\n" not in text and len(text) <= _WHOLE_ENTRY_CHARACTERS and is_quotable(text)
+        words = without_references(text) if is_short else entry.title
+        return f"- [{entry.type}] {words} {self._link(Place.of(entry.path, entry.heading))}"
+
+    def _thread_line(self, thread: Thread, language: str) -> str:
+        """Nothing that a step changes, so that a step need not rewrite this file."""
+        title = _shortened(mask(without_references(thread.title)))
+        status = "" if thread.status == OPEN else f" ({STATUSES.word(thread.status, language)})"
+        return f"- {title}{status} {self._link(Place(thread.path))}".replace("<!--", "")
+
+    def _link(self, place: Place) -> str:
+        return write_reference(layout.DIGEST, place.path, place.title, self._style, place.type)
+
+
+def _shortened(words: str) -> str:
+    short = words.encode()[:_SUMMARY_BYTES].decode(errors="ignore")
+    return short if short == words else f"{short}…"
+
+
+def _sealed(content: list[str]) -> list[str]:
+    return [START, *content, seal(content), END]

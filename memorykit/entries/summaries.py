@@ -1,0 +1,113 @@
+"""Step 5: the summary under each category file's title."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from memorykit.notes.dates import Period
+from memorykit.notes.entries import CURRENT, Entry
+from memorykit.notes.generated import (
+    AUTO,
+    COUNT,
+    SUMMARY_LABEL,
+    added_to_summary,
+    without_auto,
+    without_count,
+)
+from memorykit.notes.lines import Edit
+from memorykit.notes.note import Note
+from memorykit.notes.tags import TYPES
+from memorykit.text.secrets import find_credentials
+
+MAX_CHARACTERS = 199
+
+
+def summary_edits(note: Note, language: str) -> list[Edit]:
+    """What brings the summary up to date; nothing if it is."""
+    summary = note.summary
+    if summary is None:
+        if not note.entries:
+            return []
+        after = title_line(note)
+        blank_before = [""] if after else []
+        blank_after = [""] if after < len(note.lines) and note.lines[after].strip() else []
+        return [Edit.insert_after(after, [*blank_before, *_auto(note, language), *blank_after])]
+    old = note.lines[summary.first - 1 : summary.last]
+    if summary.auto:
+        label = SUMMARY_LABEL.match(old[0])
+        new = _auto(note, "zh" if label and "摘要" in label[0] else "en") + added_to_summary(old)
+    else:
+        new = _recounted(old, note.entries)
+    return [] if new == old else [Edit(summary.first, summary.last, new)]
+
+
+def summary_words(note: Note) -> str:
+    """What a file's summary says, on one line, without its label and count."""
+    if note.summary is None:
+        return ""
+    quoted = note.lines[note.summary.first - 1 : note.summary.last]
+    text = " ".join(line.lstrip("> ") for line in [SUMMARY_LABEL.sub("", quoted[0]), *quoted[1:]])
+    return " ".join(without_count(without_auto(text).rstrip()).split())
+
+
+def title_line(note: Note) -> int:
+    """The line that generated text goes under: the title's, else the front matter's last."""
+    opening = note.blocks[0] if note.blocks else None
+    is_title = opening and opening.kind == "heading" and note.headings[0].level == 1
+    return opening.last if opening and is_title and not note.headings[0].type else note.front.length
+
+
+def last_update(entries: Iterable[Entry]) -> Period | None:
+    return max((entry.period for entry in entries if entry.period), default=None)
+
+
+def most_important(entries: Sequence[Entry]) -> list[Entry]:
+    """Current entries, the important and the new first. No clock is read, so clones agree."""
+    latest = last_update(entries)
+    day = latest.first if latest else date.min
+    current = [entry for entry in entries if entry.status_on(day) in CURRENT]
+    return sorted(
+        current, key=lambda entry: (entry.importance, entry.date or date.min, entry.line)
+    )[::-1]
+
+
+def is_quotable(text: str) -> bool:
+    return "<!--" not in text and not find_credentials(text)
+
+
+def _auto(note: Note, language: str) -> list[str]:
+    count_line = _count_line(note, language)
+    frame = "**摘要**：涵盖 {}。" if language == "zh" else "**Summary**: Covers {}."
+    separator = "、" if language == "zh" else ", "
+    room = MAX_CHARACTERS - len(f"> {frame} {AUTO}\n> {count_line}")
+    titles: list[str] = []
+    for entry in most_important(note.entries)[:20]:
+        if is_quotable(entry.title) and len(separator.join([*titles, entry.title])) <= room:
+            titles.append(entry.title)
+    nothing = "**摘要**：暂无。" if language == "zh" else "**Summary**: Nothing to list."
+    words = frame.format(separator.join(titles)) if titles else nothing
+    return [f"> {words} {AUTO}", f"> {count_line}"]
+
+
+def _count_line(note: Note, language: str) -> str:
+    number, latest = len(note.entries), last_update(note.entries)
+    if language == "zh":
+        kind = TYPES[note.type].name["zh"] if note.type else ""
+        return f"共 {number} 条{kind}记录" + (f"，最后更新 {latest}。" if latest else "。")
+    return f"{number}{_unit(number)}" + (f", last updated {latest}." if latest else ".")
+
+
+def _recounted(old: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+    latest = last_update(entries)
+
+    def renewed(found: re.Match[str]) -> str:
+        unit = _unit(len(entries)) if found["unit"].isascii() else found["unit"]
+        day = found["date"] if not latest or found["date"] == f"{latest}-XX" else latest
+        return f"{found['total'] or ''}{len(entries)}{unit}{found['between']}{day}"
+
+    # With no entries the file is still prose, and the owner's count is of something else.
+    return COUNT.sub(renewed, "\n".join(old), count=1).split("\n") if entries else list(old)
+
+
+def _unit(number: int) -> str:
+    return " entry" if number == 1 else " entries"

@@ -1,0 +1,109 @@
+"""Which of a message's sentences will still matter in another chat."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memorykit.features.capture import cues
+from memorykit.notes.blocks import BULLET
+from memorykit.notes.escape import one_line, sentences
+from memorykit.text.own_words import GAP, own_words
+from memorykit.text.secrets import find_credentials
+from memorykit.text.words import columns, words
+
+TYPE_OF_KIND = {kind: type for kind, type, _ in cues.LASTING}
+
+_FEWEST_WORDS = 3
+_MOST_COLUMNS = 600
+_MOST_SENTENCES_OF_A_FIX = 4
+_MOST_LISTED = 12
+_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{6,}”|「[^」]{6,}」|`[^`]*`')
+_HYPOTHETICAL = re.compile(r"(?:if|suppose|imagine) (?:we|i)\b|假如|假设|如果我们")
+
+
+class Classification(NamedTuple):
+    #: rule, preference, decision, correction, fix or fact. None: only an LLM would keep it.
+    kind: str | None
+    #: The exact words. `…` joins sentences that were not neighbours.
+    words: str
+
+
+def classify(role: str, message: str) -> list[Classification]:
+    text = own_words(message)
+    # Found in the whole text, since a key may run over several lines.
+    for _, start, end in reversed(find_credentials(text)):
+        text = text[:start] + GAP + text[end:]
+    if role == "user":
+        return list(_from_the_user(sentences(text)))
+    return list(_verified_fix(sentences(text))) if cues.PROOF.search(_seen(text)) else []
+
+
+def _from_the_user(written: list[str]) -> Iterator[Classification]:
+    position = 0
+    while position < len(written):
+        sentence = _bare(written[position])
+        position += 1
+        kind = _kind_of(sentence) if len(sentence) <= _MOST_COLUMNS else None
+        if kind and sentence.endswith((":", "：")):
+            # "From now on:" says nothing without the list under it.
+            listed = _leading_list(written[position:]) or written[position : position + 1]
+            position += len(listed)
+            yield from (
+                Classification(kind, one) for one in map(_bare, listed) if _is_keepable(one)
+            )
+        elif _is_keepable(sentence) and (kind or _is_worth_asking(sentence)):
+            yield Classification(kind, sentence)
+
+
+def _leading_list(written: list[str]) -> list[str]:
+    ends = (n for n, one in enumerate(written) if not BULLET.match(one))
+    return written[: min(next(ends, len(written)), _MOST_LISTED)]
+
+
+def _kind_of(sentence: str) -> str | None:
+    seen = _seen(sentence)
+    if _is_passing(seen):
+        return None
+    return next((kind for kind, _, wording in cues.LASTING if wording.search(seen)), None)
+
+
+def _is_worth_asking(sentence: str) -> bool:
+    seen = _seen(sentence)
+    return bool(cues.WORTH_ASKING.search(seen)) and not _is_passing(seen)
+
+
+def _is_passing(seen: str) -> bool:
+    if cues.POLITE_RULE.search(seen):
+        return False
+    return any(cue.search(seen) for cue in (cues.QUESTION, cues.PASSING)) or bool(
+        _HYPOTHETICAL.match(seen)
+    )
+
+
+def _verified_fix(written: list[str]) -> Iterator[Classification]:
+    seen = [_seen(sentence) for sentence in written]
+    telling = [n for n, one in enumerate(seen) if cues.CAUSE.search(one) or cues.REMEDY.search(one)]
+    proofs = [n for n, one in enumerate(seen) if cues.PROOF.search(one)]
+    if not telling or not proofs or any(map(cues.DOUBT.search, seen)):
+        return
+    # The remedy usually follows the cause, in words of its own.
+    told = sorted({*telling, min(telling[0] + 1, len(seen) - 1)})[: _MOST_SENTENCES_OF_A_FIX - 1]
+    chosen = sorted({*told, proofs[-1]})
+    if all(GAP not in written[n] and columns(written[n]) <= _MOST_COLUMNS for n in chosen):
+        gaps = ("" if n == chosen[0] or n - 1 in chosen else "… " for n in chosen)
+        parts = (gap + _bare(written[n]) for gap, n in zip(gaps, chosen, strict=True))
+        yield Classification("fix", " ".join(parts))
+
+
+def _is_keepable(sentence: str) -> bool:
+    fits = len(words(sentence)) >= _FEWEST_WORDS and columns(sentence) <= _MOST_COLUMNS
+    return fits and GAP not in sentence
+
+
+def _bare(sentence: str) -> str:
+    marker = BULLET.match(sentence)
+    return one_line(sentence[marker.end() if marker else 0 :])
+
+
+def _seen(sentence: str) -> str:
+    return _QUOTED.sub("x", sentence).lower().replace("’", "'").replace("**", "")

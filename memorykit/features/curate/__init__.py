@@ -1,1 +1,0 @@
-"""Keep memory true and small: statuses, evidence, heat and quotas."""

@@ -1,0 +1,76 @@
+"""Step 1: the logs to read, and the files that a timed run must leave alone."""
+
+import os
+from pathlib import Path
+
+from memorykit.features.distill.report import DistillReport
+from memorykit.features.distill.trim import is_skeleton
+from memorykit.home import git
+from memorykit.notes import layout
+from memorykit.notes.blocks import BULLET
+from memorykit.notes.headings import HASHES
+from memorykit.notes.items import Item
+from memorykit.notes.note import Note
+from memorykit.notes.problem import Problem
+from memorykit.notes.tags import read_tag
+from memorykit.store.draft import Draft
+from memorykit.workspace.workspace import Workspace
+
+_GIT_IS_MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+def logs_to_read(
+    workspace: Workspace, draft: Draft, days: int | None, report: DistillReport
+) -> list[str]:
+    """In order of date. With no `days` that is every log: a missed heartbeat must lose nothing."""
+    folders, today = workspace.config.files.log_folders, workspace.today()
+    dated = []
+    for path in draft.paths():
+        if day := layout.log_date(path, folders):
+            if days is None or (today - day).days < days:
+                dated.append((day, path))
+        elif reason := layout.why_not_a_log(path, folders):
+            report.skip(Problem(path, 1, reason))
+    for problem in draft.listing().skipped:
+        if layout.log_date(problem.path, folders):
+            report.skip(problem)
+    return [path for _, path in sorted(dated)]
+
+
+def is_settled(log: Note) -> bool:
+    """Whether all of a log's items are surely filed and trimmed, judged without parsing it.
+
+    That is true of nearly every log, and keeps a heartbeat cheap however old the vault is.
+    """
+    if log.text.doubt or log.missed_items:
+        return False
+    lines = [line for line in log.lines if line.strip()]
+    for line, following in zip(lines, [*lines[1:], "- "], strict=False):
+        opening = BULLET.match(line) or HASHES.match(line)
+        if read_tag(line[opening.end() :] if opening else line.lstrip()) is None:
+            continue
+        item = Item(1, (line,), is_section=False)
+        stands_alone = line.startswith("- ") and following.startswith(("- ", "## ", "### "))
+        if not (stands_alone and item.filed and is_skeleton(item)):
+            return False
+    return True
+
+
+def hold_busy_files(workspace: Workspace, draft: Draft) -> None:
+    """Someone may be typing in a fresh log, and git must find its files as it left them."""
+    quiet_since = workspace.now().timestamp() - 60 * workspace.config.distill.quiet_minutes
+    folders = workspace.config.files.log_folders
+    for path, stamp in draft.listing().files.items():
+        is_fresh = quiet_since < stamp.mtime_ns / 1e9 <= workspace.now().timestamp() + 60
+        if is_fresh and workspace.config.distill.quiet_minutes and layout.log_date(path, folders):
+            draft.held[path] = "Edited just now; it will be filed once it has been quiet."
+    for path in _tracked_during_a_merge(workspace.root, draft):
+        draft.held[path] = "Left alone until git has finished its merge or rebase."
+
+
+def _tracked_during_a_merge(root: Path, draft: Draft) -> list[str]:
+    tree = git.working_tree(root)
+    if tree is None or not any((git.own_dir(tree) / name).exists() for name in _GIT_IS_MIDWAY):
+        return []
+    listed = git.output(root, "ls-files", "-z")
+    return draft.paths() if listed is None else os.fsdecode(listed).split("\0")

@@ -1,0 +1,208 @@
+"""Take what is to be forgotten out of one note, or out of a stored version of one."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
+
+from memorykit.entries.category import removal
+from memorykit.features.forget.cuts import (
+    GAP,
+    Erasure,
+    by_line,
+    gapped,
+    without_reference,
+)
+from memorykit.features.forget.target import Target
+from memorykit.features.synthesis.page_text import without_source
+from memorykit.notes import layout
+from memorykit.notes.blocks import BULLET
+from memorykit.notes.body import Statement
+from memorykit.notes.marks import without_mark
+from memorykit.notes.note import Note
+from memorykit.notes.parsed_item import parse_item
+from memorykit.notes.references import Reference, read_references, without_references
+from memorykit.notes.tags import read_tag
+from memorykit.text.phrases import Finder, phrase_of
+
+GENERATED = "generated"
+_NEXT_ENTRY = re.compile(rb"(?<=\n)(?=### \[)")
+
+
+class Eraser:
+    def __init__(self, target: Target, current: Iterable[Note], log_folders: Sequence[str]) -> None:
+        self._target, self._log_folders = target, log_folders
+        self._quotes = Finder(target.quotes)
+        self._exact: dict[str, set[str]] = {}
+        #: By path: all the lines of each note that loses some.
+        self._losing: dict[str, set[str]] = {}
+        self._seen_names: dict[str, set[str]] = {}
+        self._stored: dict[tuple[str, bytes], bytes | None] = {}
+        self._seen_titles: set[str] = set()
+        self._seen_wording: set[Statement] = set()
+        self._other_clues = clues = list(target.quotes)
+        for note in current:
+            self._exact[note.path] = _lost_lines(note, target)
+            if self._exact[note.path]:
+                self._losing[note.path] = _filled_lines(note)
+            clues += map(phrase_of, self._exact[note.path])
+            clues += [phrase_of(one.anchor or one.path) for one in self._references(note)]
+        self._start_over()
+
+    def learn(self) -> bool:
+        """An entry reworded by hand, then renamed, is known only by the versions in between.
+
+        Says whether those seen so far told anything new. If so, all must be read again.
+        """
+        is_news = self._target.learn(self._seen_titles, self._seen_wording)
+        if is_news := is_news or bool(self._seen_names):
+            self._exact |= self._seen_names
+            self._seen_names = {}
+            self._start_over()
+        return is_news
+
+    def _start_over(self) -> None:
+        titles = list(map(phrase_of, self._target.titles))
+        self._titles = Finder(titles)
+        self._clues = Finder([*self._target.statements, *titles, *self._other_clues])
+        self._stored.clear()
+
+    def mentions(self, text: str) -> bool:
+        """For text that is no note: a ref, a label, a value in a ledger."""
+        return self._target.is_at(text) or self._quotes.is_in(text)
+
+    def in_vault(self, note: Note) -> Erasure:
+        erasure = Erasure(note)
+        for entry in self._target.entries:
+            if entry.path == note.path:
+                gone = removal(note, entry)
+                erasure.drop("entry", gone.first, gone.last)
+        for number in self._target.lines.get(note.path, ()):
+            erasure.drop("log" if note.log_date else "passage", number, number)
+        return self._by_content(erasure)
+
+    def in_copy(self, note: Note) -> Erasure:
+        """Line numbers mean nothing in another version, so all goes by what it says."""
+        erasure = Erasure(note)
+        for entry in filter(self._target.is_old_version, note.entries):
+            self._seen_titles.add(entry.title)
+            self._seen_wording.update(entry.wording)
+            gone = removal(note, entry)
+            erasure.drop("entry", gone.first, gone.last)
+        exact = self._exact.get(note.path, ())
+        for number, line in enumerate(note.lines, 1):
+            if line.strip() in exact:
+                erasure.drop("passage", number, number)
+        return self._by_content(erasure)
+
+    def rewrite(self, path: str, data: bytes) -> bytes | None:
+        """A stored version without it; None if that cannot be had."""
+        if not path:
+            return GAP.encode() if self.mentions(data.decode()) else data
+        if path == self._target.file:
+            return None
+        if not path.endswith(".md"):
+            return data
+        if path not in self._exact and self._losing:
+            self._look_for_former_name(Note(path, data, self._log_folders))
+        # History holds hundreds of versions of a category file, which share nearly all entries.
+        is_divisible = not layout.log_date(path, self._log_folders) and _is_utf8(data)
+        is_divisible = is_divisible and path != layout.DIGEST
+        chunks = _NEXT_ENTRY.split(data) if is_divisible else [data]
+        done = [self._rewritten(path, chunk) for chunk in chunks]
+        return None if None in done else b"".join(filter(None, done))
+
+    def _look_for_former_name(self, gone: Note) -> None:
+        """A file that is no more, and shares most of its lines with one that is, was moved."""
+        then = _filled_lines(gone)
+        for path, now in self._losing.items():
+            if 2 * len(then & now) > max(len(then), len(now)):
+                self._seen_names[gone.path] = self._exact[path]
+
+    def _rewritten(self, path: str, data: bytes) -> bytes | None:
+        if (path, data) not in self._stored:
+            note, result = Note(path, data, self._log_folders), data
+            self._stored[path, data] = result
+            if path == layout.DIGEST or self._clues.may_be_in(unquote("".join(note.text.lines))):
+                erasure = self.in_copy(note)
+                if erasure.lines:
+                    self._stored[path, data] = None if note.text.doubt else erasure.result()
+        return self._stored[path, data]
+
+    def _by_content(self, erasure: Erasure) -> Erasure:
+        note = erasure.note
+        for item in note.items:
+            if item.type and self._target.is_logged_by(item, note.path):
+                erasure.drop("log", item.line, item.end_line)
+                self._seen_wording.update(parse_item(item, note.path).wording.values())
+        if note.path.startswith(layout.PAGES):
+            for edit in without_source(note, self._is_cited):
+                erasure.drop("page", edit.first, edit.last)
+        self._erase_generated(erasure)
+        for reference in reversed(self._references(note)):
+            if (line := erasure.line(reference.line)) is not None:
+                erasure.change("reference", reference.line, without_reference(line, reference))
+        self._erase_quotes(erasure)
+        return erasure
+
+    def _is_cited(self, ref: str, line: str) -> bool:
+        is_entry = ".md#" in ref  # a line's number may have shifted since the page was made
+        quoted = Finder(self._target.statements).is_in(line)
+        return self._quotes.is_in(line) or (self._target.is_at(ref) and (is_entry or quoted))
+
+    def _references(self, note: Note) -> list[Reference]:
+        """Those in code and in generated text too: an anchor repeats the wording anywhere."""
+        return [
+            reference
+            for number, line in enumerate(note.lines, 1)
+            for reference in read_references(line.replace("`", " "), number)
+            if self._target.is_named(note.path, reference.path, reference.anchor)
+        ]
+
+    def _erase_generated(self, erasure: Erasure) -> None:
+        """Summaries and MEMORY.md list titles, however short those are."""
+        note, block = erasure.note, erasure.note.managed_block
+        for number in range(block.first + 1, block.last) if block else ():
+            line = note.lines[number - 1]
+            if line.startswith("- ") and not note.written[number - 1] and self._lists(line):
+                erasure.drop(GENERATED, number, number)
+        summary = note.summary
+        for number in range(summary.first, summary.first + 1) if summary and summary.auto else ():
+            label, colon, titles = re.split(r"([:：]|$)", note.lines[number - 1], maxsplit=1)
+            titles, mark, rest = titles.partition("<!--")
+            if spans := list(self._titles.spans(titles)):
+                erasure.change(
+                    GENERATED, number, label + colon + gapped(titles, spans) + mark + rest
+                )
+
+    def _lists(self, line: str) -> bool:
+        cut_short = re.search(r"(?:、|, |涵盖 |Covers )((?:(?!、|, ).)+)…$", line)
+        begins = cut_short and any(one.startswith(cut_short[1]) for one in self._target.titles)
+        return bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
+
+    def _erase_quotes(self, erasure: Erasure) -> None:
+        numbers = erasure.filled()
+        lines = [erasure.line(number) or "" for number in numbers]
+        for place, spans in by_line(lines, self._quotes.spans("\n".join(lines))).items():
+            erasure.change("quote", numbers[place], gapped(lines[place], spans))
+        for number, line in zip(numbers, lines, strict=True):
+            tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
+            said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
+            if said in self._target.statements:
+                erasure.drop("log", number, number)
+
+
+def _lost_lines(note: Note, target: Target) -> set[str]:
+    """Lines outside entries that go, and that the file does not also have elsewhere."""
+    gone = set(target.lines.get(note.path, ()))
+    staying = {line.strip() for n, line in enumerate(note.lines, 1) if gone and n not in gone}
+    for entry in (entry for entry in target.entries if entry.path == note.path):
+        gone -= set(range(entry.line, entry.end_line + 1))
+    return {line for n in gone if phrase_of(line := note.lines[n - 1].strip())} - staying
+
+
+def _filled_lines(note: Note) -> set[str]:
+    return set(filter(None, map(str.strip, note.text.lines)))
+
+
+def _is_utf8(data: bytes) -> bool:
+    return b"\0" not in data and data.decode("utf-8", "replace").encode() == data

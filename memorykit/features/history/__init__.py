@@ -1,0 +1,1 @@
+"""Earlier versions of a vault's files: undo history, backups and last-seen copies."""

@@ -1,0 +1,233 @@
+"""What a host's row is made of: pieces, each with the files that it may go into."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, ClassVar
+
+from memorykit.features.hosts import file_edits
+from memorykit.features.hosts.guidance import DATA
+from memorykit.features.hosts.launch import Launch
+
+TIMEOUT_SECONDS = 10
+
+
+class Slot(Enum):
+    """Stands in a row's template for what is only known at install."""
+
+    PROGRAM = auto()
+    SERVER_ARGUMENTS = auto()
+    SERVER_WORDS = auto()
+    ENVIRONMENT = auto()
+    #: True unless the file is shared: a teammate without memorykit must not be stopped by it.
+    IS_OWN_MACHINE = auto()
+    HOOK_LINE = auto()
+    HOOK_POWERSHELL_LINE = auto()
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A file or folder. Its texts may name {project}, {repository}, {config}, {home} and {ours}."""
+
+    path: str
+    #: Where in a JSON or TOML file.
+    at: tuple[str, ...] = ()
+    #: The files that the host looks for, in order. We use the first that exists, lest we hide it.
+    among: tuple[str, ...] = ()
+    #: What the file starts with when we make it.
+    seed: str = ""
+    json5: bool = False
+
+    def resolve(self, names: Mapping[str, str]) -> Path:
+        existing = (Path(one.format_map(names)) for one in self.among)
+        return next(filter(Path.is_file, existing), Path(self.path.format_map(names)))
+
+
+@dataclass(frozen=True)
+class Context:
+    host: str
+    launch: Launch
+    spot: Spot
+    names: Mapping[str, str]
+
+    @property
+    def address(self) -> tuple[str, ...]:
+        return tuple(key.format_map(self.names) for key in self.spot.at)
+
+    def fill(self, template: Any, *hook_arguments: str) -> Any:
+        if isinstance(template, dict):
+            return {key: self.fill(value, *hook_arguments) for key, value in template.items()}
+        if isinstance(template, list):
+            return [self.fill(value, *hook_arguments) for value in template]
+        if isinstance(template, str):
+            return template.format_map(self.names)
+        if not isinstance(template, Slot):
+            return template
+        launch, hook = self.launch, ("hook", "--host", self.host, *hook_arguments)
+        return {
+            Slot.PROGRAM: launch.words[0],
+            Slot.SERVER_ARGUMENTS: [*launch.words[1:], "mcp"],
+            Slot.SERVER_WORDS: [*launch.words, "mcp"],
+            Slot.ENVIRONMENT: dict(launch.environment),
+            Slot.IS_OWN_MACHINE: not launch.is_portable,
+            Slot.HOOK_LINE: launch.shell_line(*hook),
+            Slot.HOOK_POWERSHELL_LINE: launch.powershell_line(*hook),
+        }[template]
+
+
+#: Each part, with its file's path below the spot: "" for the spot itself.
+Made = Iterator[tuple[str, file_edits.Part]]
+
+
+@dataclass(frozen=True)
+class Piece:
+    role: ClassVar[str]
+    #: It is the same for every user and machine.
+    is_neutral: ClassVar[bool] = False
+
+    _: KW_ONLY
+    #: For one project and one user. Where git tracks it, `user` takes its place.
+    project: Spot | None = None
+    #: For a team, if that is not the `project` file.
+    shared: Spot | None = None
+    user: Spot | None = None
+
+    def make(self, context: Context) -> Made:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Guidance(Piece):
+    role = "guidance"
+    is_neutral = True
+
+    def make(self, context: Context) -> Made:
+        yield "", file_edits.GuidanceBlock()
+
+
+@dataclass(frozen=True)
+class Skills(Piece):
+    role = "skills"
+    is_neutral = True
+
+    def make(self, context: Context) -> Made:
+        for name, content in _packaged("skills"):
+            yield name, file_edits.OwnFile(Path(name).suffix, content)
+
+
+@dataclass(frozen=True)
+class Server(Piece):
+    role = "MCP server"
+
+    entry: dict[str, Any]
+
+    def make(self, context: Context) -> Made:
+        address, entry = (*context.address, "memorykit"), context.fill(self.entry)
+        if context.spot.path.endswith(".toml"):
+            yield "", file_edits.TomlTable((address[0], address[1]), entry)
+        else:
+            yield "", file_edits.JsonObject(address, context.spot.json5, entry)
+
+
+@dataclass(frozen=True)
+class ServerRows(Piece):
+    role = "MCP server"
+
+    rows: list[Any]
+
+    def make(self, context: Context) -> Made:
+        yield "", file_edits.YamlRows(context.fill(self.rows))
+
+
+@dataclass(frozen=True)
+class Hooks(Piece):
+    role = "hooks"
+
+    events: tuple[str, ...]
+    handler: dict[str, Any]
+    grouped: bool = True
+    #: The host does not say which event it calls for, so the command line does.
+    names_event: bool = False
+
+    def make(self, context: Context) -> Made:
+        for event in self.events:
+            handler = context.fill(self.handler, *(("--event", event) if self.names_event else ()))
+            yield (
+                "",
+                file_edits.JsonHook(("hooks", event), False, handler, context.host, self.grouped),
+            )
+
+
+@dataclass(frozen=True)
+class Plugin(Piece):
+    """Hooks as JavaScript: the host's folder under `data/plugins`."""
+
+    role = "hooks"
+
+    def make(self, context: Context) -> Made:
+        launch = context.launch
+        words = [*launch.words, "hook", "--host", context.host]
+        settings = json.dumps({"words": words, "environment": dict(launch.environment)})
+        asking = (DATA / "plugins" / "ask.js").read_bytes()
+        for name, content in _packaged(f"plugins/{context.host}"):
+            if name.endswith(".js"):
+                content = asking.replace(b"LAUNCH_SETTINGS", settings.encode()) + b"\n" + content
+            yield name, file_edits.OwnFile(Path(name).suffix, content)
+
+
+@dataclass(frozen=True)
+class PluginEntry(Piece):
+    """Tells OpenClaw of the plugin in `folder`."""
+
+    role = "hooks"
+
+    folder: str
+
+    def make(self, context: Context) -> Made:
+        json5, folder = context.spot.json5, str(Path(context.fill(self.folder)))
+        yield "", file_edits.JsonItem(("plugins", "load", "paths"), json5, item=folder)
+        yield (
+            "",
+            file_edits.JsonObject(("plugins", "entries", "memorykit"), json5, {"enabled": True}),
+        )
+
+
+@dataclass(frozen=True)
+class Step:
+    """What only the user may do, such as to grant trust."""
+
+    text: str
+    #: Where the host notes that it was done, and the value that says so.
+    proof: Spot | None = None
+    value: object = True
+    project_only: bool = False
+    #: Memory works without it.
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    title: str
+    #: Its folder of settings: the first of these whose variables are set.
+    config: tuple[str, ...]
+    pieces: tuple[Piece, ...]
+    steps: tuple[Step, ...] = ()
+    #: Settings that keep us from working, each with its `value` when it does, and how to undo it.
+    obstacles: tuple[Step, ...] = ()
+    #: More names for spots, chosen as `config` is.
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Capture can read its chats.
+    has_transcripts: bool = False
+    #: It may start its MCP servers outside the project, so the vault is named to them.
+    needs_vault_named: bool = False
+    #: It has no projects but one workspace, which is the vault. This setting may move it.
+    workspace_setting: Spot | None = None
+
+
+def _packaged(folder: str) -> Iterator[tuple[str, bytes]]:
+    for path in sorted((DATA / folder).rglob("*")):
+        if path.is_file() and not path.name.startswith("."):
+            yield path.relative_to(DATA / folder).as_posix(), path.read_bytes()

@@ -1,0 +1,1 @@
+"""Long tasks that outlive a chat: threads and checkpoints."""

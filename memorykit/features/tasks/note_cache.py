@@ -1,0 +1,44 @@
+"""Read a whole folder of small notes again and again, at the cost of listing it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from memorykit.errors import MemorykitError
+from memorykit.notes.note import Note
+from memorykit.store.store import Stamp
+from memorykit.workspace.workspace import Workspace
+
+T = TypeVar("T")
+
+#: A file can change again within its clock's tick, and keep its stamp.
+_TICK_NS = 2_000_000_000
+
+
+class NoteCache(Generic[T]):
+    def __init__(
+        self, folder: str, holds: Callable[[str], bool], read: Callable[[Note], T]
+    ) -> None:
+        self._folder, self._holds, self._read = folder, holds, read
+        # By vault, since the MCP server opens a new workspace for each call.
+        self._known: dict[Path, dict[str, tuple[Stamp, T]]] = {}
+
+    def all(self, workspace: Workspace) -> list[T]:
+        """In order of path. `check` names the files that cannot be read."""
+        settled = time.time_ns() - _TICK_NS
+        known, found = self._known.get(workspace.root, {}), {}
+        for path, stamp in workspace.store.scan(self._folder).files.items():
+            if (before := known.get(path)) and before[0] == stamp:
+                found[path] = before
+            elif self._holds(path):
+                with suppress(MemorykitError):
+                    if (data := workspace.store.read(path)) is not None:
+                        found[path] = stamp, self._read(Note(path, data))
+        self._known[workspace.root] = {
+            path: pair
+            for path, pair in found.items()
+            if max(pair[0].mtime_ns, pair[0].ctime_ns) < settled
+        }
+        return [value for _, value in found.values()]

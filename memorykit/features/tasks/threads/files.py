@@ -1,0 +1,166 @@
+"""Find, make and change threads' files, in a draft."""
+
+import re
+from collections.abc import Iterable
+from itertools import count
+
+from memorykit.errors import NotFound, Refused, did_you_mean
+from memorykit.notes.file_names import slug
+from memorykit.notes.layout import THREADS
+from memorykit.notes.lines import Edit
+from memorykit.notes.note import Note
+from memorykit.notes.references import references_in, write_reference
+from memorykit.notes.tags import read_tag
+from memorykit.notes.threads import (
+    LABELS,
+    OPEN,
+    STATUSES,
+    event_text,
+    is_thread,
+    read_thread,
+    thread_form,
+    thread_id,
+)
+from memorykit.store.draft import Draft
+
+
+def find(draft: Draft, id: str) -> Note | None:
+    """By its id, its path, or a title that only it has."""
+    wanted = _id_in(id.strip())
+    if wanted and slug(wanted, "") == wanted:
+        path = f"{THREADS}{wanted}.md"
+        if is_thread(path) and (note := draft.note(path)):
+            return note
+    paths = list(filter(is_thread, draft.paths(THREADS)))
+    named = [path for path in paths if thread_id(path).casefold() == wanted.casefold()]
+    found = list(draft.notes(named)) or [
+        note
+        for note in draft.notes(paths)
+        if thread_form(note).title.casefold() == id.strip().casefold() != ""
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def require(draft: Draft, id: str) -> Note:
+    if note := find(draft, id):
+        return note
+    hint = did_you_mean(id, map(thread_id, filter(is_thread, draft.paths(THREADS))))
+    raise NotFound(f"There is no thread {id!r}.{hint or ' `memorykit thread status` lists them.'}")
+
+
+def free_path(draft: Draft, title: str) -> str:
+    taken = {path.casefold() for path in draft.paths(THREADS)}
+    stem = THREADS + slug(title, "thread")
+    paths = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+    return next(path for path in paths if path.casefold() not in taken and not draft.read(path))
+
+
+def new_thread(title: str, goal: str, time: str, language: str) -> bytes:
+    if read_tag(title):  # such a heading would make the whole file an entry
+        title = f"{'任务：' if language == 'zh' else 'Thread: '}{title}"
+    fields = {"goal": goal, "status": STATUSES.word(OPEN, language), "created": time}
+    lines = [f"# {title}", ""]
+    for name, value in fields.items():
+        lines += LABELS.field(name, value, language) if value else []
+    lines += ["", f"## {LABELS.word('steps', language)}", ""]
+    return "\n".join(lines).encode()
+
+
+def edit(draft: Draft, path: str, edits: Iterable[Edit]) -> None:
+    """Unlike `draft.edit`, this parses no Markdown, so a step in a long thread stays cheap."""
+    note = draft.require(path)
+    if note.text.doubt:
+        raise Refused(str(note.unwritable))
+    draft.write(path, note.text.edited(edits))
+
+
+def log(draft: Draft, path: str, text: str) -> None:
+    edit(draft, path, [thread_form(draft.require(path)).adding("steps", text)])
+
+
+def set_status(draft: Draft, path: str, status: str, why: str, time: str, by: str | None) -> None:
+    thread, form = read_thread(draft.require(path)), thread_form(draft.require(path))
+    if thread.status != status or why not in ("", thread.reason):
+        word = STATUSES.word(status, form.language)
+        edit(draft, path, form.setting("status", f"{word} — {why}" if why else word))
+        if thread.reason and not any(thread.reason in one.text for one in form.section("steps")):
+            # Written by hand, so the log does not have it yet.
+            log(draft, path, event_text(thread.status, thread.reason, time, None, form.language))
+        log(draft, path, event_text(status, why, time, by, form.language))
+
+
+def add_link(draft: Draft, path: str, kind: str, other_id: str, style: str) -> None:
+    """`kind` is parent, depends_on or related. A thread has one parent."""
+    other, own = require(draft, other_id), thread_id(path)
+    if other.path == path:
+        raise Refused(f"{own} cannot be linked to itself. Name another thread.")
+    if thread_id(other.path) in _links(draft.require(path), kind):
+        return
+    if kind != "related" and own in _reached(draft, other, kind):
+        relation = "is part of" if kind == "parent" else "depends on"
+        raise Refused(f"{other_id} {relation} {own}, so this would be a circle. Unlink it first.")
+    form = thread_form(draft.require(path))
+    kept = [] if kind == "parent" else form.values(kind)
+    kept = [
+        value if references_in([value]) else _linked(draft, path, value, style) for value in kept
+    ]
+    value = ", ".join([*kept, write_reference(path, other.path, style=style)])
+    edit(draft, path, form.setting(kind, value))
+
+
+def remove_link(draft: Draft, path: str, kind: str, other_id: str) -> None:
+    other = find(draft, other_id)
+    unwanted = thread_id(other.path) if other else other_id
+    _drop(draft, path, kind, unwanted)
+    if other and kind == "related":
+        _drop(draft, other.path, kind, thread_id(path))
+
+
+def _drop(draft: Draft, path: str, kind: str, unwanted: str) -> None:
+    """All else in the field stays: it may be a remark, or a link to something that is no thread."""
+    note = draft.require(path)
+    if unwanted in _links(note, kind):
+        form = thread_form(note)
+        kept = (_without(line, unwanted) for one in form.values(kind) for line in one.split("\n"))
+        edit(draft, path, form.setting(kind, ", ".join(filter(None, kept))))
+
+
+def _without(line: str, id: str) -> str:
+    if not (references := references_in([line])):
+        return ", ".join(name for name in _names(line) if _id_in(name) != id)
+    for one in reversed([one for one in references if _id_in(one.path) == id]):
+        line = line[: one.start] + line[one.end :].lstrip(" ,，、")
+    return line.strip(" ,，、").removeprefix("- ").rstrip("-")
+
+
+def _linked(draft: Draft, source: str, value: str, style: str) -> str:
+    """Bare ids become references, since they are not read beside one."""
+    found = ((name, find(draft, name.strip("`"))) for name in _names(value))
+    return ", ".join(
+        write_reference(source, thread.path, style=style) if thread else name
+        for name, thread in found
+    )
+
+
+def _names(value: str) -> list[str]:
+    return list(filter(None, (name.strip(" -") for name in re.split(r"[,，、\n]", value))))
+
+
+def _id_in(name: str) -> str:
+    return name.strip("`").rpartition("threads/")[2].removesuffix(".md")
+
+
+def _links(note: Note, kind: str) -> tuple[str, ...]:
+    thread = read_thread(note)
+    if kind == "parent":
+        return (thread.parent,) if thread.parent else ()
+    return thread.depends_on if kind == "depends_on" else thread.related
+
+
+def _reached(draft: Draft, start: Note, kind: str) -> set[str]:
+    reached, waiting = set[str](), [start]
+    while waiting:
+        for id in set(_links(waiting.pop(), kind)) - reached:
+            reached.add(id)
+            waiting += filter(None, [find(draft, id)])
+    return reached

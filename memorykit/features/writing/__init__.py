@@ -1,1 +1,0 @@
-"""Write one entry at once: remember something new, or revise what is there."""

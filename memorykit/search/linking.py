@@ -1,0 +1,128 @@
+"""Resolve references from the index alone, and let each filed item share its entry's fate."""
+
+import json
+import re
+from bisect import bisect_left
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from memorykit.notes.body import Statement
+from memorykit.notes.headings import Anchors, Heading
+from memorykit.notes.links import Paths
+from memorykit.notes.parsed_item import ParsedItem
+from memorykit.search.database import Database
+
+_UNRESOLVED = """
+    SELECT links.rowid, passage, files.path, links.path, anchor, links.name, filed_wording
+    FROM links JOIN passages ON passages.id = passage JOIN files ON files.id = file
+    WHERE NOT resolved
+"""
+_PASSAGES = """
+    SELECT id, line, kind, status, expires, iif(kind IN ('entry', 'history'), text, '')
+    FROM passages WHERE file = ? AND NOT piece ORDER BY line, id
+"""
+_SHARE_FATE = """
+    UPDATE passages SET counts_as = ?1, status = ?2, expires = ?3, history = ?4, generation = ?5
+    WHERE id = ?6 AND (counts_as, status, expires, history) != (?1, ?2, ?3, ?4)
+"""
+
+
+class _Entry(NamedTuple):
+    status: str
+    expires: int
+    text: str
+    history: list[str]
+
+
+class _Passages(NamedTuple):
+    #: Each passage's line and id, in order.
+    starts: list[tuple[int, int]]
+    entries: dict[int, _Entry]
+
+
+class _Fate(NamedTuple):
+    counts_as: int = 0
+    status: str = "active"
+    expires: int = 0
+    history: bool = False
+
+
+def has_unresolved(database: Database) -> bool:
+    return bool(database.value("SELECT 1 FROM links WHERE NOT resolved LIMIT 1"))
+
+
+class Linker:
+    def __init__(self, database: Database, generation: int) -> None:
+        self._database = database
+        self._generation = generation
+        self._files_named = cache(self._read_files_named)
+        self._file = cache(self._find_file)
+        self._anchors = cache(self._read_anchors)
+        self._passages = cache(self._read_passages)
+
+    def resolve_all(self) -> None:
+        resolved, fates = [], []
+        for link, passage, source, path, anchor, name, wording in self._database.rows(_UNRESOLVED):
+            # Only the source's folder matters, unless the link is to its own file.
+            file = self._file(source.rpartition("/")[0] + "/" if path else source, path, name)
+            target = self._passage_at(file, anchor) if file and anchor else None
+            resolved.append((file, target, link))
+            if wording is not None:
+                fate = self._fate(file, target, wording) if file and target else _Fate()
+                fates.append((*fate, self._generation, passage))
+        self._database.run_many(
+            "UPDATE links SET resolved = 1, target_file = ?, target = ? WHERE rowid = ?", resolved
+        )
+        self._database.run_many(_SHARE_FATE, fates)
+
+    def _find_file(self, source: str, written: str, name: str) -> int | None:
+        paths, ids = self._files_named(name)
+        found = paths.find(source.lstrip("/"), written)
+        return ids.get(found[0]) if len(found) == 1 else None
+
+    def _read_files_named(self, name: str) -> tuple[Paths, dict[str, int]]:
+        ids = dict(self._database.rows("SELECT path, id FROM files WHERE name = ?", name))
+        return Paths(ids), ids
+
+    def _read_anchors(self, file: int) -> Anchors:
+        outline = json.loads(self._database.value("SELECT outline FROM files WHERE id = ?", file))
+        return Anchors([Heading(*heading) for heading in outline])
+
+    def _passage_at(self, file: int, anchor: str) -> int | None:
+        if anchor.startswith("^"):
+            block_id = re.compile(rf"(?:^|\s){re.escape(anchor)}(?:\s|$)")
+            texts = "SELECT id, text FROM passages WHERE file = ? AND instr(text, ?) ORDER BY line"
+            holders = self._database.rows(texts, file, anchor)
+            return next((int(passage) for passage, text in holders if block_id.search(text)), None)
+        match = self._anchors(file).find(anchor)
+        if not match.headings and "#" in anchor:  # Obsidian's path of headings
+            match = self._anchors(file).find(anchor.rpartition("#")[2])
+        if not match.heading:
+            return None
+        starts = self._passages(file).starts
+        position = bisect_left(starts, (match.heading.line, 0))
+        return starts[position][1] if position < len(starts) else None
+
+    def _read_passages(self, file: int) -> _Passages:
+        """All at once: every filed item of a year links into the same few files."""
+        found, entry = _Passages([], {}), None
+        for id, line, kind, status, expires, text in self._database.rows(_PASSAGES, file):
+            found.starts.append((line, id))
+            if kind == "entry":
+                entry = found.entries[id] = _Entry(status, expires, text, [])
+            elif kind == "history" and entry:
+                entry.history.append(text)
+        return found
+
+    def _fate(self, file: int, target: int, wording: str) -> _Fate:
+        entry = self._passages(file).entries.get(target)
+        if entry is None:
+            return _Fate()
+        replaced = bool(entry.history) and _is_replaced(wording, entry.text, *entry.history)
+        return _Fate(0 if replaced else target, entry.status, entry.expires, replaced)
+
+
+@lru_cache(maxsize=10_000)
+def _is_replaced(wording: str, current: str, *history: str) -> bool:
+    said = ParsedItem("", {text: Statement((text,)) for text in json.loads(wording)})
+    return said.is_replaced(current, "\n".join(history))

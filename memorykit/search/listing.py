@@ -1,0 +1,142 @@
+"""Read passages from the index without ranking them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+from indexer import vectors
+from indexer.arrays import Floats
+from memorykit.errors import BadInput
+from memorykit.notes.entries import CURRENT
+from memorykit.notes.layout import CHECKPOINTS, PAGES, THREADS
+from memorykit.search.database import Database
+from memorykit.search.filters import Filters, status_on, valid_text
+from memorykit.search.results import Hit, Listing
+
+JOINED = "passages JOIN files ON files.id = file"
+_JULIAN_DAY_OF_ORDINAL_ZERO = 1721424.5
+_DATE = f"CASE WHEN day THEN date(day + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
+_NEWEST_FIRST = "ORDER BY day DESC, file DESC, line DESC"
+_IS_NOT_FILED = "counts_as IN (0, passages.id)"
+#: These have lists of their own, and their bookkeeping would bury the newest memories.
+_IS_NO_RECORD = (
+    "file NOT IN (SELECT id FROM files WHERE "
+    + " OR ".join(f"path GLOB '{folder}*'" for folder in (THREADS, CHECKPOINTS, PAGES))
+    + ")"
+)
+
+#: By passage, the fields of its hit that only ranking knows.
+Ranks = Mapping[int, Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Reader:
+    database: Database
+    today: date
+
+    def ranked(self, ranks: Ranks) -> list[Hit]:
+        hits = self._hits(f"passages.id IN ({', '.join(map(str, ranks))})", ranks=ranks)
+        return [hits[passage] for passage in ranks if passage in hits]
+
+    def page(self, filters: Filters, offset: int, limit: int | None) -> Listing:
+        if offset < 0 or (limit or 0) < 0:
+            raise BadInput("An offset or a limit cannot be negative.")
+        where = f"NOT piece AND {filters.sql}"
+        total = self.database.value(f"SELECT count(*) FROM {JOINED} WHERE {where}", *filters.values)
+        paged = f"{where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
+        hits = self._hits(paged, *filters.values, -1 if limit is None else limit, offset)
+        return Listing(list(hits.values()), total)
+
+    def counts(self, by: str, filters: Filters) -> dict[str, int]:
+        columns = {name: name for name in ("type", "kind", "domain", "path")}
+        columns |= {"status": status_on(self.today), "date": _DATE}
+        if by not in columns:
+            raise BadInput(f"Passages cannot be counted by {by!r}. Use {', '.join(columns)}.")
+        counted = self.database.rows(
+            f"SELECT coalesce({columns[by]}, ''), count(*) FROM {JOINED}"
+            f" WHERE NOT piece AND {filters.sql} GROUP BY 1 ORDER BY 1",
+            *filters.values,
+        )
+        return dict(counted)
+
+    def backlinks(self, ref: str) -> list[Hit]:
+        """Passages that refer to the passage, or to the file or anything in it."""
+        file, ids = self._named(ref)
+        into = "1" if ids is None else f"target IN ({ids})"
+        sources = f"SELECT passage FROM links WHERE target_file = ? AND {into}"
+        return list(self._hits(f"passages.id IN ({sources}) {_NEWEST_FIRST}", file).values())
+
+    def links(self, ref: str) -> list[Hit]:
+        """What the passage or file refers to. A whole file is stood for by its first passage."""
+        file, ids = self._named(ref)
+        sources = ids if ids is not None else f"SELECT id FROM passages WHERE file = {file or 0}"
+        first = "SELECT id FROM passages WHERE file = target_file AND anchor = '' AND NOT piece"
+        targets = (
+            f"SELECT coalesce(target, ({first} ORDER BY line LIMIT 1))"
+            f" FROM links WHERE passage IN ({sources})"
+        )
+        return list(self._hits(f"passages.id IN ({targets}) {_NEWEST_FIRST}").values())
+
+    def with_vectors(self, filters: Filters) -> tuple[list[Hit], Floats]:
+        where = f"NOT piece AND embedded AND {filters.sql} {_NEWEST_FIRST}"
+        hits = self._hits(where, *filters.values)
+        packed = self.database.rows(
+            f"SELECT passages.id, vector FROM {JOINED} JOIN vectors USING (key) WHERE {where}",
+            *filters.values,
+        )
+        return [hits[id] for id, _ in packed], vectors.unpack([vector for _, vector in packed])
+
+    def _named(self, ref: str) -> tuple[int | None, str | None]:
+        """A file's id and, unless `ref` is the whole file, the ids of its passages as SQL."""
+        ref = valid_text(ref)
+        file_at = "SELECT id FROM files WHERE path = ?"
+        if file := self.database.value(file_at, ref):
+            return file, None
+        paths = (ref.rpartition(separator)[0] for separator in "#:")
+        file = next(filter(None, (self.database.value(file_at, path) for path in paths)), None)
+        ids = "SELECT group_concat(id) FROM passages WHERE file = ? AND ref = ?"
+        return file, self.database.value(ids, file, ref) or ""
+
+    def _hits(self, where: str, *values: object, ranks: Ranks | None = None) -> dict[int, Hit]:
+        rows = self.database.rows(
+            f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE}, text, kind,"
+            f" {status_on(self.today)}, domain, sources, version, importance, soft, context,"
+            f" history FROM {JOINED} WHERE {where}",
+            *values,
+        )
+        return {row[0]: _hit(row, ranks[row[0]] if ranks else {}) for row in rows}
+
+
+def with_fragments(filters: Filters, fragments: Sequence[str]) -> Filters:
+    """Narrowed to what holds every fragment. A filed item is left to its entry."""
+    wanted = ["text LIKE ? ESCAPE '!'"] * len(fragments) or [_IS_NO_RECORD]
+    sql = " AND ".join([filters.sql, _IS_NOT_FILED, *wanted])
+    return replace(filters, sql=sql, values=(*filters.values, *map(_like_pattern, fragments)))
+
+
+def _like_pattern(fragment: str) -> str:
+    return "%" + "".join(f"!{c}" if c in "!%_" else c for c in valid_text(fragment)) + "%"
+
+
+def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
+    ref, path, line, end_line, type, title, day, text = row[1:9]
+    kind, status, domain, sources, version, importance, soft, context, history = row[9:]
+    return Hit(
+        *(ref, path, line, end_line, type, title, day, text),
+        kind=kind,
+        status=status,
+        domain=domain,
+        sources=_texts(sources),
+        version=version,
+        importance=importance,
+        soft=bool(soft),
+        context=_texts(context),
+        history=bool(history) or status not in CURRENT,
+        **rank,
+    )
+
+
+def _texts(listed: str) -> tuple[str, ...]:
+    return () if listed == "[]" else tuple(json.loads(listed))

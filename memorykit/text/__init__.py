@@ -1,0 +1,1 @@
+"""Pure functions on plain text, in English and Chinese. They know nothing of notes."""

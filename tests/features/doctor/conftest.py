@@ -1,0 +1,1 @@
+from tests.features.hosts.conftest import *  # noqa: F403
