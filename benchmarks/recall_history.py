@@ -19,6 +19,7 @@ _MOST_FILES = 8
 _HASH = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
 # A citation often quotes the cited subject, which would give the answer away.
 _CITATION = re.compile(rf"{_HASH.pattern}(?:\s*\(.*?\)(?=[\s.,:;]|$)|\s*\".*?\")?|\(?#\d+\)?")
+_COPIES_ANOTHER = re.compile(r"^Revert|cherry.picked from|reverts commit", re.I)
 _TRAILER = re.compile(
     r"^(?:[A-Z][\w-]+-(?:by|[Ii]d)|Fixes|Closes|References):.*|https?://\S+", re.M
 )
@@ -64,7 +65,7 @@ def make_set(commits: list[Commit], foreign: list[Commit]) -> dict:
         for commit in commits
         if len(cited[commit.id]) == 1
         and commit.id not in all_cited
-        and not commit.message.startswith("Revert")
+        and not _COPIES_ANOTHER.search(commit.message)
     ]
     tasks = chance.sample(citing, min(PROMPTS, len(citing)))
     wanted = {cited[task.id][0] for task in tasks}
