@@ -1,7 +1,9 @@
 """Where a git repository keeps its files, and the one way to run git in it."""
 
 import os
+import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,13 +12,18 @@ if TYPE_CHECKING:
 
 #: Of git's variables, only these are passed on: inside a git hook, others name another repository.
 _PASSED_ON = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+_REMOTE_URL = re.compile(
+    r'^\s*\[remote "(.+)"\][^[]*?^\s*url\s*=\s*"?(.+?)"?\s*$', re.MULTILINE | re.IGNORECASE
+)
 
 
 def working_tree(path: Path) -> Path | None:
+    """The top folder of the checkout that `path` is in."""
     return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
 
 
 def own_dir(tree: Path) -> Path:
+    """The git directory of this one working tree, which holds its HEAD."""
     marker = tree / ".git"
     if marker.is_dir():
         return marker
@@ -32,10 +39,58 @@ def common_dir(tree: Path) -> Path | None:
         return None
 
 
+def shared_dir(tree: Path) -> Path:
+    """The git directory that all the worktrees of a repository share."""
+    return common_dir(tree) or own_dir(tree).resolve()
+
+
+def main_tree(tree: Path) -> Path:
+    """The folder that stands for all the worktrees of a repository."""
+    common = common_dir(tree)
+    if common is None:
+        return tree
+    return common.parent if common.name == ".git" else common
+
+
+def superproject(tree: Path) -> Path | None:
+    """The working tree that has `tree` as a submodule."""
+    outer = working_tree(tree.parent) if tree != tree.parent else None
+    if outer is None:
+        return None
+    path = re.escape(tree.relative_to(outer).as_posix())
+    is_listed = re.search(rf'(?m)^\s*path\s*=\s*"?{path}/?"?\s*$', _read(outer / ".gitmodules"))
+    return outer if is_listed else None
+
+
+def remote_urls(git_dir: Path) -> dict[str, str]:
+    """Each remote's URL, by name. Hooks need these, and have no time to start git."""
+    remotes = _REMOTE_URL.findall(_read(git_dir / "config"))
+    return {name: url.replace("\\\\", "\\") for name, url in remotes}
+
+
+def has_branches(git_dir: Path) -> bool:
+    """False until the first commit or fetch."""
+    return (git_dir / "packed-refs").exists() or any((git_dir / "refs/heads").glob("*"))
+
+
+def was_cloned(git_dir: Path) -> bool:
+    """Whether `git clone` made the repository, as far as its reflog remembers."""
+    return "\tclone: " in _read(git_dir / "logs/HEAD").partition("\n")[0]
+
+
+def local_excludes(git_dir: Path) -> str:
+    """The text of the ignore rules that stay on this machine."""
+    return _read(git_dir / "info/exclude")
+
+
 def run(
-    folder: str | Path, *arguments: str, timeout: float | None = 30
+    folder: str | Path,
+    *arguments: str,
+    timeout: float | None = 30,
+    input: bytes | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> "CompletedProcess[bytes]":
-    """Paths are no patterns. Raises OSError if there is no git, or it takes too long."""
+    """Run git in `folder`, with literal paths. Raises OSError if it is missing or too slow."""
     import subprocess
 
     # A repository's own config could name a command for fsmonitor.
@@ -48,9 +103,9 @@ def run(
     try:
         return subprocess.run(
             [_program(), *options, *arguments],
-            stdin=subprocess.DEVNULL,
+            input=input or b"",
             capture_output=True,
-            env=environment,
+            env={**environment, **(env or {})},
             timeout=timeout,
         )
     except subprocess.TimeoutExpired:
@@ -58,7 +113,7 @@ def run(
 
 
 def output(folder: str | Path, *arguments: str, timeout: float = 30) -> bytes | None:
-    """None if git cannot say, for whatever reason."""
+    """What git prints, or None if it fails for any reason."""
     try:
         done = run(folder, *arguments, timeout=timeout)
     except OSError:
@@ -66,13 +121,26 @@ def output(folder: str | Path, *arguments: str, timeout: float = 30) -> bytes | 
     return None if done.returncode else done.stdout
 
 
-def is_tracked(path: Path) -> bool:
-    """Where git cannot say, any file that exists in a repository may be."""
+def tracks(path: Path) -> bool | None:
+    """Whether git tracks `path`. None if git cannot say, as when it is not on the PATH."""
     tree = working_tree(path.parent)
     if tree is None:
         return False
     listed = output(tree, "ls-files", "--", path.relative_to(tree).as_posix())
-    return os.path.lexists(path) if listed is None else bool(listed)
+    return None if listed is None else bool(listed)
+
+
+def is_tracked(path: Path) -> bool:
+    """Whether `path` may have come with a clone: where git cannot say, any file may have."""
+    tracked = tracks(path)
+    return os.path.lexists(path) if tracked is None else tracked
+
+
+def _read(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes())
+    except (OSError, ValueError):
+        return ""
 
 
 def _program() -> str:
