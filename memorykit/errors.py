@@ -41,6 +41,12 @@ class Busy(MemorykitError):
     code = "busy"
 
 
+def require_known_format(name: object, found: int, newest: int) -> None:
+    """Refuse stored data whose format is newer than this program's, so that it is not damaged."""
+    if found > newest:
+        raise Refused(f"{name} was written by a newer memorykit. Upgrade to open it.")
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the closest known names, with a leading space; or nothing."""
     from difflib import get_close_matches

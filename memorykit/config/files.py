@@ -1,6 +1,5 @@
 """Read and change the config files: the user's, and the vault's, which overrides it."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from typing import Any
 from memorykit.config.schema import SETTINGS, Config
 from memorykit.errors import BadConfig, did_you_mean
 from memorykit.home import folders
+from memorykit.text.decode import decode
 
 #: The version of the vault's format and of both config files.
 FORMAT = 1
@@ -26,7 +26,7 @@ def load_config(vault: Path | None = None) -> Config:
 def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:
     """The settings that one file sets, by dotted key."""
     try:
-        table = tomllib.loads(config_text(path.read_bytes()))
+        table = tomllib.loads(decode(path.read_bytes()).text)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
@@ -38,12 +38,6 @@ def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:
         return {key: accept(key, value, in_vault=in_vault) for key, value in _flatten(table)}
     except BadConfig as error:
         raise BadConfig(f"{path}: {error}") from None
-
-
-def config_text(data: bytes) -> str:
-    """Windows editors and PowerShell save with a byte order mark."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig")
 
 
 def accept(key: str, value: object, *, in_vault: bool) -> Any:
@@ -64,7 +58,7 @@ def with_settings(current: bytes | None, values: Mapping[str, object]) -> bytes:
     """A config file's bytes with `values` set and its comments kept. None removes a key."""
     import tomlkit  # slow to import, and most commands only read
 
-    document = tomlkit.parse(NEW_FILE if current is None else config_text(current))
+    document = tomlkit.parse(NEW_FILE if current is None else decode(current).text)
     for key, value in values.items():
         section, _, name = key.rpartition(".")
         if value is None:

@@ -8,7 +8,8 @@ from functools import lru_cache
 from memorykit.notes.body import Body, Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING, read_label
-from memorykit.text.words import fold, sentences
+from memorykit.text.sentences import split_sentences
+from memorykit.text.words import fold
 
 _STEP = " › "
 _OWN_CONTEXT = re.compile(rf"- (?:{'|'.join(LABELS['context'].values())}): (.+)")
@@ -62,7 +63,7 @@ def holds(entry: Entry, statement: Statement, day: date, context: str | None) ->
     key = key_of(statement)
     for held in entry.wording:
         same_day = entry.type != "E" or (held.date or entry.date) in (day, None)
-        says_it = key_of(held) == key or key in map(fold, sentences(held.text))
+        says_it = key_of(held) == key or key in map(fold, split_sentences(held.text))
         if says_it and same_day and same_parents(context, context_of(held, entry)):
             return True
     replaced_since = (

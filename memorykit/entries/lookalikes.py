@@ -6,6 +6,7 @@ from functools import lru_cache
 from sys import intern
 
 from memorykit.notes.entries import Entry
+from memorykit.text.compare import overlap
 from memorykit.text.words import words
 
 _SHARED_WORDS = 0.5
@@ -21,7 +22,7 @@ def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
         if not entry.end_line:
             rare = sorted(stems & having.keys(), key=lambda stem: (len(having[stem]), stem))
             others = [other for stem in rare[:_RARE_WORDS] for other in having[stem][-_CANDIDATES:]]
-            shares = [len(stems & theirs) / len(stems | theirs) for _, theirs in others]
+            shares = [overlap(stems, theirs) for _, theirs in others]
             if shares and max(shares) >= _SHARED_WORDS:
                 yield others[shares.index(max(shares))][0], entry
         for stem in stems:

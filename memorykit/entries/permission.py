@@ -5,7 +5,7 @@ from pathlib import Path
 
 from memorykit.errors import Refused
 from memorykit.home import locate, registry
-from memorykit.workspace.chats import require_not_opted_out
+from memorykit.workspace.opt_outs import require_not_opted_out
 from memorykit.workspace.scopes import GLOBAL, PROJECT, Scope, Scopes
 
 #: Folder names that are ordinary words, and name no project in a sentence.

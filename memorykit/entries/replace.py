@@ -11,7 +11,9 @@ from memorykit.notes.body import Part, Statement
 from memorykit.notes.entries import Entry, title_for
 from memorykit.notes.labels import WORDING, read_label
 from memorykit.notes.parsed_item import title_without_correction
-from memorykit.text.words import STATEMENT_ENDS, fold, numbers, sentences, words
+from memorykit.text.compare import numbers, overlap
+from memorykit.text.sentences import STATEMENT_ENDS, split_sentences
+from memorykit.text.words import fold, words
 
 _T = TypeVar("_T")
 
@@ -105,9 +107,9 @@ def renew_title(
 
 def _parts(old: str, new: Statement) -> list[str]:
     """Its sentences, cut at semicolons too if `new` is about just one of the pieces."""
-    pieces = sentences(old, STATEMENT_ENDS)
+    pieces = split_sentences(old, STATEMENT_ENDS)
     is_about_one = len(new.lines) == 1 and sum(_closeness(one, new) > 0 for one in pieces) == 1
-    return pieces if is_about_one else sentences(old)
+    return pieces if is_about_one else split_sentences(old)
 
 
 def _single_best(options: Sequence[_T], rank: Callable[[_T], tuple[float, ...]]) -> _T | None:
@@ -117,8 +119,7 @@ def _single_best(options: Sequence[_T], rank: Callable[[_T], tuple[float, ...]])
 
 def _closeness(old: str, new: Statement) -> float:
     """The share of telling words that two texts have in common."""
-    one, other = (set(words(text)) - _FILLER for text in (old, new.lines[0]))
-    return len(one & other) / (len(one | other) or 1)
+    return overlap(set(words(old)) - _FILLER, set(words(new.lines[0])) - _FILLER)
 
 
 def _in_place_of(sentence: str, new: str) -> str:

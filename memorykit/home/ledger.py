@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from memorykit.errors import Busy, MemorykitError, Refused
+from memorykit.errors import Busy, MemorykitError, require_known_format
 from memorykit.home import files
 
 LOCK_SECONDS = 30.0
@@ -28,8 +28,7 @@ class Ledger:
             raise MemorykitError(
                 f"{self.path} is damaged. It holds no memories: move it away and try again."
             ) from error
-        if version > self._version:
-            raise Refused(f"{self.path} was written by a newer memorykit. Upgrade to open it.")
+        require_known_format(self.path, version, self._version)
         return data
 
     @contextmanager

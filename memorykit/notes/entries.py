@@ -21,7 +21,8 @@ from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for, without_references
 from memorykit.notes.tags import read_tag, with_tag
 from memorykit.text.secrets import holds_a_credential
-from memorykit.text.words import first_clause, fold
+from memorykit.text.sentences import first_clause
+from memorykit.text.words import fold
 
 DEFAULT_IMPORTANCE = 0.5
 IMPORTANT = 0.8

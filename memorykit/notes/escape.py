@@ -1,28 +1,12 @@
-"""Sentences out of running text, and other people's words made safe to stand in our Markdown."""
+"""Make other people's words safe to stand in our Markdown."""
 
 import re
 from collections.abc import Iterable
 
 from memorykit.notes.references import Reference, read_references
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.words import CODE_SPAN, one_line
 
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![\s.])[.!?]+[\"'”)*]*(?=\s|$)|[。！？]+[”」）]*|\n"
-)
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
-
-
-def sentences(text: str) -> list[str]:
-    """Each as it was written. A line's end closes one; nothing inside a code span does."""
-    masked = CODE_SPAN.sub(lambda span: "`" * len(span[0]), text) if "`" in text else text
-    ends = [found.end() for found in _SENTENCE_END.finditer(masked)]
-    pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    return [piece.strip() for piece in pieces if piece.strip()]
-
-
-def one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub("\ufffd", text).split())
 
 
 def without_comments(text: str) -> str:

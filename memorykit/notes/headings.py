@@ -11,7 +11,8 @@ from memorykit.notes.blocks import Block
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import anchor_for, split_trailing
 from memorykit.notes.tags import read_tag
-from memorykit.text.words import TITLE_COLUMNS, columns
+from memorykit.text.sentences import TITLE_COLUMNS
+from memorykit.text.words import columns
 
 HASHES = re.compile(r" {0,3}#{1,6}[ \t]*")
 _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")

@@ -24,6 +24,7 @@ from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outl
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference, references_in
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.text.private import private_spans
 
 _SAVED = re.compile(r"- \*\*(?:Saved|保存时间)\*\*: (\S+)")
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
@@ -117,9 +118,11 @@ class Note:
     def anchors(self) -> Anchors:
         return self._outline.anchors
 
-    @property
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        return () if self.log_date else self._outline.entries
+        """Those inside a private part are no entries: they stay as the owner's plain text."""
+        entries = () if self.log_date else self._outline.entries
+        return tuple(entry for entry in entries if entry.line not in self.private_lines)
 
     @property
     def references(self) -> tuple[Reference, ...]:
@@ -127,7 +130,19 @@ class Note:
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
-        return tuple(read_items(self.blocks, self.headings, self.written)) if self.log_date else ()
+        items = read_items(self.blocks, self.headings, self.written) if self.log_date else ()
+        return tuple(item for item in items if item.line not in self.private_lines)
+
+    @cached_property
+    def private_lines(self) -> frozenset[int]:
+        """The lines that begin inside a `<private>` part which an earlier line opened."""
+        text, inside = "\n".join(self.lines), set[int]()
+        line, position = 1, 0
+        for start, end in private_spans(text):
+            first = line + text.count("\n", position, start)
+            line, position = first + text.count("\n", start, end), end
+            inside.update(range(first + 1, line + 1))
+        return frozenset(inside)
 
     @cached_property
     def missed_items(self) -> tuple[Problem, ...]:

@@ -15,7 +15,8 @@ from memorykit.notes.marks import without_mark
 from memorykit.notes.references import ARROWS, Reference, references_in, split_trailing
 from memorykit.notes.relative import is_surely_relative, rebased
 from memorykit.notes.tags import TYPES
-from memorykit.text.words import CODE_SPAN, STATEMENT_ENDS, fold, sentences, words
+from memorykit.text.sentences import STATEMENT_ENDS, split_sentences
+from memorykit.text.words import CODE_SPAN, fold, words
 
 _SOLUTION_IN_A_LINE = re.compile(
     r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
@@ -78,7 +79,7 @@ class ParsedItem:
         """Whether some of this now stands only in an entry's History. A skeleton counts too."""
         now, before = fold(current), fold(history)
         lines = (statement.lines[0] for statement in self.wording.values())
-        said = (fold(part) for line in lines for part in sentences(line, STATEMENT_ENDS))
+        said = (fold(part) for line in lines for part in split_sentences(line, STATEMENT_ENDS))
         return any(text in before and not _stands_in(text, now) for text in said if text)
 
 

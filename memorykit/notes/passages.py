@@ -19,6 +19,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import ParsedItem, parse_item
 from memorykit.notes.references import Reference, without_references
 from memorykit.notes.tags import TYPE_OF_FILE, read_tag
+from memorykit.text.private import private_spans, without_private
 
 #: In UTF-8, so about 500 tokens in English and in Chinese alike.
 MAX_BYTES = 2000
@@ -71,8 +72,20 @@ class Passage:
 
 def passages(note: Note, is_known: IsKnown | None = None) -> list[Passage]:
     """In order of line. Generated text, bare headings and rules are none."""
-    found = (piece for whole in _Cutter(note).cut(is_known) for piece in _split(whole))
+    public = (_public_part(note, whole) for whole in _Cutter(note).cut(is_known))
+    found = (piece for whole in public for piece in _split(whole))
     return [passage for passage in found if re.search(r"[^\W_]", _COMMENT.sub("", passage.text))]
+
+
+def _public_part(note: Note, passage: Passage) -> Passage:
+    """`passage` without private text, which is thus never indexed."""
+    if passage.line in note.private_lines:
+        return replace(passage, text="")
+    if not any(map(private_spans, (passage.text, passage.title, *passage.context))):
+        return passage
+    text = without_private(passage.text, "")
+    title, *context = (without_private(name, "") for name in (passage.title, *passage.context))
+    return replace(passage, text=text, title=title, context=tuple(context))
 
 
 class _Cutter:
@@ -104,7 +117,7 @@ class _Cutter:
                 if not (is_known and is_known(entry, self.above)):
                     yield from self._entry(entry)
             elif heading and block.first not in self.items:
-                self.above.append(heading)
+                self.above += [] if heading.line in note.private_lines else [heading]
             else:
                 yield from self._block(block, ())
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from indexer.analysis import terms
 from memorykit.search.results import Hit
-from memorykit.text.words import numbers
+from memorykit.text.compare import numbers, overlap
 
 _COMPARED = 10
 #: Of the words of both, the share that they must have in common to be about the same thing.
@@ -42,7 +42,7 @@ def _replaces(newer: Hit, older: Hit, new: set[str], old: set[str], asked: Colle
     if newer.history or not (old - new).isdisjoint(asked):
         return False  # something that was asked for is only in the older one
     old, new = old - set(numbers(older.text)), new - set(numbers(newer.text))
-    return len(old & new) >= _SHARED_WORDS * len(old | new) > 0
+    return overlap(old, new) >= _SHARED_WORDS
 
 
 def _days_rank(hit: Hit, among: Sequence[Hit]) -> int:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from memorykit.errors import MemorykitError, Refused
+from memorykit.errors import MemorykitError, require_known_format
 from memorykit.home.files import replacing
 from memorykit.store import disk
 from memorykit.store.paths import MAX_FILE_BYTES
@@ -67,8 +67,7 @@ def write_archive(
 def read_manifest(path: Path) -> Manifest:
     with _opened(path) as archive:
         about = json.loads(_get(archive, MANIFEST, _MAX_MANIFEST_BYTES))
-        if about["format"] > FORMAT:
-            raise Refused(f"{path} was written by a newer memorykit. Upgrade to open it.")
+        require_known_format(path, about["format"], FORMAT)
         time = datetime.fromisoformat(about["time"]).astimezone()
         return Manifest(time, str(about["label"]), dict(about["files"]))
 

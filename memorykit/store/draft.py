@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import count
 
 from memorykit.errors import MemorykitError, NotFound
 from memorykit.notes.lines import Edit
@@ -36,6 +37,12 @@ class Draft:
         written = (path for path in self._after if path.startswith(under))
         known = {*self.listing(under).files, *filter(self._store.counts, written)}
         return sorted(path for path in known if self._after.get(path, b"") is not None)
+
+    def free_path(self, stem: str) -> str:
+        """The first of `stem.md`, `stem-2.md`… that is free, even where case is ignored."""
+        taken = {path.casefold() for path in self.paths(stem[: stem.rfind("/") + 1])}
+        paths = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+        return next(p for p in paths if p.casefold() not in taken and self.read(p) is None)
 
     def read(self, path: str) -> bytes | None:
         if path in self._after:

@@ -9,6 +9,7 @@ from memorykit.errors import Refused
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.notes.lines import Text
 from memorykit.store.plan import FileChange, Plan, Purpose
+from memorykit.text.decode import decode
 from memorykit.text.secrets import find_credentials
 
 CONFIG_PATH = f"{VAULT_MARKER}/config.toml"
@@ -56,4 +57,4 @@ def _new_lines(change: FileChange) -> str:
 
 
 def _decoded(data: bytes | None) -> str:
-    return "".join(Text.decode(data or b"").lines)
+    return decode(data or b"").text

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memorykit.errors import MemorykitError, Refused
+from memorykit.errors import MemorykitError, require_known_format
 from memorykit.home.files import replacing, write_new
 from memorykit.store.plan import FileChange
 
@@ -114,8 +114,7 @@ def read_record(path: Path) -> Record:
 def _header(path: Path, line: bytes) -> dict[str, Any]:
     try:
         header = json.loads(line)
-        if header["format"] > FORMAT:
-            raise Refused(f"{path} was written by a newer memorykit. Upgrade to open it.")
+        require_known_format(path, header["format"], FORMAT)
         return {**header, "time": datetime.fromisoformat(header["time"])}
     except (ValueError, KeyError, TypeError):
         raise Damaged(path) from None

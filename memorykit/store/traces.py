@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memorykit.notes.lines import Text
 from memorykit.store import archive
 from memorykit.store.paths import read_file
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.records import PARTIAL, Damaged, Record, read_record, write_record
 from memorykit.store.step import blank
 from memorykit.store.store import Store
+from memorykit.text.decode import decode
 
 #: Gives what a version of the file at a path should be. None drops that version.
 Rewriter = Callable[[str, bytes], bytes | None]
@@ -43,7 +43,7 @@ class Traces:
         def holds(path: str, content: bytes) -> bool:
             if callable(wanted):
                 return wanted(path, content)
-            text = "".join(Text.decode(content).lines)
+            text = decode(content).text
             return wanted.replace("\r\n", "\n") in text.replace("\r\n", "\n")
 
         found = []

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from memorykit.text.private import without_private
+
 _EDGE = r"(?<![A-Za-z0-9_])"
 #: Kinds that have a shape of their own. Where there is a group, only that is the secret.
 _SHAPES = {
@@ -77,7 +79,12 @@ def holds_a_credential(title: str) -> bool:
 
 
 def mask(text: str) -> str:
-    """`text` as it may go to an agent."""
+    """`text` as it may go to an agent or an endpoint: without credentials or private parts."""
+    return mask_credentials(without_private(text))
+
+
+def mask_credentials(text: str) -> str:
+    """`text` as it may be copied into a vault."""
     for kind, start, end in reversed(find_credentials(text)):
         text = f"{text[:start]}[masked {kind}]{text[end:]}"
     return text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from memorykit.errors import Refused
+from memorykit.errors import require_known_format
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.store.draft import Draft
 
@@ -20,8 +20,7 @@ class HashList:
     def read(self, draft: Draft) -> set[str]:
         """Other lines are passed over, so both sides of an unresolved git conflict count."""
         text = (draft.read(self.path) or b"").decode("utf-8-sig", "replace")
-        if any(int(version) > FORMAT for version in _FORMAT.findall(text)):
-            raise Refused(f"{self.path} was written by a newer memorykit. Upgrade to open it.")
+        require_known_format(self.path, max(map(int, _FORMAT.findall(text)), default=0), FORMAT)
         return set(_HASH.findall(text))
 
     def add(self, draft: Draft, hashes: Iterable[str]) -> None:

@@ -9,7 +9,8 @@ from memorykit.notes.lines import Text
 from memorykit.notes.links import Links
 from memorykit.notes.note import Note
 from memorykit.notes.passages import MAX_BYTES, passages
-from memorykit.text.words import first_clause, fold
+from memorykit.text.sentences import first_clause
+from memorykit.text.words import fold
 from tests.features.distill.logs import log, sentence
 
 
@@ -191,8 +192,3 @@ def test_any_bytes_can_be_read_and_are_written_back_the_same(data):
 @pytest.mark.parametrize(("one", "other"), [("10² rows", "102 rows"), ("50 Mb", "50 MB")])
 def test_folding_keeps_powers_and_bits(one, other):
     assert fold(one) != fold(other)
-
-
-def test_one_stray_byte_does_not_make_french_chinese():
-    text = Text.decode("Le café a été préparé en ".encode() + b"\xe9t\xc3\xa9")
-    assert text.lines[0].startswith("Le café a été") and "not valid UTF-8" in text.doubt

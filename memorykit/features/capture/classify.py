@@ -1,15 +1,14 @@
 """Which of a message's sentences will still matter in another chat."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memorykit.features.capture import cues
 from memorykit.notes.blocks import BULLET
-from memorykit.notes.escape import one_line, sentences
+from memorykit.text import cues
 from memorykit.text.own_words import GAP, own_words
 from memorykit.text.secrets import find_credentials
-from memorykit.text.words import columns, words
+from memorykit.text.sentences import sentences
+from memorykit.text.words import columns, one_line, words
 
 TYPE_OF_KIND = {kind: type for kind, type, _ in cues.LASTING}
 
@@ -17,8 +16,6 @@ _FEWEST_WORDS = 3
 _MOST_COLUMNS = 600
 _MOST_SENTENCES_OF_A_FIX = 4
 _MOST_LISTED = 12
-_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{6,}”|「[^」]{6,}」|`[^`]*`')
-_HYPOTHETICAL = re.compile(r"(?:if|suppose|imagine) (?:we|i)\b|假如|假设|如果我们")
 
 
 class Classification(NamedTuple):
@@ -35,7 +32,7 @@ def classify(role: str, message: str) -> list[Classification]:
         text = text[:start] + GAP + text[end:]
     if role == "user":
         return list(_from_the_user(sentences(text)))
-    return list(_verified_fix(sentences(text))) if cues.PROOF.search(_seen(text)) else []
+    return list(_verified_fix(sentences(text))) if cues.PROOF.search(cues.normalized(text)) else []
 
 
 def _from_the_user(written: list[str]) -> Iterator[Classification]:
@@ -43,7 +40,7 @@ def _from_the_user(written: list[str]) -> Iterator[Classification]:
     while position < len(written):
         sentence = _bare(written[position])
         position += 1
-        kind = _kind_of(sentence) if len(sentence) <= _MOST_COLUMNS else None
+        kind = cues.lasting_kind(sentence)
         if kind and sentence.endswith((":", "：")):
             # "From now on:" says nothing without the list under it.
             listed = _leading_list(written[position:]) or written[position : position + 1]
@@ -51,7 +48,7 @@ def _from_the_user(written: list[str]) -> Iterator[Classification]:
             yield from (
                 Classification(kind, one) for one in map(_bare, listed) if _is_keepable(one)
             )
-        elif _is_keepable(sentence) and (kind or _is_worth_asking(sentence)):
+        elif _is_keepable(sentence) and (kind or cues.is_worth_asking(sentence)):
             yield Classification(kind, sentence)
 
 
@@ -60,28 +57,8 @@ def _leading_list(written: list[str]) -> list[str]:
     return written[: min(next(ends, len(written)), _MOST_LISTED)]
 
 
-def _kind_of(sentence: str) -> str | None:
-    seen = _seen(sentence)
-    if _is_passing(seen):
-        return None
-    return next((kind for kind, _, wording in cues.LASTING if wording.search(seen)), None)
-
-
-def _is_worth_asking(sentence: str) -> bool:
-    seen = _seen(sentence)
-    return bool(cues.WORTH_ASKING.search(seen)) and not _is_passing(seen)
-
-
-def _is_passing(seen: str) -> bool:
-    if cues.POLITE_RULE.search(seen):
-        return False
-    return any(cue.search(seen) for cue in (cues.QUESTION, cues.PASSING)) or bool(
-        _HYPOTHETICAL.match(seen)
-    )
-
-
 def _verified_fix(written: list[str]) -> Iterator[Classification]:
-    seen = [_seen(sentence) for sentence in written]
+    seen = [cues.normalized(sentence) for sentence in written]
     telling = [n for n, one in enumerate(seen) if cues.CAUSE.search(one) or cues.REMEDY.search(one)]
     proofs = [n for n, one in enumerate(seen) if cues.PROOF.search(one)]
     if not telling or not proofs or any(map(cues.DOUBT.search, seen)):
@@ -103,7 +80,3 @@ def _is_keepable(sentence: str) -> bool:
 def _bare(sentence: str) -> str:
     marker = BULLET.match(sentence)
     return one_line(sentence[marker.end() if marker else 0 :])
-
-
-def _seen(sentence: str) -> str:
-    return _QUOTED.sub("x", sentence).lower().replace("’", "'").replace("**", "")

@@ -10,8 +10,8 @@ from typing import BinaryIO, NamedTuple
 
 from memorykit.features.capture.transcripts import HOSTS, Line
 from memorykit.notes.lines import version_of
-from memorykit.text.own_words import is_machine_made, typed_in, unhidden
-from memorykit.workspace.chats import opt_out_in
+from memorykit.text.own_words import is_machine_made, typed_in, without_hidden
+from memorykit.workspace.opt_outs import opt_out_in
 
 #: A longer line is an image or a tool's output, and is passed over in pieces.
 LONGEST_LINE = 8 * 1024 * 1024
@@ -161,7 +161,7 @@ class Reader:
         position = self.cursor.position
         if not typed:
             return not position.off
-        asked = opt_out_in(unhidden(typed)) if "memory" in typed.lower() else None
+        asked = opt_out_in(without_hidden(typed)) if "memory" in typed.lower() else None
         if asked == "resume" or position.off != "chat":
             position.off = asked if asked in ("turn", "chat") else ""
         if not position.off and "<private" in typed.lower():

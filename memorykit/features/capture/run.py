@@ -17,7 +17,7 @@ from memorykit.features.capture.cursors import Cursors
 from memorykit.features.capture.file_candidates import Utterance, file_candidates, uses_llm
 from memorykit.features.capture.project import Project
 from memorykit.features.capture.reader import Cursor, Message, Reader, stamp_of
-from memorykit.workspace.chats import was_switched_off
+from memorykit.workspace.opt_outs import was_switched_off
 from memorykit.workspace.workspace import Workspace
 
 _BATCH_STATEMENTS = 200

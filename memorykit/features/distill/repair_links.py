@@ -13,7 +13,8 @@ from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import Reference, references_in
 from memorykit.store.draft import Draft
-from memorykit.text.words import fold, is_negated, numbers, words
+from memorykit.text.compare import is_negated, numbers
+from memorykit.text.words import fold, words
 
 _NEARLY_THE_SAME = 0.85
 

@@ -15,7 +15,8 @@ from memorykit.notes.parsed_item import ParsedItem, parse_item
 from memorykit.notes.references import ARROWS, read_references, split_trailing
 from memorykit.notes.relative import is_surely_relative, relative_paths
 from memorykit.store.draft import Draft
-from memorykit.text.words import first_clause, fold
+from memorykit.text.sentences import first_clause
+from memorykit.text.words import fold
 
 KEPT_WHOLE_DAYS = 3
 

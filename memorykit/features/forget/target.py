@@ -20,9 +20,9 @@ from memorykit.notes.references import without_references
 from memorykit.notes.tags import TYPES
 from memorykit.store.draft import Draft
 from memorykit.text.phrases import Finder, Phrase, is_distinctive, phrase_of
+from memorykit.text.sentences import sentences
 from memorykit.text.words import columns
 
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 #: A part of a text must be this long to be taken for a quotation of it.
 _PART_COLUMNS = 30
 _COMMON_FILES = 3
@@ -182,7 +182,7 @@ class Target:
         self._take_parts([text, *more])
 
     def _take_parts(self, texts: Iterable[str]) -> None:
-        parts = (phrase_of(part) for text in texts for part in _SENTENCE_END.split(text))
+        parts = (phrase_of(part) for text in texts for part in sentences(text))
         long = {part for part in parts if columns("".join(part)) >= _PART_COLUMNS}
         self._incidental |= long - self.statements
         self.quotes |= long

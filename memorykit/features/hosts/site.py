@@ -15,7 +15,7 @@ from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.table import HOSTS, host_named
 from memorykit.home import folders, git, locate, registry
 from memorykit.home.folders import real_path
-from memorykit.notes.lines import Text
+from memorykit.text.decode import decode
 
 _VARIABLE = re.compile(r"\{([A-Z_]+)\}")
 
@@ -50,7 +50,7 @@ class Site:
         """What the host's own file holds there. None also if it cannot be read."""
         address = tuple(key.format_map(self.names) for key in spot.at)
         try:
-            text = "".join(Text.decode(spot.resolve(self.names).read_bytes()).lines)
+            text = decode(spot.resolve(self.names).read_bytes()).text
             if not spot.path.endswith(".toml"):
                 return JsonText(text, json5=spot.json5).get(address)
             value: object = tomllib.loads(text)

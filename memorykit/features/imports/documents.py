@@ -53,7 +53,8 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
         body = "\n".join(sieve.lines(converted.markdown)).strip("\n").rstrip()
         notices = [*filter(None, [converted.notice]), *sieve.notices]
         earlier = _earlier_import(draft, origin, version_of(body))
-        path = earlier.path if earlier else _free_path(draft, source)
+        stem = posixpath.join(IMPORTS, slug(mask(source.stem), "document"))
+        path = earlier.path if earlier else draft.free_path(stem)
         if earlier and _is_current(earlier, body, origin, project, force):
             return path, "unchanged", notices
         if earlier:
@@ -115,15 +116,6 @@ def _require_replaceable(draft: Draft, earlier: Note, body: str, force: bool) ->
 
 def _body_of(note: Note) -> str:
     return "\n".join(note.lines[note.front.last :]).strip("\n").rstrip()
-
-
-def _free_path(draft: Draft, source: Path) -> str:
-    stem = posixpath.join(IMPORTS, slug(mask(source.stem), "document"))
-    path, number = f"{stem}.md", 1
-    while draft.read(path) is not None:
-        number += 1
-        path = f"{stem}-{number}.md"
-    return path
 
 
 def _note(described: Converted, body: str, origin: str, today: str, file: Path) -> bytes:

@@ -7,12 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from memorykit.entries.tombstones import Tombstones
-from memorykit.errors import Refused
-from memorykit.notes.escape import one_line
+from memorykit.errors import Refused, require_known_format
 from memorykit.notes.lines import split_lines
 from memorykit.notes.note import Note
 from memorykit.store.draft import Draft
-from memorykit.text.secrets import find_credentials, mask
+from memorykit.text.secrets import find_credentials, mask, mask_credentials
+from memorykit.text.words import one_line
 
 FORMAT = 1
 
@@ -42,8 +42,8 @@ def front_matter(title: str, date: str, metadata: Mapping[str, str]) -> list[str
 
 def require_changeable(draft: Draft, note: Note) -> None:
     version = note.front.text("format")
-    if version.isdecimal() and int(version) > FORMAT:
-        raise Refused(f"{note.path} was written by a newer memorykit. Upgrade to change it.")
+    if version.isdecimal():
+        require_known_format(note.path, int(version), FORMAT)
     if obstacle := draft.obstacle(note):
         raise Refused(str(obstacle))
 
@@ -58,7 +58,7 @@ class ImportFilter:
 
     def lines(self, text: str) -> list[str]:
         self.masked += len(find_credentials(text))
-        runs = groupby(split_lines(mask(text)), key=lambda line: bool(line.strip()))
+        runs = groupby(split_lines(mask_credentials(text)), key=lambda line: bool(line.strip()))
         return [line for _, run in runs for line in self._remembered(list(run))]
 
     @property

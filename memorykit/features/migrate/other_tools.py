@@ -30,7 +30,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
 from memorykit.store.paths import Paths
 from memorykit.store.scan import Finder
-from memorykit.text.secrets import mask
+from memorykit.text.secrets import mask_credentials
 from memorykit.workspace.workspace import Workspace
 
 ADOPTED = "memory/adopted/"
@@ -81,7 +81,7 @@ def read_source(workspace: Workspace, folder: Path) -> Source:
 
 def _masked(source: Source, note: Note) -> Note:
     text = "".join(note.text.lines)
-    if (masked := mask(text)) == text:
+    if (masked := mask_credentials(text)) == text:
         return note
     source.skip(note.path, "A credential in it was left out. The rest comes in.")
     return Note(note.path, masked.encode())

@@ -13,7 +13,7 @@ from memorykit.features.recall.ranking import Question, relevant_memories
 from memorykit.features.recall.render import as_preview
 from memorykit.features.recall.results import Budget, Context, RecalledMemory
 from memorykit.text import frame
-from memorykit.workspace import chats
+from memorykit.workspace import chats, opt_outs
 from memorykit.workspace.scopes import Scopes
 
 DISCLOSURES = ("full", "auto", "index")
@@ -36,7 +36,7 @@ def context(
 ) -> Context:
     """`session` leaves out what that chat has, unless `force`. `readonly` records nothing."""
     _check(task, limit, budget, disclosure)
-    if reason := chats.opt_out_reason(project_root(scopes), session):
+    if reason := opt_outs.opt_out_reason(project_root(scopes), session):
         return Context(skipped={scope.name: reason for scope in scopes.all})
     chat = chats.Chat(session) if session else None
     given = chat.given if chat and not force else frozenset()

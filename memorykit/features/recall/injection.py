@@ -14,7 +14,9 @@ from memorykit.features.recall.results import RecalledMemory
 from memorykit.features.recall.small_talk import sounds_like_chatter
 from memorykit.home import folders, locate
 from memorykit.text import frame
-from memorykit.workspace import chats
+from memorykit.text.cues import states_something_lasting
+from memorykit.text.own_words import as_query
+from memorykit.workspace import chats, opt_outs
 from memorykit.workspace.scopes import Scopes
 
 REMINDER = (
@@ -31,12 +33,12 @@ def opts_out(
 
     It opens no vault: that can fail, or wait for an index while the agent is already at work.
     """
-    asked = chats.BY_VARIABLE if switched_off else chats.opt_out_in(prompt)
+    asked = opt_outs.BY_VARIABLE if switched_off else opt_outs.opt_out_in(prompt)
     if asked in (None, "resume"):
         return False
     root = locate.find_project_vault(chosen, folder)
     project = None if root == folders.global_vault() else root
-    return chats.record_opt_out(chats.Chat(session) if session else None, asked, project)
+    return opt_outs.record_opt_out(session, asked, project)
 
 
 class Turn:
@@ -62,7 +64,7 @@ class Turn:
             self._chat.start_over()
 
     def open(self, kept_free: int = 0) -> None:
-        if self._chat and self._chat.opt_out:
+        if self._session and opt_outs.chat_opt_out(self._session):
             return
         room = min(self._config.opening_budget, self._room() - kept_free)
         paragraphs, self._rules = opening_paragraphs(
@@ -77,12 +79,14 @@ class Turn:
 
     def hear(self, prompt: str, *, start_is_announced: bool) -> None:
         """A chat that is still owed its opening context gets that first."""
-        words = prompts.own_words(prompt)
-        if not words and chats.opt_out_in(prompt) is None:
+        words = as_query(prompt)
+        if not words and opt_outs.opt_out_in(prompt) is None:
             return
-        if chats.record_opt_out(self._chat, chats.opt_out_in(prompt), project_root(self._scopes)):
+        if opt_outs.record_opt_out(
+            self._session, opt_outs.opt_out_in(prompt), project_root(self._scopes)
+        ):
             return
-        if self._config.remind and self._may_save() and prompts.reads_like_a_lesson(words):
+        if self._config.remind and self._may_save() and states_something_lasting(words):
             self._reminder = REMINDER
         opened = self._chat.opened if self._chat else True
         if opened is False or (opened is None and not start_is_announced):

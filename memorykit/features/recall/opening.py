@@ -23,7 +23,7 @@ from memorykit.notes.entries import IMPORTANT
 from memorykit.search import Hit
 from memorykit.text import frame
 from memorykit.text.secrets import mask
-from memorykit.workspace import chats
+from memorykit.workspace import chats, opt_outs
 from memorykit.workspace.scopes import Scope, Scopes
 from memorykit.workspace.workspace import Workspace
 
@@ -43,7 +43,7 @@ def opening(
     scopes: Scopes, *, session: str | None = None, budget: int | None = None, readonly: bool = False
 ) -> Opening:
     """Work in progress, the standing rules, and each scope's MEMORY.md block."""
-    if reason := chats.opt_out_reason(project_root(scopes), session):
+    if reason := opt_outs.opt_out_reason(project_root(scopes), session):
         return Opening(skipped={scope.name: reason for scope in scopes.all})
     room = (budget or settings_of(scopes).opening_budget) - len(frame.wrap_in_frame(frame.PREFACE))
     paragraphs, rules = opening_paragraphs(scopes, session, room, readonly=readonly)

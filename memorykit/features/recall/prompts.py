@@ -4,24 +4,6 @@ import re
 
 from indexer.analysis import terms
 
-#: A long prompt is mostly pasted material, with the request at one end.
-_HEAD, _TAIL = 700, 300
-
-_INJECTED = re.compile(
-    r"<(memorykit-context|hook_context|system-reminder|ide_[a-z_]+|private)>.*?(?:</\1>|\Z)",
-    re.DOTALL | re.IGNORECASE,
-)
-_CODE = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE)
-_MACHINE_MADE = re.compile(
-    r"""<(?:task-notification|command-(?:name|message)|local-command-|bash-(?:input|std)
-          |environment_context|turn_aborted|subagent_notification|teammate-message|heartbeat)
-      | \#\ AGENTS\.md\ instructions | \[cron: | \[Request\ interrupted | Read\ HEARTBEAT\.md
-      | Stop\ hook\ feedback: | This\ session\ is\ being\ continued\ from
-      | /[\w:-]+$""",
-    re.VERBOSE,
-)
-_MARKERS = re.compile(r"[#＃]memory-on", re.IGNORECASE)
-
 # Greetings, thanks, assent, farewells and fillers: words that address a listener and name no topic.
 _PLEASANTRIES = frozenset(
     terms("""
@@ -67,31 +49,6 @@ _STANDING = re.compile(
       | 偏好|叫我|称呼|[文语](?:回答|回复|交流)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_START = r"(?:^|[.!?:;,\n。！？：；，]\s*)"
-_LASTING = re.compile(
-    rf"""\b(?:from\ now\ on|going\ forward|in\ (?:the\ )?future,|as\ a\ rule|keep\ in\ mind
-            |i\ (?:prefer|told\ you|already\ (?:said|told))|i'd\ rather\ you|call\ me
-            |(?:we|you\ (?:should|must))\ (?:always|never)|don't\ ever|no\ longer\ use
-            |that(?:'s|\ is)\ (?:wrong|incorrect|not\ (?:right|correct|true)|outdated))\b
-      | {_START}(?:(?:please|and|also|but)\ )?
-          (?:always|never(?!\ ?mind|\ (?:seen|heard|knew))|remember(?!\ when|\ what|\ how)
-            |next\ time|stop\ (?:using|adding|doing|writing)|correction|whenever\ (?:you|i|we)
-            |no,\ (?:we|use|it's|it\ is|that|the|i\ said)|actually,?\ (?:we|it's|it\ is|our))\b
-      | {_START}请?(?:以后|今后|下次|不对|错了|更正|纠正)
-      | 从现在[起开]|从今[以往天]|记住|一律|永远不要|以后都|每次都要
-      | 别再|不要再|我说过|我更喜欢|我习惯""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_QUESTION = re.compile(r"(?:[?？]|吗)\s*$")
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
-
-
-def own_words(prompt: str) -> str:
-    """What the person typed, cut to a query's length; nothing if a machine made the prompt."""
-    text = _MARKERS.sub("", _INJECTED.sub("", prompt)).strip()
-    if _MACHINE_MADE.match(text):
-        return ""
-    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
 
 
 def is_small_talk(text: str) -> bool:
@@ -104,12 +61,6 @@ def is_small_talk(text: str) -> bool:
 
 def asks_about_oneself(text: str) -> bool:
     return bool(_ABOUT_ONESELF.search(text))
-
-
-def reads_like_a_lesson(text: str) -> bool:
-    """Whether it states a lasting rule or a correction. Questions and quotations do not."""
-    sentences = _SENTENCE.split(_CODE.sub("", text).replace("’", "'"))
-    return any(_LASTING.search(part) and not _QUESTION.search(part) for part in sentences)
 
 
 def reads_like_a_standing_rule(text: str) -> bool:

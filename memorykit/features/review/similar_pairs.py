@@ -19,7 +19,8 @@ from memorykit.notes.labels import STATUSES
 from memorykit.notes.parsed_item import ParsedItem
 from memorykit.search.models import embedding_model
 from memorykit.search.relevance import scale_of
-from memorykit.text.words import is_negated, language_of, numbers
+from memorykit.text.compare import contradiction
+from memorykit.text.words import language_of
 from memorykit.workspace.workspace import Workspace
 
 #: For a pair in one language, and for a pair in two. By meaning, they are shares of the way from
@@ -126,12 +127,7 @@ def _age(entry: Entry) -> tuple[date, str, int]:
 def _disagree(older: Entry, newer: Entry) -> bool:
     """One denies what the other says, has other numbers, or says that it corrects."""
     old, new = _said(older), _said(newer)
-    old_numbers, new_numbers = set(numbers(old)), set(numbers(new))
-    return (
-        is_negated(old) != is_negated(new)
-        or bool(old_numbers - new_numbers and new_numbers - old_numbers)
-        or (_corrects(new) and not _corrects(old))
-    )
+    return bool(contradiction(old, new)) or (_corrects(new) and not _corrects(old))
 
 
 def _corrects(text: str) -> bool:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from indexer.analysis import terms
 from memorykit.features.synthesis.results import Claim, Disagreement, Quotation
-from memorykit.notes.escape import one_line
+from memorykit.text.compare import numbers
 from memorykit.text.secrets import mask
-from memorykit.text.words import language_of, numbers
+from memorykit.text.words import language_of, one_line
 from memorykit.workspace.llm import client
 from memorykit.workspace.llm.budget import LlmUnavailable
 from memorykit.workspace.workspace import Workspace

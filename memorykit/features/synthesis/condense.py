@@ -10,7 +10,7 @@ from memorykit.errors import BadInput, Refused
 from memorykit.features.synthesis.compose import is_supported
 from memorykit.home.ledger import Ledger
 from memorykit.notes.entries import Entry
-from memorykit.notes.escape import escape_markdown, one_line
+from memorykit.notes.escape import escape_markdown
 from memorykit.notes.lines import version_of
 from memorykit.notes.references import write_reference
 from memorykit.notes.tags import TYPE_OF_FILE
@@ -19,6 +19,7 @@ from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode
 from memorykit.store.plan import Purpose
 from memorykit.text.secrets import mask
+from memorykit.text.words import one_line
 from memorykit.workspace.llm import client
 from memorykit.workspace.llm.budget import LlmUnavailable, budget
 from memorykit.workspace.workspace import Workspace

@@ -7,10 +7,11 @@ from itertools import combinations, product
 from indexer.analysis import terms
 from memorykit.features.synthesis.evidence import BETWEEN_PARTS
 from memorykit.features.synthesis.results import Disagreement, Quotation
-from memorykit.notes.escape import sentences
 from memorykit.notes.tags import read_tag
 from memorykit.search import RELEVANT
-from memorykit.text.words import is_negated, language_of, numbers
+from memorykit.text.compare import contradiction, is_negated, overlap
+from memorykit.text.sentences import sentences
+from memorykit.text.words import language_of
 
 _SHARED = 0.7
 _FILLER = re.compile(
@@ -48,13 +49,9 @@ def _statements(quotation: Quotation, question: str) -> list[str]:
 
 def _difference(one: str, other: str, asked: set[str]) -> str | None:
     first, second = _topic(one), _topic(other)
-    shared = len(first & second)
-    if shared >= 2 and shared / len(first | second) >= _SHARED:
-        if is_negated(one) != is_negated(other):
-            return "negation"
-        figures, others = set(numbers(one)), set(numbers(other))
-        if figures - others and others - figures:
-            return "number"
+    is_same_topic = len(first & second) >= 2 and overlap(first, second) >= _SHARED
+    if is_same_topic and (reason := contradiction(one, other)):
+        return reason
     return "value" if _gives_another_value(one, other, asked) else None
 
 

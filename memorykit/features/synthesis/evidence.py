@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from indexer.analysis import terms
 from memorykit.errors import BadInput, Refused
 from memorykit.features.synthesis.results import Quotation
-from memorykit.notes.escape import one_line, sentences, without_comments
+from memorykit.notes.escape import without_comments
 from memorykit.notes.layout import ACCOUNTS, CHECKPOINTS, PAGES
 from memorykit.notes.references import without_references
 from memorykit.search import RELEVANT, Hit
 from memorykit.text.secrets import mask
+from memorykit.text.sentences import sentences
+from memorykit.text.words import one_line
 from memorykit.workspace.workspace import Workspace
 
 MOST_QUOTATIONS = 8

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote, unquote
 
-from memorykit.errors import Refused
+from memorykit.errors import Refused, require_known_format
 from memorykit.features.synthesis.render import PHRASES, answer_lines, phrase
 from memorykit.features.synthesis.results import PageSource, Quotation, Reflection
 from memorykit.notes import generated
@@ -80,8 +80,8 @@ def read_page(note: Note) -> PageText:
         raise Refused(f"{note.path} is left alone: a page needs {missing}. Put that back.")
     inside = note.lines[block.first : block.last - 1]
     stated = next(filter(None, map(_FACTS.search, inside)), None)
-    if stated and int(stated[1]) > FORMAT:
-        raise Refused(f"{note.path} was written by a newer memorykit. Upgrade to open it.")
+    if stated:
+        require_known_format(note.path, int(stated[1]), FORMAT)
     facts = dict(re.findall(r"(\w+)=(\S*)", stated[2])) if stated else {}
     cited = filter(None, map(_SOURCE.search, inside))
     return PageText(

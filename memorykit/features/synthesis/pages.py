@@ -12,7 +12,6 @@ from memorykit.features.synthesis.page_text import read_page
 from memorykit.features.synthesis.reflect import reflect_on
 from memorykit.features.synthesis.results import Page
 from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
-from memorykit.notes.escape import one_line
 from memorykit.notes.file_names import slug
 from memorykit.notes.layout import PAGES, is_conflict_copy
 from memorykit.notes.note import Note
@@ -20,7 +19,7 @@ from memorykit.store.draft import Draft
 from memorykit.store.guard import check_mode, refuse_credentials
 from memorykit.store.plan import Purpose
 from memorykit.text.secrets import mask
-from memorykit.text.words import fold
+from memorykit.text.words import fold, one_line
 from memorykit.workspace.workspace import Workspace
 
 
@@ -138,12 +137,7 @@ class Pages:
             if fold(_question_of(note)) == fold(question):
                 name = _name_of(note.path)
                 raise Conflict(f"The page {name} asks this already. Show or refresh that one.")
-        stem = slug(title, "page")
-        draft, path, number = self._workspace.draft(), f"{PAGES}{stem}.md", 1
-        while draft.read(path) is not None:
-            number += 1
-            path = f"{PAGES}{stem}-{number}.md"
-        return path
+        return self._workspace.draft().free_path(PAGES + slug(title, "page"))
 
 
 def mark_stale_pages(workspace: Workspace) -> str | None:

@@ -7,7 +7,7 @@ from memorykit.entries.add_item import checked_text
 from memorykit.errors import BadInput, Refused
 from memorykit.notes.forms import bullet
 from memorykit.notes.note import Note
-from memorykit.workspace.chats import require_not_opted_out
+from memorykit.workspace.opt_outs import require_not_opted_out
 from memorykit.workspace.workspace import Workspace
 
 _LONGEST_LINE, _LONGEST_NAME = 200, 80

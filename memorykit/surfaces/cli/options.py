@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from memorykit.text.decode import decode
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 dry_run_option = click.option(
@@ -33,7 +35,5 @@ def together(*options: Decorator) -> Decorator:
 def given_text(words: tuple[str, ...]) -> str:
     """A text needs no quotes, and `-` reads it from standard input."""
     if words == ("-",):
-        from memorykit.notes.lines import Text
-
-        return "".join(Text.decode(sys.stdin.buffer.read()).lines)
+        return decode(sys.stdin.buffer.read()).text
     return " ".join(words)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import click
+from rich.filesize import decimal
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -19,11 +20,7 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def size(number_of_bytes: float) -> str:
-    for unit in ("bytes", "KB", "MB"):
-        if number_of_bytes < 1000:
-            return f"{number_of_bytes:.0f} {unit}"
-        number_of_bytes /= 1000
-    return f"{number_of_bytes:.1f} GB"
+    return decimal(round(number_of_bytes))
 
 
 def lines(parts: Iterable[object]) -> str:

@@ -10,7 +10,7 @@ from memorykit.memory import Memory
 from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope
 from memorykit.vault import Vault
-from memorykit.workspace.chats import require_not_opted_out
+from memorykit.workspace.opt_outs import require_not_opted_out
 
 _GLOBAL_REFS = "To show one of these refs, put global: in front of it."
 

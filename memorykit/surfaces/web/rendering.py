@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from rich.filesize import decimal
 from starlette.responses import HTMLResponse
 
 from memorykit.notes.labels import STATUSES
@@ -15,8 +16,6 @@ from memorykit.surfaces.web import prose
 from memorykit.surfaces.web.visit import Visit
 from memorykit.text.secrets import mask
 from memorykit.workspace.scopes import GLOBAL
-
-_UNITS = ("B", "kB", "MB", "GB")
 
 
 def render(visit: Visit, template: str, values: dict[str, Any], status: int = 200) -> HTMLResponse:
@@ -52,8 +51,7 @@ def frame(visit: Visit) -> dict[str, Any]:
 
 
 def _size(amount: float) -> str:
-    power = min((len(str(int(amount))) - 1) // 3, len(_UNITS) - 1)
-    return f"{amount / 1000**power:.{1 if power else 0}f} {_UNITS[power]}"
+    return decimal(round(amount))
 
 
 def _when(moment: date | str | None) -> str:

@@ -13,7 +13,7 @@ from memorykit.features.tasks import validate as checked
 from memorykit.features.tasks.threads.files import new_thread
 from memorykit.notes.note import Note
 from memorykit.notes.threads import read_thread, step_text, thread_form
-from memorykit.workspace import chats
+from memorykit.workspace import opt_outs
 
 PATH = "memory/threads/move-billing.md"
 KEY = "ghp_" + "a1B2" * 9
@@ -274,7 +274,7 @@ def test_bad_input_changes_nothing(threads, billing, read, root):
 
 
 def test_a_chat_that_opted_out_writes_nothing(vault, threads, billing):
-    chats.record_opt_out(chats.Chat("one"), "turn", vault.root)
+    opt_outs.record_opt_out("one", "turn", vault.root)
     for write in (
         lambda: threads.create("Private"),
         lambda: threads.advance(billing, "Private", session="one"),

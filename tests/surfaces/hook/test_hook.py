@@ -13,7 +13,7 @@ from memorykit.notes.generated import END, START
 from memorykit.search import RELEVANT
 from memorykit.surfaces import listener_client
 from memorykit.surfaces.hook.respond import respond
-from memorykit.workspace import chats
+from memorykit.workspace import chats, opt_outs
 from memorykit.workspace.workspace import Workspace
 
 RELAY = "The webhook relay is in Tokyo"
@@ -272,10 +272,10 @@ def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
 
     def is_heard():
         assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
-        return chats.was_switched_off("s1")
+        return opt_outs.was_switched_off("s1")
 
     eventually(is_heard)
     assert run_hook(root, "--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
     with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
-        chats.require_not_opted_out(root)
+        opt_outs.require_not_opted_out(root)
     assert RELAY in eventually(lambda: run_hook(root, MEMORYKIT_OFF="0").stdout.decode())

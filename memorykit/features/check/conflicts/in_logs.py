@@ -11,7 +11,7 @@ from memorykit.notes.marks import read_mark, without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.references import split_trailing
 from memorykit.notes.tags import read_tag
-from memorykit.text.words import first_clause
+from memorykit.text.sentences import first_clause
 
 
 def resolve(note: Note, hunks: Sequence[Hunk], base: Note | None) -> Iterator[Edit]:

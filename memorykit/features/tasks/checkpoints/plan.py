@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from memorykit.entries.language import vault_language
-from memorykit.errors import BadInput, Conflict, MemorykitError, Refused
+from memorykit.errors import BadInput, Conflict, MemorykitError, require_known_format
 from memorykit.features.tasks.checkpoints import folder, quarantine
 from memorykit.features.tasks.checkpoints.protection import (
     NOT_COVERED,
@@ -65,8 +65,7 @@ class Plan:
     def from_dict(cls, stored: Any) -> Self:
         """From what `checkpoint plan --json` prints."""
         try:
-            if stored["format"] > FORMAT:
-                raise Refused("This plan was made by a newer memorykit. Upgrade to apply it.")
+            require_known_format("This plan", stored["format"], FORMAT)
             groups = tuple(Group(**group) for group in stored["groups"])
             texts = [text for one in groups for text in (one.path, one.summary, *one.retire.keys())]
             if stored["lane"] in (NORMAL, FAST) and all(isinstance(text, str) for text in texts):

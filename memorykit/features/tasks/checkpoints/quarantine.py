@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from memorykit.errors import MemorykitError, Refused
+from memorykit.errors import MemorykitError, require_known_format
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.notes.checkpoints import Checkpoint, is_cursor, read_checkpoint
 from memorykit.store.draft import Draft
@@ -63,8 +63,7 @@ def read_approval(draft: Draft, cursor: str) -> Approval | None:
         return None
     try:
         stored = dict(json.loads(data))
-        if int(stored.pop("format")) > FORMAT:
-            raise Refused(f"{path} was written by a newer memorykit. Upgrade to open it.")
+        require_known_format(path, int(stored.pop("format")), FORMAT)
         approval = Approval(**{name: str(value) for name, value in stored.items()})
         datetime.fromisoformat(approval.due)
     except (ValueError, KeyError, TypeError) as error:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import count
 
 from memorykit.errors import NotFound, Refused, did_you_mean
 from memorykit.notes.file_names import slug
@@ -49,10 +48,7 @@ def require(draft: Draft, id: str) -> Note:
 
 
 def free_path(draft: Draft, title: str) -> str:
-    taken = {path.casefold() for path in draft.paths(THREADS)}
-    stem = THREADS + slug(title, "thread")
-    paths = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
-    return next(path for path in paths if path.casefold() not in taken and not draft.read(path))
+    return draft.free_path(THREADS + slug(title, "thread"))
 
 
 def new_thread(title: str, goal: str, time: str, language: str) -> bytes:

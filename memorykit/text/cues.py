@@ -1,9 +1,15 @@
 """The wording that marks a sentence as lasting, or as passing, in English and Chinese.
 
-Patterns see a sentence in lower case, with straight apostrophes and its quotations blanked out.
+Capture and the reminder to save both go by it. Patterns see a sentence as `normalized` gives it.
 """
 
 import re
+
+from memorykit.text.own_words import own_words
+from memorykit.text.sentences import sentences
+
+_LONGEST_SENTENCE = 600
+_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{6,}”|「[^」]{6,}」|`[^`]*`')
 
 
 def _any(pattern: str) -> re.Pattern[str]:
@@ -20,20 +26,21 @@ _ZH_CLAUSE = r"(?:^|[，,；;：:\s])(?:请|还有|另外|那|你)*"
 _HERE = r"""(?:(?:in|for|across|throughout)_(?:this|our|the_whole|all|any|every)_
     (?:repo|repository|project|codebase|team|company|code)|everywhere|for_everything|anywhere)"""
 
-QUESTION = _any(
+_QUESTION = _any(
     rf"""[?？]\W*$ | (?:吗|呢|么)\W*$ | 是不是|要不要|能不能|为什么|怎么
     | {_OPENING}(?:why|how|what|which|where|who|should_(?:we|i)|do_(?:you|we|i)|did|does|is_it)\b"""
 )
-POLITE_RULE = _any(
+_POLITE_RULE = _any(
     r"\b(?:can|could|would)_you_(?:please_)?(?:always|never|stop|remember_(?:to|that))\b"
 )
 
 #: For this task only, not settled, or about a thing to build.
-PASSING = _any(
+_PASSING = _any(
     rf"""\b(?:for_now|for_the_moment|right_now|this_time|this_once|for_this_one|today|tonight|yet
           |temporarily|maybe|perhaps|not_sure|might|wonder(?:ing)?|what_if|never_?mind|worry
               |bother)\b
     | {_OPENING}(?:write|add|create|implement|build|generate)_(?:an?|the|some)\b
+    | ^(?:if|suppose|imagine)_(?:we|i)\b | ^(?:假如|假设|如果我们)
     | 暂时|这次|本次|今天|目前先|先别|先不|也许|或许|可能|不确定|没想好|要不|再说|担心
     | 以后再|^请?(?:帮我)?(?:写|加|添加|实现)一?个"""
 )
@@ -53,6 +60,7 @@ LASTING = (
             | \bwe_(?:no_longer|{_DONT}_\w+_.*anymore)\b
             | ^(?:更正|纠正)
             | ^(?:不对|不是的?|错了|其实).*(?:[是叫用].*不[是叫用]|不[是叫用].*[是叫用])
+            | ^(?:不对|错了)[，,].{{2,}}[是叫用为](?![另那这上下])
             | (?:我们|咱们?).{{0,6}}不再?(?:使?用|支持)"""
         ),
     ),
@@ -95,13 +103,15 @@ LASTING = (
         _any(
             rf"""\b(?:we|i|team)(?:'?ve|_have|_has)?_(?:finally_)?(?:decided|agreed|chose|chosen
                 |settled_on
-                |standardi[sz]ed|switched|migrated|moved_(?:to|from)|adopted|dropped|deprecated)\b
+                |standardi[sz]ed|switched|migrated|moved_(?:to|from|off|away)|adopted|dropped
+                |deprecated|stopped_using|replaced_\S+(?:_\S+)?_with|now_use)\b
             | \b(?:let'?s|we'?ll|we_will|we'?re|we_are)_(?:go(?:ing)?_with|stick(?:ing)?_(?:with|to)
                 |standardi[sz]e|switch(?:ing)?_to|adopt|use|using)_(?!(?:it|that|this)\b)
             | ^(?:final_)?decision\b | \bthe_decision_is\b
             | {_CLAUSE}we_(?:only_)?(?:use|deploy|release)\b
             | 决定|敲定|确定(?:使?用|采用)|就定|选定|(?:最终|最后).{{0,4}}(?:选|用)
-            | (?:我们|咱们|团队).{{0,6}}(?:采用|选用|改用|换成|迁移到|用的是)"""
+            | (?:我们|咱们|团队).{{0,6}}(?:采用|选用|改用|换成|换用|切换?到|迁移?到|用的是|弃用)
+            | (?:现在|已经)(?:都|统一)?(?:改用|换成|改成|迁移?到)"""
         ),
     ),
     (
@@ -148,7 +158,7 @@ LASTING = (
 )
 
 #: With no rule's wording, a sentence that has these is still worth an LLM's opinion.
-WORTH_ASKING = _any(
+_WORTH_ASKING = _any(
     r"""\b(?:we|our|my|i'?m|i_am|always|never|ever|must|should|don'?t|do_not|not|only|every
         |instead)\b
     | 我们|咱|我的|我是|不要|别|必须|应该|都|只|不是"""
@@ -179,3 +189,31 @@ DOUBT = _any(
         |(?:not|n't)_pass|please_(?:run|verify|confirm))
     | 应该[可能就]|可能|仍然?失败|还没有?(?:验证|测试)|[没未不]有?通过|未验证"""
 )
+
+
+def normalized(sentence: str) -> str:
+    """`sentence` in lower case, with straight apostrophes and its quotations blanked out."""
+    return _QUOTED.sub("x", sentence).lower().replace("’", "'").replace("**", "")
+
+
+def lasting_kind(sentence: str) -> str | None:
+    """Which kind of `LASTING` statement the sentence is, if any."""
+    text = normalized(sentence)
+    if len(sentence) > _LONGEST_SENTENCE or _is_passing(text):
+        return None
+    return next((kind for kind, _, wording in LASTING if wording.search(text)), None)
+
+
+def states_something_lasting(message: str) -> bool:
+    """Whether a user's message holds a rule, preference, decision, correction, fix or fact."""
+    return any(map(lasting_kind, sentences(own_words(message))))
+
+
+def is_worth_asking(sentence: str) -> bool:
+    """Whether an LLM might find the sentence worth keeping."""
+    text = normalized(sentence)
+    return bool(_WORTH_ASKING.search(text)) and not _is_passing(text)
+
+
+def _is_passing(text: str) -> bool:
+    return not _POLITE_RULE.search(text) and bool(_QUESTION.search(text) or _PASSING.search(text))
