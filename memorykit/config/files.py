@@ -32,7 +32,9 @@ def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise BadConfig(f"{path} cannot be read: {error}. Fix it, or move it away.") from error
     version = table.pop("format", FORMAT)
-    if version not in range(1, FORMAT + 1):
+    if type(version) is not int or version < 1:
+        raise BadConfig(f"{path}: format must be a number without quotes, as in `format = 1`.")
+    if version > FORMAT:
         raise BadConfig(f"{path} has format {version!r}; this memorykit reads {FORMAT}. Upgrade.")
     try:
         return {key: accept(key, value, in_vault=in_vault) for key, value in _flatten(table)}

@@ -246,6 +246,34 @@ class LlmConfig:
 
 
 @dataclass(frozen=True)
+class SyncConfig:
+    remote: str = setting(
+        "",
+        "The git remote that `sync` uses; `sync --remote URL` sets it. Empty: nothing is sent.",
+        user_only=True,
+    )
+    minutes: float = setting(
+        0.0, "Time between syncs by the listener; 0: none.", minimum=0, user_only=True
+    )
+    accounts: bool = setting(False, "Sync carries accounts.md too.", user_only=True)
+    captured: bool = setting(False, "Sync carries captured chat too.", user_only=True)
+    credentials: bool = setting(
+        False, "Sync sends a note even if it seems to hold a credential.", user_only=True
+    )
+
+
+@dataclass(frozen=True)
+class BackupsConfig:
+    keep_days: float = setting(
+        0.0,
+        "Backups of vaults and of hosts' files are deleted at this age, but for the newest; "
+        "0: never.",
+        minimum=0,
+        user_only=True,
+    )
+
+
+@dataclass(frozen=True)
 class Config:
     language: str = setting(
         "auto",
@@ -268,6 +296,8 @@ class Config:
     quota: QuotaConfig = field(default_factory=QuotaConfig)
     capture: CaptureConfig = field(default_factory=CaptureConfig)
     llm: LlmConfig = field(default_factory=LlmConfig)
+    sync: SyncConfig = field(default_factory=SyncConfig)
+    backups: BackupsConfig = field(default_factory=BackupsConfig)
 
     def value(self, key: str) -> Any:
         section, _, name = key.rpartition(".")

@@ -120,7 +120,7 @@ def test_a_bad_move_changes_nothing(filed, ref, destination, error):
 
 
 def test_a_file_that_cannot_be_updated_is_named(filed, write, cli):
-    write("odd.md", "café café → skills.md#relay ".encode() + b"\xff\n")
+    write("odd.md", "Café: [relay](memory/skills.md#relay)\n".encode("cp1252"))
     done = cli("rename", "skills.md#relay", "Tokyo", "proxy")
     assert done.code == 0 and "odd.md" in done.err and "#Tokyo-proxy" in done.out
 
