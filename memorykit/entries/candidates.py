@@ -32,10 +32,10 @@ class CandidatesFile:
         self._draft = draft
         self._language = vault_language(draft, config, sample)
         self._tombstones = Tombstones(draft)
-        self._was = draft.read(WAITING)
+        self._original = draft.read(WAITING)
         if draft.read(_IGNORE_FILE) is None:
             draft.write(_IGNORE_FILE, b"*\n")
-        if not self._was:
+        if not self._original:
             draft.write(WAITING, _HEADER[self._language].encode())
         self._file = Category(draft, "K", self._language, WAITING)
         if obstacle := draft.obstacle(self._file.note):
@@ -56,8 +56,8 @@ class CandidatesFile:
     def save(self) -> None:
         untouched = self._draft.read(WAITING)
         self._file.save()
-        if not self._was and self._draft.read(WAITING) == untouched:
-            self._draft.write(WAITING, self._was)
+        if not self._original and self._draft.read(WAITING) == untouched:
+            self._draft.write(WAITING, self._original)
 
 
 def candidate_entries(draft: Draft) -> list[Entry]:

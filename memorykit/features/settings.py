@@ -18,7 +18,7 @@ from memorykit.store import lock
 from memorykit.store.guard import CONFIG_PATH, refuse_credentials
 from memorykit.store.plan import FileChange, Plan, Purpose
 from memorykit.store.store import Store
-from memorykit.workspace.workspace import Workspace, local_time
+from memorykit.workspace.workspace import Clock, Workspace, local_time
 
 USER, VAULT, DEFAULT = "user", "vault", "default"
 _LISTS_OF_FOLDERS = ("recall.sources", "files.linked_folders", "files.log_folders")
@@ -43,11 +43,11 @@ class Value:
 class ConfigFiles:
     """Needs no open vault, so it can also mend the setting that keeps a vault from opening."""
 
-    def __init__(self, root: Path, store: Store | None = None) -> None:
+    def __init__(self, root: Path, store: Store | None = None, clock: Clock = local_time) -> None:
         if not root.is_dir() and root != folders.global_vault():
             raise NotFound(f"The vault {root} is no folder. Check the path.")
-        self._root = root
-        self._store = store or Store(root, partial(_config_if_sound, root), local_time)
+        self._root, self._clock = root, clock
+        self._store = store or Store(root, partial(_config_if_sound, root), clock)
         self._paths = {USER: folders.config_file(), VAULT: folders.vault_config_file(root)}
 
     def list(self, section: str | None = None, *, changed: bool = False) -> Sequence[Value]:
@@ -109,8 +109,14 @@ class ConfigFiles:
                 raise BadConfig(f"{key} names {name}, which is no folder. Check it, or make it.")
 
     def _write(self, file: str, key: str, value: object) -> bool:
-        if file == USER:
-            return self._write_user_file(key, value)
+        changed = (self._write_user_file if file == USER else self._write_vault_file)(key, value)
+        if key.startswith("controls."):
+            from memorykit.features.capture.api import note_pauses
+
+            note_pauses(self._clock)
+        return changed
+
+    def _write_vault_file(self, key: str, value: object) -> bool:
         self._root.mkdir(parents=True, exist_ok=True, mode=0o700)
         with self._store.lock():
             before = self._store.read(CONFIG_PATH)
@@ -142,7 +148,7 @@ class Settings(ConfigFiles):
     """An open vault's settings. A change is in force at once."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.root, workspace.store)
+        super().__init__(workspace.root, workspace.store, workspace.clock)
         self._workspace = workspace
 
     def _write(self, file: str, key: str, value: object) -> bool:

@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from memorykit.entries.candidates import candidate_entries
-from memorykit.errors import Refused
+from memorykit.errors import MemorykitError, Refused
 from memorykit.features.capture.cursors import Cursors
 from memorykit.features.capture.project import Project
 from memorykit.features.capture.reader import Cursor, stamp_of
-from memorykit.features.capture.run import CaptureReport, Run
+from memorykit.features.capture.run import CaptureReport, CaptureRun
 from memorykit.features.capture.transcripts import HOSTS, host_named, transcripts_in
 from memorykit.home import registry
-from memorykit.workspace.workspace import Workspace
+from memorykit.workspace.workspace import Clock, Workspace
 
 #: The listener has other vaults to look after.
 FOLLOW_SECONDS = 10.0
@@ -56,7 +57,9 @@ class Capture:
 
     def status(self) -> CaptureStatus:
         workspace, cursors = self._workspace, Cursors(self._workspace)
-        folders = (one for host in HOSTS.values() for one in host.folders(workspace.config.capture))
+        folders = (
+            path for host in HOSTS.values() for path in host.folders(workspace.config.capture)
+        )
         return CaptureStatus(
             vault=str(workspace.root),
             enabled=_is_enabled(self._workspace),
@@ -77,12 +80,12 @@ def capture_live_chats(
     workspace: Workspace, seconds: float | None = FOLLOW_SECONDS
 ) -> CaptureReport:
     """Read what is new, if capture is on, and go on with the queue."""
-    cursors, controls = Cursors(workspace), workspace.config.controls
-    may_write = controls.mode == "on" and not controls.habits_only
+    note_pause(workspace)
+    cursors = Cursors(workspace)
     due: dict[str, Cursor] = {}
     if _is_enabled(workspace):
-        if not may_write or not cursors.has_begun:
-            _start_here(workspace, cursors)  # what is said during a pause is not for later either
+        if not cursors.has_begun:
+            _start_here(workspace, cursors)
         due = {
             path: cursors.get(path) or Cursor(host, since=cursors.since)
             for host, path in live_transcripts(workspace)
@@ -91,7 +94,33 @@ def capture_live_chats(
         cursors.save(dict.fromkeys(path for path in unlisted if not os.path.exists(path)))
         due = {path: cursor for path, cursor in due.items() if cursor.stamp != stamp_of(path)}
     due |= {path: cursor for path in cursors.queued if (cursor := cursors.get(path))}
-    return Run(workspace, cursors, seconds=seconds).through(due if may_write else {})
+    return CaptureRun(workspace, cursors, seconds=seconds).read_all(
+        {} if _is_paused(workspace) else due
+    )
+
+
+def note_pause(workspace: Workspace) -> None:
+    """Keep what is said during a pause from being captured later. Call it whenever one may have
+    begun or ended: the listener need not be running."""
+    if not _is_enabled(workspace):
+        return
+    cursors, is_paused = Cursors(workspace), _is_paused(workspace)
+    if is_paused != cursors.was_paused:
+        if not is_paused:
+            _start_here(workspace, cursors)
+        cursors.save({}, paused=is_paused)
+
+
+def note_pauses(clock: Clock | None = None) -> None:
+    """`note_pause` for every vault that has capture on, after a setting has changed."""
+    for known in registry.registrations():
+        if known.capture:
+            with suppress(MemorykitError):
+                note_pause(Workspace(known.vault, clock))
+
+
+def _is_paused(workspace: Workspace) -> bool:
+    return workspace.config.controls.mode != "on" or workspace.config.controls.habits_only
 
 
 def _is_enabled(workspace: Workspace) -> bool:
@@ -103,7 +132,7 @@ def require_project(workspace: Workspace) -> None:
     if workspace.is_global:
         raise Refused(
             "Capture is for a project's vault, and this is the global one. "
-            "Run `memorykit install HOST` or `memorykit init` in the project first."
+            "CaptureRun `memorykit install HOST` or `memorykit init` in the project first."
         )
 
 

@@ -10,7 +10,7 @@ from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.capture.api import live_transcripts, require_project
 from memorykit.features.capture.cursors import Cursors
 from memorykit.features.capture.reader import Cursor, Position, stamp_of
-from memorykit.features.capture.run import CaptureReport, Run
+from memorykit.features.capture.run import CaptureReport, CaptureRun
 from memorykit.features.capture.transcripts import HOSTS, host_named, transcripts_in
 from memorykit.store.guard import check_mode
 from memorykit.store.plan import Purpose
@@ -38,7 +38,7 @@ def backfill(
         if cursor.stamp != stamp_of(path):
             due[path] = cursor
     cursors.save(due)
-    report = Run(workspace, cursors, progress).through(due)
+    report = CaptureRun(workspace, cursors, progress).read_all(due)
     if not found:
         report.notices.append("No transcripts (*.jsonl) were found. Name a folder with --source.")
     return report

@@ -35,41 +35,49 @@ def classify(role: str, message: str) -> list[Classification]:
     return list(_verified_fix(sentences(text))) if cues.PROOF.search(cues.normalized(text)) else []
 
 
-def _from_the_user(written: list[str]) -> Iterator[Classification]:
+def _from_the_user(parts: list[str]) -> Iterator[Classification]:
     position = 0
-    while position < len(written):
-        sentence = _bare(written[position])
+    while position < len(parts):
+        sentence = _without_bullet(parts[position])
         position += 1
         kind = cues.lasting_kind(sentence)
         if kind and sentence.endswith((":", "：")):
             # "From now on:" says nothing without the list under it.
-            listed = _leading_list(written[position:]) or written[position : position + 1]
+            listed = _leading_list(parts[position:]) or parts[position : position + 1]
             position += len(listed)
             yield from (
-                Classification(kind, one) for one in map(_bare, listed) if _is_keepable(one)
+                Classification(kind, item)
+                for item in map(_without_bullet, listed)
+                if _is_keepable(item)
             )
         elif _is_keepable(sentence) and (kind or cues.is_worth_asking(sentence)):
             yield Classification(kind, sentence)
 
 
-def _leading_list(written: list[str]) -> list[str]:
-    ends = (n for n, one in enumerate(written) if not BULLET.match(one))
-    return written[: min(next(ends, len(written)), _MOST_LISTED)]
+def _leading_list(parts: list[str]) -> list[str]:
+    ends = (n for n, text in enumerate(parts) if not BULLET.match(text))
+    return parts[: min(next(ends, len(parts)), _MOST_LISTED)]
 
 
-def _verified_fix(written: list[str]) -> Iterator[Classification]:
-    seen = [cues.normalized(sentence) for sentence in written]
-    telling = [n for n, one in enumerate(seen) if cues.CAUSE.search(one) or cues.REMEDY.search(one)]
-    proofs = [n for n, one in enumerate(seen) if cues.PROOF.search(one)]
-    if not telling or not proofs or any(map(cues.DOUBT.search, seen)):
+def _verified_fix(parts: list[str]) -> Iterator[Classification]:
+    normalized = [cues.normalized(sentence) for sentence in parts]
+    explaining = [
+        n
+        for n, text in enumerate(normalized)
+        if cues.CAUSE.search(text) or cues.REMEDY.search(text)
+    ]
+    proofs = [n for n, text in enumerate(normalized) if cues.PROOF.search(text)]
+    if not explaining or not proofs or any(map(cues.DOUBT.search, normalized)):
         return
     # The remedy usually follows the cause, in words of its own.
-    told = sorted({*telling, min(telling[0] + 1, len(seen) - 1)})[: _MOST_SENTENCES_OF_A_FIX - 1]
-    chosen = sorted({*told, proofs[-1]})
-    if all(GAP not in written[n] and columns(written[n]) <= _MOST_COLUMNS for n in chosen):
+    explanation = sorted({*explaining, min(explaining[0] + 1, len(normalized) - 1)})[
+        : _MOST_SENTENCES_OF_A_FIX - 1
+    ]
+    chosen = sorted({*explanation, proofs[-1]})
+    if all(GAP not in parts[n] and columns(parts[n]) <= _MOST_COLUMNS for n in chosen):
         gaps = ("" if n == chosen[0] or n - 1 in chosen else "… " for n in chosen)
-        parts = (gap + _bare(written[n]) for gap, n in zip(gaps, chosen, strict=True))
-        yield Classification("fix", " ".join(parts))
+        joined = (gap + _without_bullet(parts[n]) for gap, n in zip(gaps, chosen, strict=True))
+        yield Classification("fix", " ".join(joined))
 
 
 def _is_keepable(sentence: str) -> bool:
@@ -77,6 +85,6 @@ def _is_keepable(sentence: str) -> bool:
     return fits and GAP not in sentence
 
 
-def _bare(sentence: str) -> str:
+def _without_bullet(sentence: str) -> str:
     marker = BULLET.match(sentence)
     return one_line(sentence[marker.end() if marker else 0 :])

@@ -20,6 +20,10 @@ class Cursors:
         return bool(self._stored.get("begun"))
 
     @property
+    def was_paused(self) -> bool:
+        return bool(self._stored.get("paused"))
+
+    @property
     def since(self) -> float:
         """When capture last began. A new file may hold older words: a fork, or a restored one."""
         return float(self._stored.get("since", 0))

@@ -1,4 +1,4 @@
-"""Turn what was heard into candidates, each wording once."""
+"""Turn statements from chats into candidates, each wording once."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -59,22 +59,24 @@ def uses_llm(workspace: Workspace) -> bool:
     return client.is_configured(workspace) and workspace.config.capture.use_llm
 
 
-def file_candidates(workspace: Workspace, heard: Sequence[Utterance]) -> FiledCandidates:
-    """Hashes of all that was ever judged are kept, so what review has dealt with stays gone."""
+def file_candidates(workspace: Workspace, utterances: Sequence[Utterance]) -> FiledCandidates:
+    """Hashes of all that was ever classified are kept, so what review has dealt with stays gone."""
     ledger = Ledger(workspace.store.kept / "captured.json")
-    known = ledger.read() if heard else {}
+    known = ledger.read() if utterances else {}
     tombstones = Tombstones(workspace.draft())
     new: dict[str, Utterance] = {}
-    for one in heard:
-        if (hash := version_of(one.key)) not in known and not tombstones.holds(one.words):
-            new.setdefault(hash, one)
-    judged, notice = list(new.values()), None
-    if judged and uses_llm(workspace):
-        judged, notice = _with_llm_verdicts(workspace, judged)
+    for utterance in utterances:
+        if (hash := version_of(utterance.key)) not in known and not tombstones.holds(
+            utterance.words
+        ):
+            new.setdefault(hash, utterance)
+    classified, notice = list(new.values()), None
+    if classified and uses_llm(workspace):
+        classified, notice = _with_llm_verdicts(workspace, classified)
     refs: list[str] = []
-    if lasting := [one for one in judged if one.kind in TYPE_OF_KIND]:
+    if lasting := [utterance for utterance in classified if utterance.kind in TYPE_OF_KIND]:
         refs = workspace.write("capture", lambda draft: _add(draft, workspace, lasting)).result
-    if decided := [version_of(one.key) for one in judged if one.kind]:
+    if decided := [version_of(utterance.key) for utterance in classified if utterance.kind]:
         with ledger.update() as hashes:
             hashes.update(dict.fromkeys(decided, 1))
     return FiledCandidates(refs, notice)
@@ -82,46 +84,54 @@ def file_candidates(workspace: Workspace, heard: Sequence[Utterance]) -> FiledCa
 
 def _add(draft: Draft, workspace: Workspace, lasting: Sequence[Utterance]) -> list[str]:
     notes = draft.notes([*TYPE_OF_FILE, *draft.paths(COLD), WAITING])
-    held = {key for note in notes for entry in note.entries for key in keys_of(entry)}
-    new = [one for one in lasting if one.key not in held]
+    stored = {key for note in notes for entry in note.entries for key in keys_of(entry)}
+    new = [utterance for utterance in lasting if utterance.key not in stored]
     if not new:
         return []
-    waiting = CandidatesFile(draft, workspace.config, " ".join(one.words for one in new))
+    candidates = CandidatesFile(
+        draft, workspace.config, " ".join(utterance.words for utterance in new)
+    )
     entries = [
-        waiting.add(TYPE_OF_KIND[one.kind or ""], one.words, one.time.date(), _provenance(one))
-        for one in new
+        candidates.add(
+            TYPE_OF_KIND[utterance.kind or ""],
+            utterance.words,
+            utterance.time.date(),
+            _provenance(utterance),
+        )
+        for utterance in new
     ]
-    waiting.save()
+    candidates.save()
     return [entry.ref for entry in entries if entry]
 
 
-def _provenance(one: Utterance) -> dict[str, str]:
-    time = one.time.isoformat(timespec="seconds")
+def _provenance(utterance: Utterance) -> dict[str, str]:
+    time = utterance.time.isoformat(timespec="seconds")
     return {
-        "evidence": f"{one.role}, {time}: “{escape_markdown(one.words)}”",
-        "source": escape_markdown(one.source),
+        "evidence": f"{utterance.role}, {time}: “{escape_markdown(utterance.words)}”",
+        "source": escape_markdown(utterance.source),
     }
 
 
 def _with_llm_verdicts(
-    workspace: Workspace, heard: list[Utterance]
+    workspace: Workspace, utterances: list[Utterance]
 ) -> tuple[list[Utterance], str | None]:
     """The LLM picks kinds, never words. It has no veto: a small model would lose plain rules."""
-    lines = [f"[{n}] {one.role}: {one.words}" for n, one in enumerate(heard[:_MOST_VERDICTS], 1)]
+    numbered = enumerate(utterances[:_MOST_VERDICTS], 1)
+    lines = [f"[{number}] {utterance.role}: {utterance.words}" for number, utterance in numbered]
     lines = lines[: client.fitting(workspace, _TASK, lines)]
     try:
         verdicts = client.objects_in(client.ask(workspace, _TASK, lines).get("verdicts"))
     except LlmUnavailable as error:
-        return heard, f"Captured without the LLM: {error}."
+        return utterances, f"Captured without the LLM: {error}."
     kinds = {
-        str(one.get("id")): one["kind"]
-        for one in verdicts
-        if one.get("kind") in (*TYPE_OF_KIND, _CHATTER)
+        str(verdict.get("id")): verdict["kind"]
+        for verdict in verdicts
+        if verdict.get("kind") in (*TYPE_OF_KIND, _CHATTER)
     }
-    judged = list(heard)
-    for position, one in enumerate(heard[: len(lines)]):
+    classified = list(utterances)
+    for position, utterance in enumerate(utterances[: len(lines)]):
         verdict = kinds.get(str(position + 1))
-        judged[position] = one._replace(
-            kind=verdict if verdict in TYPE_OF_KIND else one.kind or verdict
+        classified[position] = utterance._replace(
+            kind=verdict if verdict in TYPE_OF_KIND else utterance.kind or verdict
         )
-    return judged, None
+    return classified, None

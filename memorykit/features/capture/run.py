@@ -1,4 +1,4 @@
-"""One pass over some transcripts: read, judge and file a batch, save the positions, repeat."""
+"""One pass over some transcripts: read, classify and file a batch, save the positions, repeat."""
 
 import errno
 import os
@@ -28,9 +28,9 @@ _PROGRESS_BYTES = 1024 * 1024
 @dataclass
 class CaptureReport:
     vault: str
-    #: Those that had something new.
+    #: Transcripts that had something new.
     transcripts: int = 0
-    #: Of this project's chats.
+    #: Messages read in this project's chats.
     messages: int = 0
     #: The refs of the new candidates.
     candidates: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ class CaptureReport:
     notices: list[str] = field(default_factory=list)
 
 
-class Run:
+class CaptureRun:
     def __init__(
         self,
         workspace: Workspace,
@@ -54,18 +54,18 @@ class Run:
         self._project = Project(workspace.root)
         self._was_switched_off = cache(was_switched_off)
         self._report = CaptureReport(str(workspace.root))
-        self._heard: list[Utterance] = []
+        self._utterances: list[Utterance] = []
         self._moved: dict[str, Cursor | None] = {}
         self._done = self._saved = self._shown = self._total = 0
 
-    def through(self, due: Mapping[str, Cursor]) -> CaptureReport:
+    def read_all(self, due: Mapping[str, Cursor]) -> CaptureReport:
         report = self._report
         left = {path: _bytes_left(path, cursor) for path, cursor in due.items()}
         self._total, report.remaining = sum(left.values()), len(due)
-        going_on = bool(due) and self._has_room()
+        may_continue = bool(due) and self._has_room()
         for path, cursor in due.items():
-            going_on = going_on and self._read(path, cursor)
-            report.remaining -= going_on
+            may_continue = may_continue and self._read(path, cursor)
+            report.remaining -= may_continue
         self._save()
         if self._progress and not report.remaining:
             self._progress("transcripts", self._total, self._total)
@@ -77,29 +77,32 @@ class Run:
         try:
             file = _open(path)
         except OSError as error:
-            self._pass_over(path, cursor, error)
+            self._skip_unreadable(path, cursor, error)
             return True
         self._report.transcripts += 1
         with file:
             reader = Reader(path, file, cursor)
-            going_on = self._read_lines(path, reader)
+            may_continue = self._read_lines(path, reader)
             reader.pause()
         self._moved[path] = cursor
         if reader.unreadable:
             self._report.notices.append(f"{path}: passed over {reader.unreadable} damaged line(s).")
-        return going_on
+        return may_continue
 
     def _read_lines(self, path: str, reader: Reader) -> bool:
         position = reader.cursor.position
         before = self._done - position.offset
         for message in reader.lines():
             if message:
-                self._hear(message, reader.cursor)
+                self._collect(message, reader.cursor)
             self._done = before + position.offset
             if self._progress and self._done - self._shown >= _PROGRESS_BYTES:
                 self._shown = self._done
                 self._progress("transcripts", min(self._done, self._total), self._total)
-            if len(self._heard) >= _BATCH_STATEMENTS or self._done - self._saved >= _BATCH_BYTES:
+            if (
+                len(self._utterances) >= _BATCH_STATEMENTS
+                or self._done - self._saved >= _BATCH_BYTES
+            ):
                 reader.pause()
                 self._moved[path] = reader.cursor
                 self._save()
@@ -109,7 +112,7 @@ class Run:
                 return False
         return True
 
-    def _hear(self, message: Message, cursor: Cursor) -> None:
+    def _collect(self, message: Message, cursor: Cursor) -> None:
         if not self._is_ours(message.folder, cursor):
             if cursor.queued:
                 self._report.elsewhere[message.folder] += 1
@@ -117,10 +120,10 @@ class Run:
         if message.session and self._was_switched_off(message.session):
             return
         self._report.messages += 1
-        self._heard += (
-            Utterance(*judged, message.role, message.time, message.source)
-            for judged in classify(message.role, message.text)
-            if judged.kind or uses_llm(self._workspace)
+        self._utterances += (
+            Utterance(*statement, message.role, message.time, message.source)
+            for statement in classify(message.role, message.text)
+            if statement.kind or uses_llm(self._workspace)
         )
 
     def _is_ours(self, folder: str, cursor: Cursor) -> bool:
@@ -133,14 +136,14 @@ class Run:
 
     def _save(self) -> None:
         """Candidates first: after a crash in between, the same lines are only read again."""
-        if self._heard:
-            filed = file_candidates(self._workspace, self._heard)
+        if self._utterances:
+            filed = file_candidates(self._workspace, self._utterances)
             self._report.candidates += filed.refs
             self._report.notices += filter(None, [filed.notice])
         if self._moved:
             now = self._workspace.now().isoformat(timespec="seconds")
             self._cursors.save(self._moved, last_run=now)
-        self._heard, self._moved, self._saved = [], {}, self._done
+        self._utterances, self._moved, self._saved = [], {}, self._done
 
     def _has_room(self) -> bool:
         most = self._workspace.config.capture.max_waiting
@@ -148,11 +151,11 @@ class Run:
             return True
         self._report.notices.append(
             f"Capture pauses while {most:,} candidates wait (capture.max_waiting). "
-            "Run `memorykit review`; it then goes on from here."
+            "CaptureRun `memorykit review`; it then goes on from here."
         )
         return False
 
-    def _pass_over(self, path: str, cursor: Cursor, error: OSError) -> None:
+    def _skip_unreadable(self, path: str, cursor: Cursor, error: OSError) -> None:
         cursor.stamp, cursor.queued = stamp_of(path), False
         self._moved[path] = cursor if cursor.stamp else None
         if cursor.stamp:

@@ -4,9 +4,12 @@ Only what a person typed and what the assistant wrote back is a message. Every o
 or not, is passed over.
 """
 
+import glob
+import mmap
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +31,10 @@ class Line(NamedTuple):
     session: str = ""
     #: The whole transcript is a subagent's, whose "user" is another model.
     delegated: bool = False
+    #: It was typed while the agent worked, so it starts no turn.
+    is_mid_turn: bool = False
+    #: On a transcript's first message: what `Host.parents` finds the chat that it forked from by.
+    parent: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Host:
     #: A line without this is not worth parsing.
     cue: re.Pattern[bytes]
     read: Callable[[Json], Line | None]
+    #: Given a fork's transcript and its `Line.parent`, the transcripts that it may come from.
+    parents: Callable[[Path, str], Iterable[Path]]
 
     def folders(self, config: CaptureConfig) -> list[Path]:
         home = Path(os.environ.get(self.home_variable) or Path.home() / self.home)
@@ -63,13 +72,40 @@ def transcripts_in(source: Path) -> Iterator[str]:
 
 def _read_claude(line: Json) -> Line | None:
     role, message = line.get("type"), _object(line.get("message"))
+    attachment = _object(line.get("attachment"))
+    is_mid_turn = role == "attachment" and attachment.get("type") == "queued_command"
+    if is_mid_turn and attachment.get("commandMode", "prompt") == "prompt":
+        role, message, line = "user", {"content": attachment.get("prompt")}, attachment | line
     if role not in ("user", "assistant") or not message:
         return None
     made_by_the_host = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
     origin = _object(line.get("origin")).get("kind")
-    is_said = not any(map(line.get, made_by_the_host)) and origin in (None, "user", "human")
-    texts = tuple(text for text in _texts(message.get("content"), ("text",)) if text and is_said)
-    return Line(role, texts, _time(line), _text(line.get("cwd")), _text(line.get("sessionId")))
+    is_typed = not any(map(line.get, made_by_the_host)) and origin in (None, "user", "human")
+    return Line(
+        role,
+        tuple(text for text in _texts(message.get("content"), ("text",)) if text and is_typed),
+        _time(line),
+        folder=_text(line.get("cwd")),
+        session=_text(line.get("sessionId")),
+        is_mid_turn=is_mid_turn,
+        parent=_text(line.get("uuid")) if line.get("isCompactSummary") else "",
+    )
+
+
+def _claude_parents(fork: Path, summary_id: str) -> Iterator[Path]:
+    """A fork repeats its parent's lines only from the last compaction's summary on."""
+    for path in fork.parent.glob("*.jsonl"):
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                has_summary = content.find(summary_id.encode()) >= 0
+            if has_summary:
+                yield path
+
+
+def _codex_parents(fork: Path, parent_id: str) -> Iterator[Path]:
+    """Transcripts are filed by day, under names that end in the chat's id."""
+    top = next((folder for folder in fork.parents if folder.name == "sessions"), fork.parent)
+    return top.rglob(f"*{glob.escape(Path(parent_id).name)}.jsonl")
 
 
 def _read_codex(line: Json) -> Line | None:
@@ -78,7 +114,10 @@ def _read_codex(line: Json) -> Line | None:
         source = _object(payload.get("source"))
         delegated = payload.get("thread_source") == "subagent" or "subagent" in source
         folder, session = _text(payload.get("cwd")), _text(payload.get("id"))
-        return Line(folder=folder, session=session, delegated=delegated)
+        parent = _text(payload.get("forked_from_id"))
+        return Line(
+            time=_time(line), folder=folder, session=session, delegated=delegated, parent=parent
+        )
     if kind == "turn_context":
         return Line(folder=_text(payload.get("cwd")))
     role = payload.get("role")
@@ -120,15 +159,21 @@ def _text(value: object) -> str:
 
 HOSTS = {
     "claude": Host(
-        "claude",
-        *("CLAUDE_CONFIG_DIR", ".claude", "projects"),
-        re.compile(rb'"type": ?"(?:user|assistant)"'),
-        _read_claude,
+        name="claude",
+        home_variable="CLAUDE_CONFIG_DIR",
+        home=".claude",
+        subfolder="projects",
+        cue=re.compile(rb'"type": ?"(?:user|assistant|queued_command)"'),
+        read=_read_claude,
+        parents=_claude_parents,
     ),
     "codex": Host(
-        "codex",
-        *("CODEX_HOME", ".codex", "sessions"),
-        re.compile(rb'"type": ?"(?:session_meta|turn_context|message)"'),
-        _read_codex,
+        name="codex",
+        home_variable="CODEX_HOME",
+        home=".codex",
+        subfolder="sessions",
+        cue=re.compile(rb'"type": ?"(?:session_meta|turn_context|message)"'),
+        read=_read_codex,
+        parents=_codex_parents,
     ),
 }

@@ -192,6 +192,8 @@ def test_what_is_said_during_a_pause_is_not_kept_for_later(captured, claude, wri
     claude.say(RULE)
     with Vault.open(root) as paused:
         paused.capture.now()
+    claude.say("I prefer Fridays off.")
+    assert captured() == []
     claude.say(OTHER)
     assert captured() == [OTHER]
 
