@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from memorykit.errors import NotFound
 from memorykit.vault import Vault
 from memorykit.workspace.scopes import PROJECT, Scopes
 from memorykit.workspace.workspace import Clock, Workspace
 
 if TYPE_CHECKING:
-    from memorykit.entries.receipts import Receipt
+    from memorykit.entries.receipts import NearEntry, Receipt
     from memorykit.features.browse.show import ShowResult
     from memorykit.features.forget.run import ForgetResult
     from memorykit.features.recall.results import Context, Opening
@@ -117,27 +120,43 @@ class Memory:
         domain: str | None = None,
         importance: float | None = None,
         expires: date | str | None = None,
+        applies_to: Sequence[str] | None = None,
+        replaces: str | None = None,
         inferred: bool = False,
         evidence: str | None = None,
         task: str | None = None,
         again: bool = False,
         session: str | None = None,
         request_id: str | None = None,
+        nearest: bool = True,
     ) -> Receipt:
         """File an entry at once, or point out the one that says the same.
 
+        `applies_to` lists the paths, globs or commands that it is about. The entry that it
+        `replaces` is superseded in the same change. With `nearest=False` no model is loaded.
         An `inferred` habit is a candidate until two tasks (by default, sessions) gave `evidence`.
         Wording that was forgotten is refused, unless it is wanted `again`.
         """
         from memorykit.entries import permission, remember, validate
+        from memorykit.features.review.scoped import ref_in_scope
 
         chosen = self._scopes.named(scope)
         words = f"{title or ''}\n{text}"
         permission.require_writable(self._scopes, chosen, words, session, is_new=True)
-        fields = validate.checked_fields(domain, importance, expires)
-        memo = remember.NewEntry(type, text, source or "remember", title, fields, again=again)
-        memo = replace(memo, inferred=inferred, evidence=evidence, task=task or session)
-        return remember.remember(chosen.workspace, memo, request_id).prefixed(chosen.prefix)
+        new = remember.NewEntry(
+            type,
+            text,
+            source or "",
+            title,
+            validate.checked_fields(domain, importance, expires, applies_to),
+            inferred=inferred,
+            evidence=evidence,
+            task=task or session,
+            again=again,
+            replaces=ref_in_scope(self._scopes, chosen, replaces),
+        )
+        receipt = remember.remember(chosen.workspace, new, request_id).prefixed(chosen.prefix)
+        return self._with_nearest(receipt) if nearest else receipt
 
     def revise(
         self,
@@ -151,9 +170,11 @@ class Memory:
         domain: str | None = None,
         importance: float | None = None,
         expires: date | str | None = None,
+        applies_to: Sequence[str] | None = None,
         version: str | None = None,
         session: str | None = None,
         request_id: str | None = None,
+        nearest: bool = True,
     ) -> Receipt:
         """Change an entry. Fields that are not given stay, and old wording goes to History."""
         from memorykit.entries import permission, revise, validate
@@ -161,10 +182,18 @@ class Memory:
         scope, within = self._scopes.route(ref, writing=True)
         words = "\n".join(filter(None, (title, text, problem, solution)))
         permission.require_writable(self._scopes, scope, words, session, is_new=False)
-        fields = validate.checked_fields(domain, importance, expires)
+        fields = validate.checked_fields(domain, importance, expires, applies_to)
         revision = revise.Revision(text, title, problem, solution, fields, source)
         receipt = revise.revise(scope.workspace, within, revision, version, request_id)
-        return receipt.prefixed(scope.prefix)
+        receipt = receipt.prefixed(scope.prefix)
+        return self._with_nearest(receipt) if nearest else receipt
+
+    def nearest(self, ref: str) -> tuple[NearEntry, ...]:
+        """Up to three other active entries of the same vault that are close in meaning."""
+        from memorykit.entries.nearest import nearest_entries
+
+        scope, within = self._scopes.route(ref)
+        return nearest_entries(scope.workspace, within, scope.prefix)
 
     def set_status(
         self,
@@ -201,3 +230,8 @@ class Memory:
         from memorykit.features.review.scoped import ScopedReview
 
         return ScopedReview(self._scopes)
+
+    def _with_nearest(self, receipt: Receipt) -> Receipt:
+        with suppress(NotFound):  # another writer has renamed the entry already
+            return replace(receipt, nearest=self.nearest(receipt.ref))
+        return receipt

@@ -1,5 +1,6 @@
 """Step 3: make an item a new entry, or merge it into the one that it restates or names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -16,8 +17,8 @@ from memorykit.entries.duplicates import (
 )
 from memorykit.entries.replace import correct, renew_title, replace_field
 from memorykit.notes.body import Statement
-from memorykit.notes.entries import Entry, title_for
-from memorykit.notes.labels import LABELS
+from memorykit.notes.entries import CURRENT, Entry, title_for
+from memorykit.notes.labels import LABELS, read_targets, write_targets
 from memorykit.notes.parsed_item import ParsedItem
 from memorykit.text.words import fold
 
@@ -45,7 +46,8 @@ def restated_entry(category: Category, filing: Filing, domain: str | None = None
     """Similarity alone never merges: all of the wording must be equal after folding."""
     statements = list(filing.said.wording.values())
     rarest = min((category.saying(key_of(statement)) for statement in statements), key=len)
-    equal = (entry for entry in rarest if not _unheld(entry, filing, filing.context))
+    current_first = sorted(rarest, key=lambda entry: entry.status_on(filing.day) not in CURRENT)
+    equal = (entry for entry in current_first if not _unheld(entry, filing, filing.context))
     domain = domain or filing.said.facts.get("domain")
     if not domain:
         return next(equal, None)
@@ -156,15 +158,25 @@ def _in_context(line: Statement, entry: Entry, filing: Filing, language: str) ->
     return with_own_context(line, filing.context, entry.language(language))
 
 
+def _with_targets(entry: Entry, targets: Sequence[str], language: str) -> Entry:
+    if set(targets) <= set(entry.applies_to):
+        return entry
+    value = write_targets(dict.fromkeys([*entry.applies_to, *targets]))
+    return entry.with_value("applies_to", value, language)
+
+
 def _with_bookkeeping(entry: Entry, filing: Filing, language: str) -> Entry:
     is_newest = entry.period is None or filing.day >= entry.period.first
     for field, value in filing.said.facts.items():
         old = entry.body.value(field)
-        if not old or (is_newest and old != value):
+        if field == "applies_to" and old:
+            entry = _with_targets(entry, read_targets(value), language)
+        elif not old or (is_newest and old != value):
             entry = entry.with_fact(field, value, filing.day, language)
     for reference in filing.related:
         entry = entry.with_listed("related", reference, language)
-    entry = entry.with_listed("source", filing.source, language)
+    if filing.source:
+        entry = entry.with_listed("source", filing.source, language)
     if is_newest and (entry.period or not entry.body.value("date")):
         entry = entry.with_fact("date", filing.day.isoformat(), filing.day, language)
     return entry

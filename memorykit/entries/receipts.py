@@ -21,6 +21,14 @@ _REMEMBERED_REQUESTS = 1000
 
 
 @dataclass(frozen=True)
+class NearEntry:
+    ref: str
+    text: str
+    date: str | None
+    version: str
+
+
+@dataclass(frozen=True)
 class Receipt:
     #: created, equivalent (it was there already), revised, unchanged, or a review's decision.
     action: str
@@ -40,10 +48,15 @@ class Receipt:
     dry_run: bool = False
     #: Of a dry run.
     diff: str = ""
+    #: Up to three other active entries that are close in meaning, best first.
+    nearest: tuple[NearEntry, ...] = ()
+    #: The ref of the entry that this one superseded.
+    replaced: str | None = None
 
     def prefixed(self, prefix: str) -> "Receipt":
         similar = tuple(prefix + ref for ref in self.similar)
-        return replace(self, ref=prefix + self.ref, similar=similar)
+        replaced = self.replaced and prefix + self.replaced
+        return replace(self, ref=prefix + self.ref, similar=similar, replaced=replaced)
 
 
 class Outcome(NamedTuple):
@@ -52,6 +65,7 @@ class Outcome(NamedTuple):
     similar: tuple[str, ...] = ()
     #: The entry's ref before, if that has changed.
     was: str | None = None
+    replaced: str | None = None
 
 
 class Request(NamedTuple):
@@ -101,6 +115,7 @@ def read_back(workspace: Workspace, outcome: Outcome, change: int | None) -> Rec
         text=mask(entry.text),
         change=change,
         similar=outcome.similar,
+        replaced=outcome.replaced,
     )
 
 

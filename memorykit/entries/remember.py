@@ -11,8 +11,9 @@ from memorykit.entries.evidence import with_evidence
 from memorykit.entries.language import vault_language
 from memorykit.entries.lookalikes import lookalikes
 from memorykit.entries.receipts import Outcome, Receipt, Request, write_entry
+from memorykit.entries.refs import locate_entry
 from memorykit.entries.tombstones import REFUSAL, Forgotten, Tombstones
-from memorykit.errors import Refused
+from memorykit.errors import BadInput, Refused
 from memorykit.notes.entries import Entry
 from memorykit.notes.layout import cold_path
 from memorykit.notes.tags import require_type
@@ -28,9 +29,9 @@ class NewEntry:
 
     type: str
     text: str
-    source: str
+    source: str = ""
     title: str | None = None
-    #: Other fields, by name. They are set on a new entry, and never on an equivalent one.
+    #: Other fields, by name. An equivalent entry takes only `applies_to`.
     fields: Mapping[str, str] = field(default_factory=dict)
     #: References, each written with its arrow, as they would stand in the category file.
     related: tuple[str, ...] = ()
@@ -40,6 +41,8 @@ class NewEntry:
     task: str | None = None
     #: File it even though it was forgotten.
     again: bool = False
+    #: The ref of an entry to supersede in the same change.
+    replaces: str | None = None
 
 
 def remember(workspace: Workspace, memo: NewEntry, request_id: str | None = None) -> Receipt:
@@ -55,7 +58,33 @@ def remember(workspace: Workspace, memo: NewEntry, request_id: str | None = None
 
 
 def file_new_entry(draft: Draft, config: Config, day: date, memo: NewEntry) -> Outcome:
-    """An equivalent entry gains the source, the date and the evidence, and no other field."""
+    """File `memo`, or add it to the entry that says the same, and end the one that it replaces."""
+    if not memo.replaces:
+        return _file(draft, config, day, memo)
+    old = locate_entry(draft, memo.replaces)
+    if obstacle := draft.obstacle(draft.require(old.path)):
+        raise Refused(str(obstacle))
+    if memo.inferred:
+        raise BadInput("A habit that was only inferred replaces nothing. Leave out one of the two.")
+    outcome = _file(draft, config, day, memo)
+    # Filing may have shifted the old entry, or added this very text to it.
+    new, entries = locate_entry(draft, outcome.ref), draft.require(old.path).entries
+    old = next((entry for entry in entries if entry.lines == old.lines), new)
+    superseded = statuses.transition(
+        old,
+        "superseded",
+        reason=None,
+        replacement=new,
+        today=day,
+        language=vault_language(draft, config),
+        link_style=config.link_style,
+    )
+    draft.edit(old.path, [superseded.edit()])
+    return outcome._replace(replaced=superseded.ref)
+
+
+def _file(draft: Draft, config: Config, day: date, memo: NewEntry) -> Outcome:
+    """An equivalent entry gains the source, date, evidence and targets, and no other field."""
     type = require_type(memo.type)
     item, said = validate.as_item(type, memo.text)
     tombstones = Tombstones(draft)
@@ -75,13 +104,17 @@ def file_new_entry(draft: Draft, config: Config, day: date, memo: NewEntry) -> O
     if not equivalent and (cold := draft.note(cold_path(type))) and not draft.obstacle(cold):
         holder = Category(draft, type, category.language, cold.path)
         equivalent = merge.restated_entry(holder, filing, domain)
+    if equivalent and memo.replaces and equivalent.status_on(day) != "active":
+        equivalent = None  # an earlier decision holds again, and its entry stays as the record
+    facts = {**said.facts, **memo.fields}
     if equivalent and (equivalent.domain == domain or not equivalent.domain):
-        unchanged = replace(filing, said=replace(said, facts={}))
+        targets = {name: value for name, value in facts.items() if name == "applies_to"}
+        unchanged = replace(filing, said=replace(said, facts=targets))
         category, entry = holder, merge.restate(holder, equivalent, unchanged).entry
         entry = _said_again(entry, memo, day, category.language)
         outcome = Outcome("equivalent", entry.ref)
     else:
-        new = replace(filing, said=replace(said, facts={**said.facts, **memo.fields}))
+        new = replace(filing, said=replace(said, facts=facts))
         entry = merge.create(category, new, memo.title and validate.checked_title(memo.title)).entry
         outcome = Outcome("created", entry.ref, tuple(old.ref for old, _ in lookalikes(category)))
         if memo.inferred:

@@ -18,7 +18,9 @@ REVIEWED = HashList("reviewed", "Hashes of the entries that have been reviewed."
 
 def fingerprint(entry: Entry) -> str:
     """Of what it says. A new source, date, link target or place is no change to review."""
-    parts = (part for part in entry.body.parts if part.field in (*WORDING, "context", None))
+    parts = (
+        part for part in entry.body.parts if part.field in (*WORDING, "context", "applies_to", None)
+    )
     lines = [entry.title, *(line for part in parts for line in part.lines)]
     said = " ".join(map(without_references, lines))
     return version_of(f"{entry.type} {entry.status} {entry.soft} {' '.join(said.split())}")

@@ -1,5 +1,6 @@
 """Check what a caller gives for an entry, and put it in the form that entries hold."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from memorykit.entries.add_item import checked_text, item_lines
@@ -7,12 +8,14 @@ from memorykit.errors import BadInput
 from memorykit.notes.dates import read_period
 from memorykit.notes.headings import fold_anchor
 from memorykit.notes.items import Item
+from memorykit.notes.labels import read_targets, write_targets
 from memorykit.notes.marks import without_mark
 from memorykit.notes.parsed_item import ParsedItem, parse_item
 from memorykit.notes.references import without_references
 from memorykit.notes.tags import TYPES
 
 _LONGEST_TITLE = 200
+_MOST_TARGETS = 200
 
 
 def as_item(type: str, text: str) -> tuple[Item, ParsedItem]:
@@ -36,9 +39,12 @@ def checked_title(title: str) -> str:
 
 
 def checked_fields(
-    domain: str | None = None, importance: float | None = None, expires: str | date | None = None
+    domain: str | None = None,
+    importance: float | None = None,
+    expires: str | date | None = None,
+    applies_to: Sequence[str] | None = None,
 ) -> dict[str, str]:
-    """The fields that were given. An empty text removes its field."""
+    """The fields that were given. An empty text or list removes its field."""
     given = {}
     if domain is not None:
         given["domain"] = one_line(domain)
@@ -51,4 +57,21 @@ def checked_fields(
         if expires and not period:
             raise BadInput(f"expires must be a date such as 2026-03-04, not {expires!r}.")
         given["expires"] = str(period or "")
+    if applies_to is not None:
+        given["applies_to"] = _checked_targets(applies_to)
     return given
+
+
+def _checked_targets(given: Sequence[str]) -> str:
+    """The value of an Applies to field. A single text is one target."""
+    listed = [given] if isinstance(given, str) else given
+    targets = tuple(dict.fromkeys(filter(None, (one_line(str(target)) for target in listed))))
+    if len(targets) > _MOST_TARGETS:
+        raise BadInput(f"applies_to takes at most {_MOST_TARGETS} items. Use a folder or a glob.")
+    for target in targets:
+        if read_targets(write_targets([target])) != (target,):
+            raise BadInput(
+                f"{target[:60]!r} is too long for applies_to, or has doubled backticks. "
+                "Give a path, a glob or the start of a command."
+            )
+    return write_targets(targets)

@@ -15,6 +15,7 @@ from memorykit.notes.blocks import BULLET, Block, TooDeep, as_bullet, bullet_con
 from memorykit.notes.dates import read_date
 from memorykit.notes.labels import LABELS, WORDING, read_label, read_status, write_label
 from memorykit.notes.references import may_refer
+from memorykit.text.words import CODE_SPAN, words
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[:：] ?| (?![-–~]))")
 _ORDER = list(LABELS)
@@ -58,6 +59,8 @@ class Part:
             return all(read_status(said.text) for said in self.statements)
         if self.field == "related":
             return all(may_refer(said.text) for said in self.statements)
+        if self.field == "applies_to":
+            return not any(words(CODE_SPAN.sub("", said.text)) for said in self.statements)
         return self.field not in (*WORDING, "context", None)
 
     @cached_property

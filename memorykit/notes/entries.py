@@ -16,6 +16,7 @@ from memorykit.notes.labels import (
     read_importance,
     read_label,
     read_status,
+    read_targets,
 )
 from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for, without_references
@@ -114,9 +115,20 @@ class Entry:
         return DEFAULT_IMPORTANCE if importance is None else importance
 
     @property
+    def applies_to(self) -> tuple[str, ...]:
+        """The paths, globs and commands that the entry is about, as they were given."""
+        return read_targets(self.body.value("applies_to"))
+
+    @property
     def sources(self) -> tuple[str, ...]:
         listed = re.split(r"\n|[,，、]? *(?:→|->) *|; ", self.body.value("source"))
         return tuple(source.strip() for source in listed if source.strip())
+
+    @property
+    def was_filed(self) -> bool:
+        """Whether it has the shape that filing gives an entry, and not that of the owner's own."""
+        is_all_fields = all(part.field for part in self.body.parts)
+        return bool(self.sources or (self.period and is_all_fields))
 
     @property
     def wording(self) -> list[Statement]:

@@ -1,7 +1,10 @@
 """The fields of an entry, and their labels in both languages."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from memorykit.text.words import CODE_SPAN
 
 #: In the order in which they are written.
 LABELS = {
@@ -9,6 +12,7 @@ LABELS = {
     "problem": {"en": "Problem", "zh": "问题"},
     "solution": {"en": "Solution", "zh": "方案"},
     "context": {"en": "Context", "zh": "背景"},
+    "applies_to": {"en": "Applies to", "zh": "适用于"},
     "related": {"en": "Related", "zh": "关联"},
     "domain": {"en": "Domain", "zh": "领域"},
     "importance": {"en": "Importance", "zh": "重要性"},
@@ -39,7 +43,7 @@ _FIELD_OF_LABEL = {
 } | {"fix": "solution", "解决": "solution", "解决方案": "solution", "解决办法": "solution"}
 _STATUS_OF_WORD = {word: status for status, zh in STATUSES.items() for word in (status, zh)}
 _STATUS = re.compile(rf"\W*({'|'.join(_STATUS_OF_WORD)})(?!\w)", re.IGNORECASE)
-_LABEL = re.compile(r"(\*\*|__|)([^\W\d_]{1,12}) ?(?:[:：]\1|\1 ?[:：])[ \t]*")
+_LABEL = re.compile(r"(\*\*|__|)([^\W\d_]{1,12}(?: [Tt]o)?) ?(?:[:：]\1|\1 ?[:：])[ \t]*")
 
 
 class Label(NamedTuple):
@@ -70,6 +74,18 @@ def is_plain_value(field: str, value: str) -> bool:
     if field == "status":
         return value.casefold() in _STATUS_OF_WORD
     return field == "domain" or re.fullmatch(r"[\d./年月日XxW-]+", value) is not None
+
+
+def read_targets(value: str) -> tuple[str, ...]:
+    """The paths, globs and commands in an Applies to field: its code spans, else its commas."""
+    spans = [span[0][len(span[1]) : -len(span[1])] for span in CODE_SPAN.finditer(value)]
+    listed = (target.strip() for target in spans or re.split(r"[,，、\n]", value))
+    return tuple(dict.fromkeys(filter(None, listed)))
+
+
+def write_targets(targets: Iterable[str]) -> str:
+    """The value of an Applies to field. As code, a glob's `*` and a command's commas stay text."""
+    return ", ".join(f"`` {target} ``" if "`" in target else f"`{target}`" for target in targets)
 
 
 def read_importance(value: str) -> float | None:

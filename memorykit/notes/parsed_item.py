@@ -36,6 +36,7 @@ _NOW = re.compile(r"(?<!for )(?<!until )(?<![a-z_-])now(?![a-z_(-])", re.IGNOREC
 _ADDS = re.compile(r"\b(?:also|additionally|in addition|as well|too(?! \w))\b", re.IGNORECASE)
 #: Nested lines that set an entry's bookkeeping, if their value can be read.
 _FACTS: dict[str, Callable[[str], object]] = {
+    "applies_to": str,
     "domain": str,
     "importance": read_importance,
     "expires": read_period,

@@ -151,7 +151,7 @@ class _Cutter:
     def _entry(self, entry: Entry) -> Iterator[Passage]:
         whole = self._passage("entry", entry.line, entry.end_line, entry.text)
         # Filing appends, so the section that a filed entry stands in says nothing about it.
-        is_filed = entry.sources and entry.path in TYPE_OF_FILE
+        is_filed = entry.was_filed and entry.path in TYPE_OF_FILE
         whole = replace(
             whole,
             context=tuple(filter(None, self.of_the_file)) if is_filed else whole.context,

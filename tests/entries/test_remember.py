@@ -55,7 +55,7 @@ def test_revise_keeps_other_fields_and_the_old_wording(memory, clock):
     revised = memory.revise(first.ref, solution="use a native runner", version=first.version)
     assert memory.show(revised.ref).text == (
         "### [S] The build hangs\n- **Problem**: The build hangs\n"
-        "- **Solution**: use a native runner\n- **Domain**: ci\n- **Source**: remember\n"
+        "- **Solution**: use a native runner\n- **Domain**: ci\n"
         "- **Date**: 2026-03-05\n- **History**:\n  - 2026-03-05: Solution: retry it"
     )
     with pytest.raises(MemorykitError, match="has changed since"):

@@ -1,5 +1,8 @@
 """`remember` and `revise`."""
 
+import shlex
+import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,6 +21,13 @@ _entry_options = together(
     click.option("--domain", help="The topic that it belongs to."),
     click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1; usually 0.5."),
     click.option("--expires", metavar="DATE", help="The last day on which it holds."),
+    click.option(
+        "--applies-to",
+        metavar="PATH",
+        multiple=True,
+        callback=lambda _context, _option, given: given or None,
+        help="A path, glob or command that it is about. Repeatable.",
+    ),
     session_option,
     click.option("--request-id", metavar="ID", help="A retry with the same id does nothing twice."),
 )
@@ -34,6 +44,7 @@ _ACTIONS = {
     "remember",
     'remember K "The gateway times out after 30 seconds"',
     'remember B "Always answer in Chinese" --scope global',
+    'remember K "We use pnpm" --replaces knowledge.md#we-use-npm --applies-to package.json',
 )
 @click.argument("type", shell_complete=complete.types)
 @click.argument("text", nargs=-1, required=True)
@@ -42,6 +53,7 @@ _ACTIONS = {
     type=click.Choice(["project", "global"]),
     help="global is for what holds in any project. Default: project.",
 )
+@click.option("--replaces", metavar="REF", help="The entry that this one makes outdated.")
 @click.option("--inferred", is_flag=True, help="Not stated: a candidate, until two tasks agree.")
 @click.option("--evidence", help="What the user did or said that shows it.")
 @click.option("--task", metavar="ID", help="The task that gave the evidence. Default: --session.")
@@ -56,7 +68,8 @@ def remember(
     """
     chose_global = run.chosen_vault is not None and run.root == folders.global_vault()
     scope = scope or ("global" if chose_global else "project")
-    run.emit(run.memory.remember(type, given_text(text), scope=scope, **options), render_receipt)
+    receipt = run.memory.remember(type, given_text(text), scope=scope, nearest=False, **options)
+    _emit_with_nearest(run, receipt)
 
 
 @command("revise", 'revise knowledge.md#gateway "The gateway times out after 60 seconds"')
@@ -72,7 +85,14 @@ def revise(run: Invocation, ref: str, text: tuple[str, ...], **options: Any) -> 
     Fields that you do not mention stay as they are.
     """
     new = given_text(text) if text else None
-    run.emit(run.memory.revise(ref, new, **options), render_receipt)
+    receipt = run.memory.revise(ref, new, nearest=False, **options)
+    _emit_with_nearest(run, receipt)
+
+
+def _emit_with_nearest(run: Invocation, receipt: "Receipt") -> None:
+    from memorykit.surfaces.nearest import with_nearest
+
+    run.emit(with_nearest(run.memory, receipt), render_receipt)
 
 
 def render_receipt(receipt: "Receipt") -> str:
@@ -83,10 +103,19 @@ def render_receipt(receipt: "Receipt") -> str:
             f"{action} {render.address(receipt.ref)}",
             receipt.text,
             render.dim(" · ".join([*facts, "done before"] if receipt.repeated else facts)),
-            *(
-                f"Reads much like {ref}; revise that if this corrects it."
-                for ref in receipt.similar
-            ),
+            receipt.replaced and f"Superseded {render.address(receipt.replaced)}",
+            *_nearest_lines(receipt),
             receipt.notice,
         ]
     )
+
+
+def _nearest_lines(receipt: "Receipt") -> Iterator[str]:
+    if not receipt.nearest:
+        return
+    yield "\nNearest entries:"
+    for near in receipt.nearest:
+        yield textwrap.indent(near.text, "  ")
+        yield render.dim("    " + " · ".join(filter(None, (near.ref, near.date))))
+    yield "If one of them no longer holds:"
+    yield f"  memorykit set-status REF superseded --replacement {shlex.quote(receipt.ref)}"

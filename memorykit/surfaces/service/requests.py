@@ -26,6 +26,10 @@ def _opening(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -
     return _memory(vaults, chosen, start).opening(**arguments)
 
 
+def _nearest(vaults: Vaults, chosen: str | None, start: str, ref: str) -> object:
+    return _memory(vaults, chosen, start).nearest(ref)
+
+
 def _tool(vaults: Vaults, chosen: str | None, start: str, tool: str, arguments: object) -> object:
     from memorykit.surfaces import tools  # and pydantic, which a listener may never need
 
@@ -58,6 +62,7 @@ REQUESTS: dict[str, Callable[..., object]] = {
     "search": _search,
     "context": _context,
     "opening": _opening,
+    "nearest": _nearest,
     "threads": _threads,
     "tool": _tool,
     "hook": _hook,

@@ -43,7 +43,8 @@ def edit(visit: Visit, form: Form) -> Done:
         raise BadInput("Importance must be a number from 0 to 1.") from None
     names = ("text", "title", "problem", "solution", "domain", "expires", "version")
     given = {name: form[name] for name in names if name in form}
-    return _with_entry(visit, visit.memory.revise(form["ref"], importance=importance, **given))
+    receipt = visit.memory.revise(form["ref"], importance=importance, nearest=False, **given)
+    return _with_entry(visit, receipt)
 
 
 def status(visit: Visit, form: Form) -> Done:
