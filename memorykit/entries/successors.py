@@ -1,0 +1,244 @@
+"""Which later entry may have replaced a given one, when nobody marked it.
+
+Similarity finds the candidates but cannot judge them, so both entries stay current until someone
+settles the pair: by superseding the old one, or by saying that both hold.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from indexer.analysis import terms
+from memorykit.entries.reviewed import REVIEWED, pair_fingerprint
+from memorykit.errors import MemorykitError
+from memorykit.search import Hit
+from memorykit.text.compare import numbers, overlap
+from memorykit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from indexer.arrays import Floats
+    from indexer.models.scale import CosineScale
+
+HOW_TO_SETTLE = (
+    "To settle such a pair for good, call `review` with ref=OLD, replacement=LATER and decision "
+    "`supersede` (it is outdated) or `keep` (both hold). "
+    "In a shell: `memorykit review OLD supersede|keep --replacement LATER`."
+)
+#: The chance from which a successor is shown. It is low because an outdated fact that passes for
+#: current does far more harm than a neighbour that is shown for nothing.
+POSSIBLE = 0.05
+#: The chance from which a pair is worth someone's time, or a mark among many memories.
+LIKELY = 0.25
+
+_MOST_SUCCESSORS = 2
+_CANDIDATES = 8
+#: The mean similarity of unrelated entries on any model's scale. In a small vault it stands in
+#: for the mean that cannot be measured, with the weight of `_PRIOR_ENTRIES` entries.
+_UNRELATED, _PRIOR_ENTRIES = -0.5, 10
+#: The neighbours, after the nearest, that tell how crowded a subject is; and the least that any
+#: of them counts for, which is also what a missing one counts for.
+_NEIGHBOURS, _SPARSE = 6, 0.3
+#: A replacement usually keeps the type, so a rival of another type counts for this much less.
+_OTHER_TYPE = 0.25
+#: The share of their words that two entries need when there are no vectors to compare.
+_SHARED_WORDS, _SHARED_WORDS_OF_A_CHANGE = 0.4, 0.15
+_COMPARED_BY_WORDS = 2000
+_CHANGE = re.compile(
+    r"\b(?:(?<!for )now|no longer|any ?more|instead|switched|moved|dropped|replace[ds]|migrated"
+    r"|upgraded|changed to|(?:down|up) from|from here on|correction)\b"
+    r"|改为|改用|改成|不再|不用.{1,20}了|现在|已经|调整|换成|迁移到|升级到|提高到|降低到|推迟|更正",
+    re.IGNORECASE,
+)
+
+
+class Signs(NamedTuple):
+    """What speaks for or against one entry having replaced another."""
+
+    #: Their similarity, beyond what each has with the vault as a whole.
+    similarity: float
+    #: How far another later entry is nearer to the old one; 0 if none is.
+    behind_a_later_one: float
+    #: How far another earlier entry is nearer to the new one; 0 if none is.
+    behind_an_earlier_one: float
+    #: Among many entries on one subject, being near says little.
+    crowding: float
+    other_type: float
+    announces_a_change: float
+    #: Pitfalls and their fixes pile up; one rarely ends another.
+    is_a_pitfall: float
+
+
+#: Of a logistic model, as `python -m benchmarks.successors --fit` prints them.
+_WEIGHTS, _BIAS = Signs(2.32, -3.4, -3.48, -6.21, -0.47, 1.6, -2.0), -0.28
+
+
+def find_successors(
+    workspace: Workspace, refs: Iterable[str], least: float = POSSIBLE
+) -> dict[str, list[Hit]]:
+    """For each of `refs` that has any: the later entries that may have replaced it.
+
+    The likeliest comes first, with that chance as its score. No model is loaded. A recall must not
+    fail for the sake of this, so an index that cannot be read gives none.
+    """
+    with suppress(MemorykitError, OSError):
+        if wanted := list(dict.fromkeys(refs)):
+            return _unsettled(workspace, _likeliest(_Finder(workspace), wanted, least))
+    return {}
+
+
+def announces_a_change(text: str) -> bool:
+    return bool(_CHANGE.search(text))
+
+
+class VectorComparison:
+    """Compares the entries of one vault by their stored vectors."""
+
+    def __init__(self, entries: Sequence[Hit], vectors: "Floats", scale: "CosineScale") -> None:
+        import numpy as np
+
+        self._entries, self._vectors, self._scale = entries, vectors, scale
+        self._types = np.array([entry.type or "" for entry in entries])
+        order = sorted(range(len(entries)), key=lambda row: _written_at(entries[row]))
+        self._ages = np.argsort(order)
+        others = max(len(entries) - 1, 1)
+        mean_cosines = (np.vecdot(vectors, vectors.sum(axis=0)) - 1) / others
+        self._means = (scale.place(mean_cosines) - _UNRELATED) * others / (others + _PRIOR_ENTRIES)
+
+    def candidates(self, old: int) -> Iterator[tuple[Hit, Signs]]:
+        """The later entries that are nearest to the one in row `old`, each with its signs."""
+        entries, from_old = self._entries, self._similarities(old)
+        nearest = (-from_old).argsort(kind="stable")[: 20 * _CANDIDATES].tolist()
+        later = [row for row in nearest if _may_replace(entries[row], entries[old])][:_CANDIDATES]
+        rivals = from_old - _OTHER_TYPE * (self._types != self._types[old])
+        for new in later:
+            from_new = self._similarities(new)
+            earlier = from_new - _OTHER_TYPE * (self._types != self._types[new])
+            best_earlier = earlier[self._ages < self._ages[new]].max(initial=rivals[new])
+            signs = Signs(
+                similarity=float(from_old[new]),
+                behind_a_later_one=float(rivals[later].max() - rivals[new]),
+                behind_an_earlier_one=float(best_earlier - rivals[new]),
+                crowding=(_crowding(from_old) + _crowding(from_new)) / 2,
+                other_type=entries[new].type != entries[old].type,
+                announces_a_change=announces_a_change(entries[new].text),
+                is_a_pitfall=entries[old].type == "S",
+            )
+            yield entries[new], signs
+
+    def _similarities(self, row: int) -> "Floats":
+        import numpy as np
+
+        placed = self._scale.place(np.vecdot(self._vectors, self._vectors[row])) - _UNRELATED
+        similarities: Floats = placed - (self._means + self._means[row]) / 2
+        similarities[row] = -math.inf
+        return similarities
+
+
+class _Finder:
+    """Compares by vectors, and by words where an entry has no vector yet."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        from memorykit.search.models import embedding_model
+        from memorykit.search.relevance import scale_of
+
+        index = workspace.index
+        embedded, vectors = index.vectors(kinds=["entry"])
+        scale = scale_of(embedding_model(workspace.config.index)) if embedded else None
+        self._comparison = VectorComparison(embedded, vectors, scale) if scale else None
+        self._rows = {entry.ref: row for row, entry in enumerate(embedded if scale else ())}
+        is_complete = self._rows and not index.status().pending
+        listed = embedded if is_complete else index.passages(kinds=["entry"], limit=None).hits
+        self.entries = {entry.ref: entry for entry in listed}
+
+    def successors(self, old: Hit) -> list[Hit]:
+        """The candidates to have replaced `old`, likeliest first, with the chance as the score."""
+        chances: list[tuple[float, Hit]] = []
+        by_words: Iterable[Hit] = self.entries.values()
+        if self._comparison and old.ref in self._rows:
+            for new, signs in self._comparison.candidates(self._rows[old.ref]):
+                chances.append((1.0 if _differ_in_a_value(old, new) else _chance(signs), new))
+            by_words = (entry for entry in by_words if entry.ref not in self._rows)
+        later = [new for new in by_words if _may_replace(new, old)][:_COMPARED_BY_WORDS]
+        chances += [(_chance_by_words(old, new), new) for new in later]
+        chances.sort(key=lambda pair: (pair[0], _written_at(pair[1])), reverse=True)
+        return [replace(new, score=round(chance, 3)) for chance, new in chances[:_MOST_SUCCESSORS]]
+
+
+def _likeliest(finder: _Finder, refs: Iterable[str], least: float) -> list[tuple[Hit, Hit]]:
+    """Pairs of an entry and a successor. One that was itself replaced brings its own successor."""
+    pairs = []
+    for old in filter(None, map(finder.entries.get, refs)):
+        found = [new for new in finder.successors(old) if new.score >= least]
+        if found and found[0].score >= LIKELY:
+            latest = [new for new in finder.successors(found[0])[:1] if new.score >= LIKELY]
+            found = [found[0], *latest, *found[1:]]
+        distinct = {new.ref: new for new in found}.values()
+        pairs += [(old, new) for new in distinct][:_MOST_SUCCESSORS]
+    return pairs
+
+
+def _unsettled(workspace: Workspace, pairs: Sequence[tuple[Hit, Hit]]) -> dict[str, list[Hit]]:
+    """Settled pairs are dropped last, so that settling one does not raise the next best."""
+    settled = REVIEWED.read(workspace.draft()) if pairs else set()
+    successors: dict[str, list[Hit]] = {}
+    for old, new in pairs:
+        if pair_fingerprint(old.text, new.text) not in settled:
+            successors.setdefault(old.ref, []).append(new)
+    return successors
+
+
+def _may_replace(new: Hit, old: Hit) -> bool:
+    """An event stays true unless it recorded a decision, and an inferred habit ends no rule."""
+    if new.ref == old.ref or new.soft > old.soft:
+        return False
+    if new.date == old.date and new.path != old.path:  # which of the two came first is not known
+        return announces_a_change(new.text) and not announces_a_change(old.text)
+    if _written_at(new) < _written_at(old):
+        return False
+    return old.type != "E" or (announces_a_change(new.text) and _is_a_decision(old.text))
+
+
+def _is_a_decision(text: str) -> bool:
+    from memorykit.text.cues import states_something_lasting
+
+    return announces_a_change(text) or states_something_lasting(text)
+
+
+def _written_at(entry: Hit) -> tuple[str, str, int]:
+    return entry.date or "", entry.path, entry.line
+
+
+def _crowding(similarities: "Floats") -> float:
+    nearest = sorted(similarities[similarities > _SPARSE].tolist(), reverse=True)
+    around = nearest[1 : 1 + _NEIGHBOURS]
+    return (math.fsum(around) + _SPARSE * (_NEIGHBOURS - len(around))) / _NEIGHBOURS
+
+
+def _chance(signs: Signs) -> float:
+    odds = _BIAS + sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def _chance_by_words(old: Hit, new: Hit) -> float:
+    if _differ_in_a_value(old, new):
+        return 1.0
+    shared = overlap(_words(old.text), _words(new.text))
+    needed = _SHARED_WORDS_OF_A_CHANGE if announces_a_change(new.text) else _SHARED_WORDS
+    return shared if shared >= needed else 0.0
+
+
+def _differ_in_a_value(old: Hit, new: Hit) -> bool:
+    """The same words with one other number: vectors cannot tell that from a sibling fact."""
+    if _words(old.text) != _words(new.text) or len(_words(old.text)) < 2:
+        return False
+    return len(set(numbers(old.text)) - set(numbers(new.text))) == 1
+
+
+@lru_cache(maxsize=2 * _COMPARED_BY_WORDS)
+def _words(text: str) -> frozenset[str]:
+    """The terms that say what an entry is about: no numbers, and no word of a change."""
+    return frozenset(terms(_CHANGE.sub(" ", text))).difference(numbers(text))
