@@ -1,10 +1,11 @@
-"""How much search finds, on LoCoMo and on a vault in two languages.
+"""How much search finds, on LoCoMo, on a vault in two languages and on developers' prompts.
 
 Weights were chosen on the first three conversations and the first 120 paragraphs. The rest is
-held out, and reported apart.
+held out, and reported apart. No weight was chosen on the prompts.
 """
 
 import argparse
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,6 +14,7 @@ from statistics import mean
 from benchmarks import common
 from benchmarks.measures import Span, file_recall, line_recall, recall_in_budget
 from memorykit import Vault
+from memorykit.home import folders
 
 HITS = 50
 _TUNING_CONVERSATIONS = 3
@@ -63,6 +65,36 @@ def on_mixed(open_finder: Callable[[Path], Finder], every: int = 1) -> Results:
     return results
 
 
+def on_prompts(open_finder: Callable[[Path], Finder], every: int = 1) -> Results:
+    """Each set's memories as the items of daily logs, asked with the prompts that want some."""
+    results: Results = defaultdict(list)
+    for file in sorted(common.data("prompts").glob("*.json")):
+        labelled = json.loads(file.read_text(encoding="utf-8"))
+        root = folders.config_file().parents[1] / f"prompts-{file.stem}"
+        places = _write_logs(root, labelled["memories"])
+        find = open_finder(root)
+        for prompt in labelled["prompts"][::every]:
+            if gold := [places[wanted] for wanted in prompt["want"]]:
+                recall = line_recall(find(prompt["prompt"]), gold, 4)
+                results[f"Prompts, {file.stem}, line@4"].append((recall, True))
+    return results
+
+
+def _write_logs(root: Path, memories: list[dict]) -> dict[str, list]:
+    """Gives the path and line of each memory, by its id."""
+    logs: dict[str, list[str]] = {}
+    places = {}
+    for memory in memories:
+        path = f"memory/{memory['date']}.md"
+        lines = logs.setdefault(path, [f"# {memory['date']}", ""])
+        lines.append(f"- [{memory['type']}] {' '.join(memory['text'].split())}")
+        places[memory["id"]] = [path, len(lines)]
+    (root / "memory").mkdir(parents=True, exist_ok=True)
+    for path, lines in logs.items():
+        (root / path).write_text("\n".join([*lines, ""]), encoding="utf-8")
+    return places
+
+
 def ours(**options: object) -> Callable[[Path], Finder]:
     def open_finder(root: Path) -> Finder:
         vault = Vault.open(root)
@@ -77,7 +109,8 @@ def _rows(setting: str, results: Results) -> Iterable[list[object]]:
         parts = (
             [value for value, held_out in values if held_out == part] for part in (False, True)
         )
-        yield [name, setting, len(values), mean(value for value, _ in values), *map(mean, parts)]
+        means = (mean(part) if part else "" for part in parts)
+        yield [name, setting, len(values), mean(value for value, _ in values), *means]
 
 
 def main() -> None:
@@ -89,6 +122,7 @@ def main() -> None:
         help="also rerank, for every Nth question (1 takes about half an hour on two cores)",
     )
     parser.add_argument("--keep", type=Path, help="keep the indexes in this folder, for reruns")
+    parser.add_argument("--model", help="an embedding model other than the default")
     arguments = parser.parse_args()
     settings = {"hybrid": ({}, 1), "words": ({"mode": "words"}, 1)}
     settings["vectors"] = ({"mode": "vectors"}, 1)
@@ -96,10 +130,12 @@ def main() -> None:
         settings["hybrid, sample"] = ({}, arguments.rerank)
         settings["reranked, sample"] = ({"rerank": True}, arguments.rerank)
     with common.scratch_home(arguments.keep):
+        if arguments.model:
+            common.configure(f"[index]\nmodel = {json.dumps(arguments.model)}\n")
         rows = [
             row
             for setting, (options, every) in settings.items()
-            for measure in (on_locomo, on_mixed)
+            for measure in (on_locomo, on_mixed, on_prompts)
             for row in _rows(setting, measure(ours(**options), every))
         ]
     common.print_table(["Measure", "Search", "Questions", "All", "Tuned on", "Held out"], rows)

@@ -17,7 +17,7 @@ class _Slot:
     loading: threading.Lock = field(default_factory=threading.Lock)
     model: Any = None
     failure: str | None = None
-    touched: float = 0.0
+    last_used: float = 0.0
 
 
 class ModelCache:
@@ -29,12 +29,12 @@ class ModelCache:
         """The model, loading it if need be. A failure is repeated for a while, not retried."""
         slot = self._slots.setdefault(key, _Slot())
         with slot.loading:
-            if slot.failure and time.monotonic() - slot.touched < _RETRY_SECONDS:
+            if slot.failure and time.monotonic() - slot.last_used < _RETRY_SECONDS:
                 raise ModelUnavailable(slot.failure)
             try:
                 model: _Model = slot.model or self._load(slot, load)
             finally:
-                slot.touched = time.monotonic()
+                slot.last_used = time.monotonic()
             return model
 
     def is_loaded(self, key: str) -> bool:
@@ -52,11 +52,11 @@ class ModelCache:
             slot.model = None
 
     def drop_idle(self, seconds: float) -> int:
-        """Let go of the models unused for that long, and say how many they were."""
+        """Drop the models unused for that long, and return how many were dropped."""
         idle = [
             slot
             for slot in list(self._slots.values())
-            if slot.model is not None and time.monotonic() - slot.touched >= seconds
+            if slot.model is not None and time.monotonic() - slot.last_used >= seconds
         ]
         for slot in idle:
             slot.model = None

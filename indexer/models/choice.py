@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -13,14 +16,21 @@ if TYPE_CHECKING:
     from indexer.models.local import Reranker
 
 _Model = TypeVar("_Model")
+_NO_RUNTIME = (
+    "onnxruntime is not installed (it has no build for some systems and Python versions); "
+    "install it, or set index.endpoint to a model server"
+)
 
 
 class Embedder(Protocol):
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> "Floats":
-        """A row of unit length for each of one or more texts."""
+    def embed(self, texts: Sequence[str], *, queries: bool = False, wait: float = 0) -> "Floats":
+        """A row of unit length for each of one or more texts; zeros for one that a server refuses.
+
+        A server's rate limit is waited out for up to `wait` seconds.
+        """
 
     def warm(self) -> None:
-        """Do now the loading that would be put off."""
+        """Load now what would otherwise be loaded on first use."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,13 @@ class ModelChoice:
 
     @property
     def failure(self) -> str | None:
-        return MODELS.failure(self._identity)
+        """Why the model cannot be used, as far as is known without loading it."""
+        return self.unsupported or MODELS.failure(self._identity)
+
+    @property
+    def unsupported(self) -> str | None:
+        """Why this installation cannot run the model at all, if it cannot."""
+        return None if self.endpoint or _has_runtime() else _NO_RUNTIME
 
     def embedder(self, progress: Progress | None = None) -> Embedder:
         def load() -> Embedder:
@@ -68,6 +84,7 @@ class ModelChoice:
     def _load_local(
         self, load: Callable[[Path, Callable[[], None]], _Model], progress: Progress | None
     ) -> _Model:
+        _import_runtime()
         was_built = self.is_downloaded
         try:
             return load(files.prepare(self.name, self.models, progress), self._discard)
@@ -83,6 +100,21 @@ class ModelChoice:
     def _discard(self) -> None:
         files.discard(self.name, self.models)
         MODELS.drop(self._identity)
+
+
+@cache
+def _has_runtime() -> bool:
+    return find_spec("onnxruntime") is not None
+
+
+def _import_runtime() -> None:
+    """Fail before a model is downloaded in vain, or a good one is taken for damaged."""
+    if not _has_runtime():
+        raise ModelUnavailable(_NO_RUNTIME)
+    try:
+        import_module("indexer.models.local")
+    except ImportError as error:  # Such as a missing Visual C++ runtime on Windows.
+        raise ModelUnavailable(f"the model runtime cannot be imported ({error})") from error
 
 
 def _embedder_in(folder: Path, on_damage: Callable[[], None]) -> Embedder:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from indexer.models import ModelUnavailable, Progress
+from indexer.models import MAX_TOKENS, ModelUnavailable, Progress, known
 
 # Part of every recipe: raise it when the same text would get another vector.
 _FORMAT = 1
@@ -31,7 +31,7 @@ class Description:
 
 
 def recipe(name: str) -> str:
-    """Differs whenever the vectors would. Loads and fetches nothing."""
+    """A text that differs whenever the model's vectors would. Loads and fetches nothing."""
     folder = _local_folder(name)
     if folder is None:
         return f"{name}@{_FORMAT}"
@@ -54,7 +54,7 @@ def describe(folder: Path) -> Description:
 
 
 def prepare(name: str, models: Path, progress: Progress | None = None) -> Path:
-    """A folder with model.onnx, tokenizer.json and a description. One process makes it."""
+    """The folder with the model's graph, tokenizer and description, built if need be."""
     target = prepared_folder(name, models)
     if is_prepared(name, models):
         return target
@@ -68,7 +68,7 @@ def prepare(name: str, models: Path, progress: Progress | None = None) -> Path:
                 shutil.rmtree(leftover, ignore_errors=True)
             draft.mkdir()
             try:
-                _fill(draft, name, _finder(name, models, progress))
+                _build(draft, name, _finder(name, models, progress))
                 draft.rename(target)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
@@ -86,17 +86,26 @@ def _local_folder(name: str) -> Path | None:
 
 
 def _finder(name: str, models: Path, progress: Progress | None) -> _Find:
-    folder = _local_folder(name)
-    if folder is None:
+    """What gives a model's files: its own folder, a copy made by hand, or the hub."""
+    folder = _local_folder(name) or models / "copied" / Path(name).name
+    if not _local_folder(name) and not any(folder.glob("[!.]*")):
         from indexer.models.hub import HubModel
 
-        return HubModel(name, models / "hub-was-silent", progress).find
+        return HubModel(name, folder, models / "hub-timed-out", progress).find
     if not folder.is_dir():
         raise ModelUnavailable(f"there is no model folder at {folder}")
+    if lacking := _lacking(folder):
+        raise ModelUnavailable(f"{folder} has no {' and no '.join(lacking)}")
     return lambda file, needed=True: folder / file if (folder / file).is_file() else None
 
 
-def _fill(draft: Path, name: str, find: _Find) -> None:
+def _lacking(folder: Path) -> list[str]:
+    has_graph = any((folder / file).is_file() for file in _OWN_GRAPHS)
+    needed = ["tokenizer.json", *([] if has_graph else ["config.json", _WEIGHTS])]
+    return [file for file in needed if not (folder / file).is_file()]
+
+
+def _build(draft: Path, name: str, find: _Find) -> None:
     tokenizer = find("tokenizer.json")
     if tokenizer is None:
         raise ModelUnavailable(f"{name} has no tokenizer.json")
@@ -104,7 +113,7 @@ def _fill(draft: Path, name: str, find: _Find) -> None:
     from indexer.models.tokenizer import write_pieces
 
     config = _read_json(find("config.json"))
-    description = _description(config, find)
+    description = _description(name, config, find)
     if graph.can_build(config) and (weights := find(_WEIGHTS)):
         first_only = description.pooling == "first"
         graph.build(weights, config, draft / "model.onnx", first_only=first_only)
@@ -123,16 +132,18 @@ def _copy_own_graph(draft: Path, name: str, find: _Find) -> None:
                 shutil.copyfile(data, draft / data.name)
             return
     raise ModelUnavailable(
-        f"{name} has neither a model.onnx nor the model.safetensors of a BERT or RoBERTa model"
+        f"{name} has neither a model.onnx nor the weights of a BERT, RoBERTa or ModernBERT model"
     )
 
 
-def _description(config: dict[str, Any], find: _Find) -> Description:
+def _description(name: str, config: dict[str, Any], find: _Find) -> Description:
     pooling = _read_json(find("1_Pooling/config.json", needed=False))
     limits = _read_json(find("sentence_bert_config.json", needed=False))
     prompts = _read_json(find("config_sentence_transformers.json", needed=False)).get("prompts", {})
     first = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-    most = min(config.get("max_position_embeddings", 512), 512)
+    if not pooling:
+        first = known.pooling_of(Path(name).name) == "first"
+    most = min(config.get("max_position_embeddings", MAX_TOKENS), MAX_TOKENS)
     return Description(
         max_tokens=min(limits.get("max_seq_length") or most, most),
         pooling="first" if first else "mean",

@@ -63,16 +63,18 @@ class _Network:
 
 
 class LocalEmbedder:
+    """An `Embedder` whose graph is in `folder`."""
+
     def __init__(self, folder: Path, on_damage: Callable[[], None]) -> None:
         self._network = _Network(folder, on_damage)
 
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> Floats:
+    def embed(self, texts: Sequence[str], *, queries: bool = False, wait: float = 0) -> Floats:
         description = self._network.description
         prefix = description.query_prefix if queries else description.passage_prefix
         return unit_rows(self._network.run([prefix + text for text in texts], self._pool))
 
     def warm(self) -> None:
-        self._network.tokenizer.whole()
+        self._network.tokenizer.full_vocabulary()
 
     def _pool(self, output: Floats) -> Floats:
         if output.ndim == 1:  # The graph has pooled already.
@@ -83,6 +85,8 @@ class LocalEmbedder:
 
 
 class Reranker:
+    """A cross-encoder whose graph is in `folder`."""
+
     def __init__(self, folder: Path, on_damage: Callable[[], None]) -> None:
         self._network = _Network(folder, on_damage)
 

@@ -1,6 +1,9 @@
 """What calls to a model's server have in common, whether it embeds or chats."""
 
+import math
+import time
 from collections.abc import Callable
+from email.utils import parsedate_to_datetime
 
 import httpx
 
@@ -8,7 +11,7 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def client_for(host: str | None, key: str) -> httpx.Client:
-    """Raises ConnectError where the environment lets no connection be made."""
+    """An HTTP client that sends the key. Raises ConnectError if the environment forbids one."""
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     try:
         # Notes meant for a server on this machine must not go out to a proxy.
@@ -19,6 +22,19 @@ def client_for(host: str | None, key: str) -> httpx.Client:
 
 
 def complaint_in(body: str, key: str, mask: Callable[[str], str]) -> str:
-    """The start of a server's refusal, on one line and without secrets."""
-    said = body.replace(key, "[key]") if key else body
-    return " ".join(mask(said[:2000]).split())[:120]
+    """The start of a server's error message, on one line and without secrets."""
+    message = body.replace(key, "[key]") if key else body
+    return " ".join(mask(message[:2000]).split())[:120]
+
+
+def retry_after(response: httpx.Response) -> float | None:
+    """The seconds to wait that a Retry-After header asks for, as a number or as a date."""
+    header = response.headers.get("Retry-After", "")
+    try:
+        seconds = float(header)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(header).timestamp() - time.time()
+        except (ValueError, OverflowError):
+            return None
+    return seconds if math.isfinite(seconds) and seconds > 0 else None

@@ -29,31 +29,37 @@ class WordScores:
     coverage: Floats
     #: How much it holds: 1 for each term that no other document has, less for common ones.
     evidence: Floats
+    #: The same with each share squared, so that many common terms do not add up to a rare one.
+    rare_evidence: Floats
 
 
 def score(engine: WordEngine, query: Mapping[str, float], layout: Layout) -> WordScores:
-    strength, carried, coverage, scratch = np.zeros((4, len(layout)), np.float32)
+    """Score every document for a query, given as its terms with their weights."""
+    strength, carried, coverage, rare, scratch = np.zeros((5, len(layout)), np.float32)
     documents = int(np.count_nonzero(layout.present))
     usual_length = max(float(layout.lengths.sum()) / max(documents, 1), 1.0)
-    possible = 0.0
+    possible, unique = 0.0, _rarity(1, documents)
     for term, weight in query.items():
         ids, counts = engine.postings(term)
         # A second store may be a moment ahead of the layout.
         known = ids < len(layout)
         ids, counts = ids[known], counts[known]
-        worth = weight * _rarity(len(ids), documents)
+        rarity = _rarity(len(ids), documents)
+        worth = weight * rarity
         damping = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * layout.lengths[ids] / usual_length
         gains = worth * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
         strength[ids] += gains
         coverage[ids] += worth
+        rare[ids] += weight * (rarity / unique) ** 2
         _carry(ids, gains.astype(np.float32), layout, carried, scratch)
         possible += worth
     possible = possible or 1.0
     return WordScores(
-        strength / possible,
-        carried / possible,
-        coverage / possible,
-        coverage / _rarity(1, documents),
+        strength=strength / possible,
+        carried=carried / possible,
+        coverage=coverage / possible,
+        evidence=coverage / unique,
+        rare_evidence=rare,
     )
 
 

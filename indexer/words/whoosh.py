@@ -3,6 +3,7 @@
 The caller sees to it that one process at a time writes.
 """
 
+import errno
 import shutil
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +21,8 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     from whoosh import analysis, fields, index
     from whoosh.codec import whoosh3  # noqa: F401
+
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EMFILE)
 
 
 class WhooshEngine:
@@ -81,4 +84,6 @@ def _damage_reported() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Its files are pickles, which fail in every possible way.
+        if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
+            raise
         raise EngineDamaged(f"Whoosh cannot read its files: {error}") from error

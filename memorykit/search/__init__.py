@@ -1,5 +1,8 @@
 """A vault's index: kept current by content, searched by words and by meaning.
 
+A note becomes a hit through `index` (the entry point), `update` and `rows` (files to rows, kept in
+`database`), `embedding` (their vectors), then `question`, `search` and `ranking`.
+
 The results are light to import. `Index` brings numpy, so it is imported on first use.
 """
 
@@ -33,7 +36,7 @@ __all__ = [
 
 
 def drop_idle_models(seconds: float) -> int:
-    """Free the models that this process has not used for so long. Says how many they were."""
+    """Free the models that this process has not used for so long. Returns how many they were."""
     from indexer.models.cache import MODELS
 
     return MODELS.drop_idle(seconds)

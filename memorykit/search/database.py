@@ -1,18 +1,41 @@
-"""The one SQLite file of a vault's index. It is a cache: if anything is wrong, it is remade."""
+"""The SQLite file of a vault's index, and its word engine.
+
+It is a cache: a damaged one is made again, and one that cannot be written is copied to memory.
+"""
 
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from memorykit.errors import Busy
+from indexer import analysis
+from indexer.words import fts5
+from indexer.words.engine import EngineDamaged, WordEngine
+from memorykit import __version__
+from memorykit.config import Config
+from memorykit.errors import Busy, MemorykitError
+from memorykit.search import rows
+
+LONG_TIMEOUT_SECONDS = 600.0
 
 _FORMAT = 2
 _FILE = "index.sqlite"
-PATIENT_SECONDS = 600.0
+_RETRY_DISK_SECONDS = 60
+# Errors that say nothing against the file's content. Any other is taken for damage.
+_DISK_ERRORS = (
+    *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN),
+    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM),
+)
+_PASSING_ERRORS = (
+    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL),
+    *(sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT),
+)
 
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -51,39 +74,135 @@ CREATE TABLE released_keys (key BLOB PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO meta VALUES ('generation', 0);
 """
 
-_NOT_DAMAGE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT)
+
+class Reopened(Exception):
+    """The index was replaced, by a new file or by a copy in memory. The operation must restart."""
+
+
+class Connection:
+    """Opens the database on demand, and lends it to one thread at a time."""
+
+    def __init__(self, folder: Path, config: Callable[[], Config]) -> None:
+        self._folder = folder
+        self._config = config
+        self._lock = threading.RLock()
+        self._database: Database | None = None
+        self._disk_error: str | None = None
+        self._disk_failed_at = 0.0
+
+    @contextmanager
+    def open(self) -> Iterator["Database"]:
+        """The database. If it fails, this raises Reopened and the next call gives a working one."""
+        with self._lock:
+            try:
+                yield self._current()
+            except (sqlite3.DatabaseError, EngineDamaged, OSError) as error:
+                if isinstance(error, OSError) and not self._is_about_the_index(error):
+                    raise
+                if _code(error) in _PASSING_ERRORS:
+                    raise MemorykitError(
+                        f"The index in {self._folder} cannot be used: {error}. Try again."
+                    ) from error
+                database = self._database
+                self.close()
+                if not _is_damage(error):
+                    self._use_memory(error)
+                elif database:
+                    database.destroy()
+                raise Reopened(str(error)) from error
+
+    def close(self) -> None:
+        with self._lock:
+            if self._database:
+                self._database.close()
+            self._database = self._disk_error = None
+
+    def _current(self) -> "Database":
+        if self._disk_error and time.monotonic() - self._disk_failed_at > _RETRY_DISK_SECONDS:
+            self._disk_error = None
+        database, config = self._database, self._config()
+        if database is None or not database.is_current(config, self._disk_error):
+            if database:
+                database.close()
+            self._database = None
+            try:
+                database = Database(self._folder, self._disk_error)
+            except (OSError, sqlite3.OperationalError) as error:
+                if _is_damage(error) or _code(error) in _PASSING_ERRORS:
+                    raise
+                database = Database(self._folder, self._use_memory(error))
+            self._database = database
+            database.prepare(config)
+        return database
+
+    def _is_about_the_index(self, error: OSError) -> bool:
+        """A failed write names no file. A failure to read the vault names one outside the index."""
+        return error.filename is None or str(error.filename).startswith(str(self._folder))
+
+    def _use_memory(self, error: Exception) -> str:
+        """A full disk or a sandbox may forbid writing, and searching must work all the same."""
+        reason = getattr(error, "strerror", None) or error
+        self._disk_error = f"the index in {self._folder} cannot be written ({reason})"
+        self._disk_failed_at = time.monotonic()
+        return self._disk_error
 
 
 class Database:
-    """One connection. Its owner lets one thread at a time use it."""
+    """One SQLite connection, to the file or, given a `disk_error`, to a copy of it in memory."""
 
-    def __init__(self, folder: Path) -> None:
+    words: WordEngine
+
+    def __init__(self, folder: Path, disk_error: str | None) -> None:
         self.folder = folder
-        self._file = folder / _FILE
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.connection = self._open()
-            self.in_memory = False
-        except OSError:
-            # A sandbox may forbid writing to the cache, and searching must work all the same.
-            self.connection = _connect(":memory:")
-            self.connection.executescript(_SCHEMA)
-            self.in_memory = True
-        self._identity = self._file_identity()
+        self.file = folder / _FILE
+        self.disk_error = disk_error
+        #: How far the store's list of its own writes has been followed. None until a full scan.
+        self.write_mark: str | None = None
+        self.connection = self._copy_to_memory() if disk_error else self._open_file()
+        self._inode = self._file_inode()
+        self._recipe: str | None = None
+
+    def prepare(self, config: Config) -> None:
+        """Open the word engine, and empty an index that other code or settings have made."""
+        recipe, is_whoosh = self._recipe_for(config), self.engine_name(config) == "whoosh"
+        if is_whoosh:
+            from indexer.words.whoosh import WhooshEngine
+
+            self.words = WhooshEngine(self.folder / "whoosh")
+        else:
+            self.words = fts5.Fts5Engine(self.connection)
+        self._token_file = self.folder / "whoosh" / "token" if is_whoosh else None
+        if self.get("recipe") != recipe:
+            with self.writing():
+                if self.get("recipe") != recipe:
+                    self._drop_other_engine(is_whoosh)
+                    self.clear()
+                    self.set("recipe", recipe)
+        self._recipe = recipe
+
+    def is_current(self, config: Config, disk_error: str | None) -> bool:
+        """Whether it can stay open: no setting, and no other process, has outdated it."""
+        return (
+            self.disk_error == disk_error
+            and not self._was_replaced()
+            and self._recipe == self._recipe_for(config) == self.get("recipe")
+        )
+
+    def engine_name(self, config: Config) -> str:
+        wants_fts5 = config.index.engine == "fts5" or self.disk_error
+        return "fts5" if wants_fts5 and _has_fts5() else "whoosh"
 
     def close(self) -> None:
+        if self._recipe:
+            self.words.close()
         with suppress(sqlite3.Error):
             self.connection.close()
 
-    def was_replaced(self) -> bool:
-        return not self.in_memory and self._file_identity() != self._identity
-
     def destroy(self) -> None:
-        """Close and delete it, unless another process has already put a new one in its place."""
-        self.close()
-        if not self.in_memory and self.folder.is_dir():
-            with self._remaking():
-                if not self.was_replaced():
+        """Delete the closed file, unless another process has already put a new one in its place."""
+        if not self.disk_error and self.folder.is_dir():
+            with self._lock_folder():
+                if not self._was_replaced():
                     self._delete_files()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -115,9 +234,9 @@ class Database:
             self.connection.rollback()
 
     @contextmanager
-    def writing(self, patience: float = PATIENT_SECONDS) -> Iterator[int]:
+    def writing(self, timeout: float = LONG_TIMEOUT_SECONDS) -> Iterator[int]:
         """A transaction, and the generation to put on the passages that it changes."""
-        self.run(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+        self.run(f"PRAGMA busy_timeout = {int(timeout * 1000)}")
         try:
             self.run("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
@@ -130,7 +249,7 @@ class Database:
             yield generation
 
     def start_epoch(self) -> None:
-        """Tell every process that what it holds in memory is void, and not just behind."""
+        """Make every process discard what it holds in memory of this index."""
         self.set("epoch", os.urandom(8))
 
     def compact(self) -> None:
@@ -140,33 +259,90 @@ class Database:
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise Busy("Another process is reading the index. Try again shortly.")
 
-    def bytes(self) -> int:
+    def size_on_disk(self) -> int:
         total = 0
         for file in self.folder.rglob("*"):
             with suppress(OSError):
                 total += file.stat().st_size
         return total
 
-    def _open(self) -> sqlite3.Connection:
+    def count_passages(self) -> int:
+        return int(self.value("SELECT count(*) FROM passages"))
+
+    def clear(self) -> None:
+        """Forget every file. Vectors stay until it is known which are still wanted."""
+        self.run("INSERT OR IGNORE INTO released_keys SELECT key FROM vectors")
+        for table in ("files", "passages", "vacancies", "links"):
+            self.run(f"DELETE FROM {table}")
+        self.rebuild_words()
+        self.start_epoch()
+
+    def words_in_step(self) -> bool:
+        """FTS5 shares the passages' transaction. Whoosh cannot, so both sides keep a token."""
+        if self._token_file is None:
+            return True
+        try:
+            return bool(self._token_file.read_bytes() == self.get("words_token"))
+        except FileNotFoundError:
+            return False
+
+    def change_words(self, remove: Sequence[int], add: Mapping[int, Sequence[str]]) -> None:
+        """Change the postings, inside the transaction that has so changed the passages."""
+        if not self.words_in_step():
+            self.rebuild_words()
+        elif remove or add:
+            if self._token_file:
+                self._token_file.unlink()
+            self.words.change(remove, add)
+            self._renew_token()
+
+    def rebuild_words(self) -> None:
+        """Make the postings anew, inside a transaction. None of a removed passage outlives this."""
+        self.words.clear()
+        texts = self.rows("SELECT id, searched FROM passages")
+        self.words.change([], {passage: rows.terms_of(searched) for passage, searched in texts})
+        self._renew_token()
+
+    def _renew_token(self) -> None:
+        if self._token_file:
+            token = os.urandom(8)
+            self._token_file.write_bytes(token)
+            self.set("words_token", token)
+
+    def _drop_other_engine(self, is_whoosh: bool) -> None:
+        """The engine that is no longer used would keep the words of forgotten text."""
+        if not self.disk_error:
+            shutil.rmtree(self.folder / "whoosh", ignore_errors=True)
+        if is_whoosh:
+            self.run("DROP TABLE IF EXISTS word_instances")
+            self.run("DROP TABLE IF EXISTS words")
+
+    def _recipe_for(self, config: Config) -> str:
+        engine, log_folders = self.engine_name(config), config.files.log_folders
+        return repr((__version__, rows.RECIPE, analysis.RECIPE, engine, log_folders))
+
+    def _open_file(self) -> sqlite3.Connection:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.folder / "writable").touch()  # os.access does not know of sandboxes
-        if connection := self._open_if_sound():
+        if connection := self._open_if_sound("mode=rw"):
             return connection
-        with self._remaking():
-            if connection := self._open_if_sound():
+        with self._lock_folder():
+            if connection := self._open_if_sound("mode=rw"):
                 return connection
             self._delete_files()
-            draft = _connect(str(self._file) + "-draft")
-            draft.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_FORMAT}; COMMIT;")
-            draft.execute("PRAGMA journal_mode = WAL")
-            draft.close()
-            os.replace(f"{self._file}-draft", self._file)
-            return _connect(str(self._file))
+            with closing(_connect(f"{self.file}-draft")) as draft:
+                draft.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_FORMAT}; COMMIT;")
+                draft.execute("PRAGMA journal_mode = WAL")
+            os.replace(f"{self.file}-draft", self.file)
+            return _connect(str(self.file))
 
-    def _open_if_sound(self) -> sqlite3.Connection | None:
+    def _open_if_sound(self, mode: str) -> sqlite3.Connection | None:
+        if not self.file.exists():
+            return None
         try:
-            connection = _connect(f"{self._file.absolute().as_uri()}?mode=rw")
+            connection = _connect(f"{self.file.absolute().as_uri()}?{mode}")
         except sqlite3.DatabaseError as error:
-            if is_damage(error):
+            if _is_damage(error):
                 return None
             raise
         if connection.execute("PRAGMA user_version").fetchone()[0] == _FORMAT:
@@ -174,8 +350,25 @@ class Database:
         connection.close()
         return None
 
+    def _copy_to_memory(self) -> sqlite3.Connection:
+        """A database in memory, with the file's rows and vectors if they can be read."""
+        memory = _connect(":memory:")
+        with suppress(OSError, sqlite3.DatabaseError):
+            log = Path(f"{self.file}-wal")
+            # Reading the log needs a shared-memory file, for which there may be no room.
+            mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
+            if stored := self._open_if_sound(mode):
+                with closing(stored):
+                    stored.backup(memory)
+                if memory.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                    memory.execute("UPDATE meta SET value = randomblob(8) WHERE name = 'epoch'")
+                    return memory
+        memory = _connect(":memory:")
+        memory.executescript(_SCHEMA)
+        return memory
+
     @contextmanager
-    def _remaking(self) -> Iterator[None]:
+    def _lock_folder(self) -> Iterator[None]:
         from filelock import FileLock
 
         with FileLock(self.folder / "lock"):
@@ -186,18 +379,24 @@ class Database:
             file.unlink(missing_ok=True)
         shutil.rmtree(self.folder / "whoosh", ignore_errors=True)
 
-    def _file_identity(self) -> int | None:
+    def _was_replaced(self) -> bool:
+        return not self.disk_error and self._file_inode() != self._inode
+
+    def _file_inode(self) -> int | None:
         try:
-            return self._file.stat().st_ino
+            return self.file.stat().st_ino
         except OSError:
             return None
 
 
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return _code(error) not in (*_NOT_DAMAGE, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_has_fts5 = cache(fts5.available)
 
 
-def _code(error: sqlite3.Error) -> int:
+def _is_damage(error: Exception) -> bool:
+    return not isinstance(error, OSError) and _code(error) not in (*_DISK_ERRORS, *_PASSING_ERRORS)
+
+
+def _code(error: Exception) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 

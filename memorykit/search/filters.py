@@ -1,5 +1,6 @@
 """Which passages a search or a listing is limited to."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ class FilterOptions(TypedDict, total=False):
     domain: str | None
     #: A file, the start of a path, or a glob pattern.
     path: str | None
+    #: Only the passages with these refs.
+    refs: Iterable[str] | None
     since: date | str | None
     until: date | str | None
     history: bool
@@ -69,6 +72,8 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
         conditions.append(("domain = ? COLLATE NOCASE", [valid_text(domain)]))
     if path := _inside_the_vault(str(options.get("path") or "")):
         conditions.append(("(instr(path, ?) = 1 OR path GLOB ?)", [path, path]))
+    if (refs := options.get("refs")) is not None:
+        conditions.append(("ref IN (SELECT value FROM json_each(?))", [json.dumps([*refs])]))
     since, until = options.get("since"), options.get("until")
     if since or until:
         first = _days(since, today)[0] if since else date.min

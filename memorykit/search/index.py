@@ -1,48 +1,72 @@
-"""A vault's index. Every reading first brings it up to date, and mends it if it must."""
+"""A vault's index. Every read first brings it up to date, and rebuilds it if it is damaged."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar, Unpack
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, Unpack
 
 from indexer.arrays import Floats
-from indexer.models import ModelUnavailable, Progress
+from indexer.models import ModelUnavailable, Progress, RateLimited
 from indexer.models.choice import ModelChoice
-from memorykit.errors import Busy, MemorykitError
+from indexer.models.scale import CosineScale
+from memorykit.errors import BadInput, Busy, MemorykitError
 from memorykit.home import folders
-from memorykit.search import embedding, updating
-from memorykit.search.connection import Connection, Opened, mending
-from memorykit.search.database import PATIENT_SECONDS
+from memorykit.search import embedding, relevance
+from memorykit.search.database import LONG_TIMEOUT_SECONDS, Connection, Database, Reopened
 from memorykit.search.filters import NOTHING, FilterOptions, Filters, read_filters, valid_text
-from memorykit.search.listing import Reader, with_fragments
-from memorykit.search.models import embedding_model
-from memorykit.search.refreshing import update_words
+from memorykit.search.listing import HitReader, with_fragments
+from memorykit.search.models import GRANITE, VECTORS_OFF, embedding_model
+from memorykit.search.question import MODES, read_question
 from memorykit.search.results import Hit, IndexReport, IndexStatus, Listing, SearchResult
-from memorykit.search.searching import VECTORS_OFF, Search
-from memorykit.search.words import engine_name
+from memorykit.search.search import Request, Search
+from memorykit.search.snapshot import Snapshot
+from memorykit.search.update import Update, update_words
 
 if TYPE_CHECKING:
     from memorykit.workspace.workspace import Workspace
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
-_READER_PATIENCE_SECONDS = 10.0
-_HURRIED_PATIENCE_SECONDS = 0.2
+_READ_TIMEOUT_SECONDS = 10.0
+_NO_WAIT_TIMEOUT_SECONDS = 0.2
+_RERANKED = 20
+_MOST_HITS = 100_000
+
+
+def _retry_once(method: Callable[P, T]) -> Callable[P, T]:
+    """Run a method again if the database failed under it, and has been replaced."""
+
+    @wraps(method)
+    def run(*args: P.args, **kwargs: P.kwargs) -> T:
+        with suppress(Reopened):
+            return method(*args, **kwargs)
+        try:
+            return method(*args, **kwargs)
+        except Reopened as error:
+            raise MemorykitError(
+                f"The index cannot be built ({error}). Check the disk that holds the cache."
+            ) from error
+
+    return run
 
 
 class Index:
     """Safe to share between threads, and to open from several processes."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace = workspace
-        self._connection = Connection(folders.index_dir(workspace.root), lambda: workspace.config)
+    def __init__(self, vault: "Workspace") -> None:
+        self._vault = vault
+        self._connection = Connection(folders.index_dir(vault.root), lambda: vault.config)
         self._backlog = embedding.Backlog(self._connection)
-        self._update_words = partial(update_words, workspace, self._connection)
-        #: Set by whoever reports every outside change to `update`. Readings then skip the scan.
+        self._snapshot = Snapshot()
+        self._entry_vectors: tuple[Hashable, tuple[list[Hit], Floats]] | None = None
+        #: Set by whoever reports every outside change to `update`. Reads then skip the scan.
         self.watched = False
         #: Unset for mere browsing: a model is then used if it is loaded, and never loaded for it.
         self.loads_models = True
 
+    @_retry_once
     def update(
         self,
         *,
@@ -52,36 +76,45 @@ class Index:
         progress: Progress | None = None,
     ) -> IndexReport:
         """Index what has changed, or just the given files and folders: words, then vectors."""
+        if rebuild:
+            with self._connection.open() as db, db.writing():
+                embedding.discard_vectors(db)
+                db.clear()
         named = None if paths is None or rebuild else list(paths)
+        update = self._update_words(named, LONG_TIMEOUT_SECONDS, progress)
+        embedded_before = self._backlog.done
+        failure = self._embed_everything(progress) if embed else None
+        with self._connection.open() as db:
+            status = self._status(db)
+            refused = embedding.refused_passages(db) if embed else []
+        return IndexReport(
+            files=status.files,
+            passages=status.passages,
+            added=update.added,
+            updated=update.changed,
+            removed=update.removed,
+            embedded=self._backlog.done - embedded_before,
+            pending=status.pending,
+            skipped=update.skipped + refused,
+            left_out=update.left_out,
+            problems=update.problems,
+            degraded=db.disk_error or failure or status.degraded,
+        )
 
-        def run() -> IndexReport:
-            if rebuild:
-                self._connection.use(_clear)
-            work = self._update_words(named, PATIENT_SECONDS, progress)
-            before = self._backlog.done
-            failure = self._embed(None, progress) if embed else None
-            status = self._connection.use(self._status)
-            return IndexReport(
-                *(status.files, status.passages, work.added, work.changed, work.removed),
-                *(self._backlog.done - before, status.pending),
-                *(work.skipped, work.left_out, work.problems),
-                degraded=failure or status.degraded,
-            )
-
-        return mending(run)
-
+    @_retry_once
     def embed_backlog(self, seconds: float | None = None) -> int:
-        """Embed for about so long. Says how many passages still wait: 0 if there is no model."""
+        """Embed for about so long. Returns how many passages still wait: 0 if there is no model."""
+        if not (self._vault.config.index.vectors and (self.loads_models or self.model_ready())):
+            return 0
+        try:
+            self._backlog.embed(self._model, seconds, None)
+        except RateLimited:
+            time.sleep(min(seconds or 0, 1))  # a caller that asks again at once must not spin
+        except ModelUnavailable:
+            return 0
+        return self._backlog.size(self._model)
 
-        def run() -> int:
-            if not (self.loads_models or self.model_ready()) or self._embed(seconds, None):
-                return 0
-            return self._connection.use(
-                lambda opened: embedding.pending(opened.database, self._model)
-            )
-
-        return mending(run)
-
+    @_retry_once
     def search(
         self,
         query: str,
@@ -96,66 +129,121 @@ class Index:
         progress: Progress | None = None,
         **filters: Unpack[FilterOptions],
     ) -> SearchResult:
-        """With `wait=False` a model is used only if it is loaded, and no backlog is embedded."""
-        wait = wait and self.loads_models
-        search = Search(
-            self._workspace, self._connection, self._backlog, wait, progress, self.watched
+        """The best hits. With `wait=False` no model is loaded, and no backlog is embedded."""
+        config, today = self._vault.config, self._vault.today()
+        if mode not in MODES:
+            raise BadInput(f"There is no search mode {mode!r}. Use one of {', '.join(MODES)}.")
+        if limit is not None and limit < 1:
+            raise BadInput(f"A limit of {limit} leaves nothing to show. Give 1 or more.")
+        request = Request(
+            question=read_question(query, today),
+            mode=mode,
+            limit=min(limit or config.search.top_k, _MOST_HITS),
+            filters=self._filters(filters),
+            reranked=(candidates or _RERANKED) if rerank else 0,
+            min_score=config.search.min_score if min_score is None else min_score,
+            min_relevance=min_relevance,
+            wait=wait and self.loads_models,
         )
-        request = search.read(query, mode, limit, self._filters(filters))
+        search = Search(
+            connection=self._connection,
+            snapshot=self._snapshot,
+            backlog=self._backlog,
+            config=config,
+            usage=self._vault.usage,
+            today=today,
+            progress=progress,
+            watched=self.watched,
+        )
+        if not self._refresh(request.wait, progress):
+            search.degraded.append("another process is still indexing")
+        return search.run(request)
 
-        def run() -> SearchResult:
-            if not self._refresh(wait, progress):
-                search.shortfalls.append("another process is still indexing")
-            return search.answer(request, rerank, candidates, min_score, min_relevance)
-
-        return mending(run)
-
+    @_retry_once
     def passages(
         self, *, offset: int = 0, limit: int | None = 50, **filters: Unpack[FilterOptions]
     ) -> Listing:
-        """Newest first."""
-        return self._read(lambda reader: reader.page(self._filters(filters), offset, limit))
+        """A page of passages, newest first."""
+        with self._reader() as reader:
+            return reader.page(self._filters(filters), offset, limit)
 
+    @_retry_once
     def containing(
         self, fragments: Sequence[str], offset: int, limit: int, **filters: Unpack[FilterOptions]
     ) -> Listing:
         """The memories that hold every fragment, newest first."""
-        chosen = with_fragments(self._filters(filters), fragments)
-        return self._read(lambda reader: reader.page(chosen, offset, limit))
+        with self._reader() as reader:
+            return reader.page(with_fragments(self._filters(filters), fragments), offset, limit)
 
+    @_retry_once
     def counts(self, by: str, **filters: Unpack[FilterOptions]) -> dict[str, int]:
-        """By type, kind, status, domain, date or path. Passages that have none count under ""."""
-        return self._read(lambda reader: reader.counts(by, self._filters(filters)))
+        """Passages counted by type, kind, status, domain, date or path; under "" if without."""
+        with self._reader() as reader:
+            return reader.counts(by, self._filters(filters))
 
+    @_retry_once
     def backlinks(self, ref: str) -> list[Hit]:
-        return self._read(lambda reader: reader.backlinks(ref))
+        with self._reader() as reader:
+            return reader.backlinks(ref)
 
+    @_retry_once
     def links(self, ref: str) -> list[Hit]:
-        return self._read(lambda reader: reader.links(ref))
+        with self._reader() as reader:
+            return reader.links(ref)
 
+    @_retry_once
+    def generation(self, *, wait: bool = True) -> Hashable:
+        """A value that changes whenever a passage or the day does, for keying a cache."""
+        self._refresh(wait)
+        with self._connection.open() as db, db.reading():
+            return self._generation(db)
+
+    @_retry_once
     def vectors(self, **filters: Unpack[FilterOptions]) -> tuple[list[Hit], Floats]:
         """The passages that have a vector of the configured model, and a row for each."""
+        with self._reader() as reader:
+            return self._vectors(reader, filters)
 
-        def read(reader: Reader) -> tuple[list[Hit], Floats]:
-            same_model = reader.database.get("model") == self._model.recipe
-            usable = same_model and self._workspace.config.index.vectors
-            return reader.with_vectors(self._filters(filters) if usable else NOTHING)
+    @_retry_once
+    def entry_vectors(self) -> tuple[list[Hit], Floats]:
+        """`vectors` of the current entries as last indexed. It is cached, so do not change it."""
+        with self._connection.open() as db, db.reading():
+            key = (self._generation(db), self._vault.config.index)
+            if self._entry_vectors is None or self._entry_vectors[0] != key:
+                reader = HitReader(db, self._vault.today())
+                self._entry_vectors = key, self._vectors(reader, {"kinds": "entry"})
+            return self._entry_vectors[1]
 
-        return self._read(read)
+    def query_vector(self, query: str) -> Floats | None:
+        """The vector that `search` uses for the query, or None if the model is not loaded."""
+        with suppress(ModelUnavailable):
+            if self.model_ready():
+                text = read_question(query, self._vault.today()).text
+                return embedding.query_vector(self._model, text)
+        return None
+
+    def cosine_scale(self) -> CosineScale | None:
+        """What a cosine means for the configured model, or None if only loading it would tell."""
+        with suppress(ModelUnavailable):
+            if self.model_ready() or self._model.name == GRANITE:
+                return relevance.scale_of(self._model)
+        return None
 
     def embed(self, texts: Sequence[str]) -> Floats:
+        """A vector for each text. Raises MemorykitError, with the reason, if there is no model."""
         try:
-            if not self._workspace.config.index.vectors:
+            if not self._vault.config.index.vectors:
                 raise ModelUnavailable(VECTORS_OFF)
             if not (self.loads_models or self.model_ready()):
                 raise MemorykitError("The model is not loaded.")
-            embedded = self._model.embedder().embed([valid_text(text) for text in texts] or [" "])
+            valid = [valid_text(text) for text in texts] or [" "]
+            embedded = self._model.embedder().embed(valid, wait=_READ_TIMEOUT_SECONDS)
         except ModelUnavailable as error:
             raise MemorykitError(f"Texts cannot be compared by meaning: {error}.") from error
         return embedded[: len(texts)]
 
     def model_ready(self) -> bool:
-        return self._workspace.config.index.vectors and self._model.is_loaded
+        return self._vault.config.index.vectors and self._model.is_loaded
 
     def warm(self) -> None:
         """Load what a search needs, so that the first one is as quick as the rest."""
@@ -164,81 +252,87 @@ class Index:
             with suppress(ModelUnavailable):  # the next search loads it anew, or says why not
                 self._model.embedder().warm()
 
+    @_retry_once
     def status(self) -> IndexStatus:
         """The index as it stands, without a look at the files or the model."""
-        return mending(lambda: self._connection.use(self._status))
+        with self._connection.open() as db:
+            return self._status(db)
 
+    @_retry_once
     def scrub(self) -> None:
         """Leave no trace, in any file of the index, of text that is no longer in the vault."""
-
-        def purge(opened: Opened) -> None:
-            with opened.database.writing():
-                opened.words.rebuild()
-            opened.database.compact()
-
-        def run() -> None:
-            self._update_words(None, PATIENT_SECONDS)
-            self._connection.use(purge)
-
-        mending(run)
+        self._update_words(None, LONG_TIMEOUT_SECONDS)
+        with self._connection.open() as db:
+            if db.disk_error and db.file.exists():
+                raise MemorykitError(
+                    f"Removed text may still be in the search index, since {db.disk_error}. "
+                    "Delete that folder: the index is made again from the notes."
+                )
+            with db.writing():
+                db.rebuild_words()
+            db.compact()
 
     def close(self) -> None:
         self._connection.close()
+        self._snapshot, self._entry_vectors = Snapshot(), None
 
     @property
     def _model(self) -> ModelChoice:
-        return embedding_model(self._workspace.config.index)
+        return embedding_model(self._vault.config.index)
 
     def _filters(self, options: FilterOptions) -> Filters:
-        return read_filters(options, self._workspace.today())
+        return read_filters(options, self._vault.today())
 
-    def _read(self, action: Callable[[Reader], T]) -> T:
-        def read(opened: Opened) -> T:
-            with opened.database.reading():
-                return action(Reader(opened.database, self._workspace.today()))
+    @contextmanager
+    def _reader(self) -> Iterator[HitReader]:
+        self._refresh(wait=True)
+        with self._connection.open() as db, db.reading():
+            yield HitReader(db, self._vault.today())
 
-        def run() -> T:
-            self._refresh(wait=True, progress=None)
-            return self._connection.use(read)
-
-        return mending(run)
-
-    def _refresh(self, wait: bool, progress: Progress | None) -> bool:
-        """False if the index is left behind the files, because another process is writing it."""
-        patience = _READER_PATIENCE_SECONDS if wait else _HURRIED_PATIENCE_SECONDS
+    def _refresh(self, wait: bool, progress: Progress | None = None) -> bool:
+        """Catch up with the files. False if another process is writing the index for too long."""
+        timeout = _READ_TIMEOUT_SECONDS if wait else _NO_WAIT_TIMEOUT_SECONDS
         try:
-            self._update_words([] if self.watched else None, patience, progress)
+            self._update_words([] if self.watched else None, timeout, progress)
         except Busy:
             return False
         return True
 
-    def _embed(self, seconds: float | None, progress: Progress | None) -> str | None:
-        """Why there can be no vectors, if so."""
-        if not self._workspace.config.index.vectors:
+    def _update_words(
+        self, paths: list[str] | None, timeout: float, progress: Progress | None = None
+    ) -> Update:
+        store, log_folders = self._vault.store, self._vault.config.files.log_folders
+        return update_words(self._connection, store, log_folders, paths, timeout, progress)
+
+    def _embed_everything(self, progress: Progress | None) -> str | None:
+        """Embed the whole backlog. Returns why that failed, if it did."""
+        if not self._vault.config.index.vectors:
             return VECTORS_OFF
+        with self._connection.open() as db:
+            embedding.retry_refused(db)
         try:
-            self._backlog.work(self._model, seconds, progress)
+            self._backlog.embed(self._model, None, progress)
         except ModelUnavailable as error:
             return str(error)
         return None
 
-    def _status(self, opened: Opened) -> IndexStatus:
-        config, model, database = self._workspace.config.index, self._model, opened.database
-        passages = embedding.passage_count(database)
-        pending = embedding.pending(database, model)
+    def _vectors(self, reader: HitReader, filters: FilterOptions) -> tuple[list[Hit], Floats]:
+        usable = self._vault.config.index.vectors and reader.db.get("model") == self._model.recipe
+        return reader.with_vectors(self._filters(filters) if usable else NOTHING)
+
+    def _generation(self, db: Database) -> Hashable:
+        return db.get("epoch"), db.get("generation"), self._vault.today()
+
+    def _status(self, db: Database) -> IndexStatus:
+        config, model = self._vault.config, self._model
+        passages, pending = db.count_passages(), embedding.count_unembedded(db, model)
         return IndexStatus(
-            files=database.value("SELECT count(*) FROM files"),
+            files=db.value("SELECT count(*) FROM files"),
             passages=passages,
             vectors=passages - pending,
-            pending=pending if config.vectors else 0,
-            model=model.name if config.vectors else None,
-            engine=engine_name(config.engine),
-            bytes=database.bytes(),
-            degraded=model.failure if config.vectors else VECTORS_OFF,
+            pending=pending if config.index.vectors else 0,
+            model=model.name if config.index.vectors else None,
+            engine=db.engine_name(config),
+            bytes=db.size_on_disk(),
+            degraded=model.failure if config.index.vectors else VECTORS_OFF,
         )
-
-
-def _clear(opened: Opened) -> None:
-    with opened.database.writing():
-        embedding.discard_vectors(opened.database)
-        updating.clear(opened.database, opened.words)

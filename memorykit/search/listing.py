@@ -32,8 +32,10 @@ Ranks = Mapping[int, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Reader:
-    database: Database
+class HitReader:
+    """Turns rows of the index into hits."""
+
+    db: Database
     today: date
 
     def ranked(self, ranks: Ranks) -> list[Hit]:
@@ -44,7 +46,7 @@ class Reader:
         if offset < 0 or (limit or 0) < 0:
             raise BadInput("An offset or a limit cannot be negative.")
         where = f"NOT piece AND {filters.sql}"
-        total = self.database.value(f"SELECT count(*) FROM {JOINED} WHERE {where}", *filters.values)
+        total = self.db.value(f"SELECT count(*) FROM {JOINED} WHERE {where}", *filters.values)
         paged = f"{where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
         hits = self._hits(paged, *filters.values, -1 if limit is None else limit, offset)
         return Listing(list(hits.values()), total)
@@ -54,7 +56,7 @@ class Reader:
         columns |= {"status": status_on(self.today), "date": _DATE}
         if by not in columns:
             raise BadInput(f"Passages cannot be counted by {by!r}. Use {', '.join(columns)}.")
-        counted = self.database.rows(
+        counted = self.db.rows(
             f"SELECT coalesce({columns[by]}, ''), count(*) FROM {JOINED}"
             f" WHERE NOT piece AND {filters.sql} GROUP BY 1 ORDER BY 1",
             *filters.values,
@@ -82,7 +84,7 @@ class Reader:
     def with_vectors(self, filters: Filters) -> tuple[list[Hit], Floats]:
         where = f"NOT piece AND embedded AND {filters.sql} {_NEWEST_FIRST}"
         hits = self._hits(where, *filters.values)
-        packed = self.database.rows(
+        packed = self.db.rows(
             f"SELECT passages.id, vector FROM {JOINED} JOIN vectors USING (key) WHERE {where}",
             *filters.values,
         )
@@ -92,15 +94,15 @@ class Reader:
         """A file's id and, unless `ref` is the whole file, the ids of its passages as SQL."""
         ref = valid_text(ref)
         file_at = "SELECT id FROM files WHERE path = ?"
-        if file := self.database.value(file_at, ref):
+        if file := self.db.value(file_at, ref):
             return file, None
         paths = (ref.rpartition(separator)[0] for separator in "#:")
-        file = next(filter(None, (self.database.value(file_at, path) for path in paths)), None)
+        file = next(filter(None, (self.db.value(file_at, path) for path in paths)), None)
         ids = "SELECT group_concat(id) FROM passages WHERE file = ? AND ref = ?"
-        return file, self.database.value(ids, file, ref) or ""
+        return file, self.db.value(ids, file, ref) or ""
 
     def _hits(self, where: str, *values: object, ranks: Ranks | None = None) -> dict[int, Hit]:
-        rows = self.database.rows(
+        rows = self.db.rows(
             f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE}, text, kind,"
             f" {status_on(self.today)}, domain, sources, version, importance, soft, context,"
             f" history FROM {JOINED} WHERE {where}",

@@ -40,6 +40,8 @@ class Hit:
     context: tuple[str, ...] = ()
     #: Replaced, retired or expired: found only when history is asked for.
     history: bool = False
+    #: How well it matches, before any weight of the config. Recall decides by these when to speak.
+    measures: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> "Hit":

@@ -3,20 +3,31 @@
 import hashlib
 import json
 import posixpath
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from indexer import languages
+from indexer import analysis, languages
+from memorykit.notes import checkpoints, threads
+from memorykit.notes.entries import Entry
+from memorykit.notes.forms import Vocabulary
+from memorykit.notes.headings import Heading
+from memorykit.notes.layout import CHECKPOINTS
 from memorykit.notes.links import fold_path
 from memorykit.notes.note import Note
 from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPE_OF_FILE
-from memorykit.search.bookkeeping import without_bookkeeping
 
 #: Raise it when the same note would give other rows.
-RECIPE = 2
+RECIPE = 3
+
+# Fields of threads and checkpoints that say nothing of the task.
+_STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
+_LINK_FIELDS = ("parent", "depends_on", "related")
 
 
 class Columns(NamedTuple):
@@ -77,10 +88,16 @@ def outline_of(note: Note) -> str:
     return json.dumps(note.headings, ensure_ascii=False)
 
 
+def terms_of(searched: str) -> list[str]:
+    """A passage's terms, with stop words, so that a query of nothing else ("to do") finds it."""
+    return analysis.terms(searched, keep_stop_words=True)
+
+
 def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
+    """A row for each passage of the note, apart from the entries that `is_known` picks."""
     entries = {entry.line: entry for entry in note.entries}
     heading_lines = {heading.line for heading in note.headings}
-    cut = without_bookkeeping(note, passages(note, is_known))
+    cut = _without_bookkeeping(note, passages(note, is_known))
     before: Passage | None = None
     for passage, after in zip(cut, [*cut[1:], None], strict=False):
         is_entry = passage.kind == "entry" and not passage.history
@@ -97,6 +114,78 @@ def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
         links = () if piece else _links(passage)
         yield Row(digest(columns.searched.encode()), columns, links, continues)
         before = passage
+
+
+def cached_rows_of(note: Note, index: Path) -> list[Row]:
+    """The same as `rows_of`, reusing the rows of a category file's entries that have only moved.
+
+    Such a file has thousands of entries, of which a save changes a few.
+    """
+    if note.path not in TYPE_OF_FILE:
+        return list(rows_of(note))
+    cached = _entry_rows(index, note.path)
+    file = (note.title, note.type, note.date, note.front.tags, note.front.text("domain"))
+    entries: dict[Hashable, Entry] = {}
+    rows: list[Row] = []
+
+    def reuse(entry: Entry, above: Sequence[Heading]) -> bool:
+        span = slice(entry.line - 1, entry.end_line)
+        titles = [heading.title for heading in above]
+        key = (file, entry.ref, *map("\n".join, (titles, note.lines[span], note.written[span])))
+        entries[key] = entry
+        if key in cached:
+            old_line, old_rows = cached[key]
+            rows.extend(_shifted(row, entry.line - old_line) for row in old_rows)
+        return key in cached
+
+    rows.extend(list(rows_of(note, reuse)))
+    rows.sort(key=lambda row: row.columns.line)
+    lines = [row.columns.line for row in rows]
+    cached.clear()
+    for key, entry in entries.items():
+        own = rows[bisect_left(lines, entry.line) : bisect_right(lines, entry.end_line)]
+        cached[key] = (entry.line, own)
+    return rows
+
+
+@lru_cache(maxsize=2 * len(TYPE_OF_FILE))
+def _entry_rows(_index: Path, _path: str) -> dict[Hashable, tuple[int, list[Row]]]:
+    """One file's cache: by all that an entry's rows depend on, its last line number and rows."""
+    return {}
+
+
+def _shifted(row: Row, by: int) -> Row:
+    if not by:
+        return row
+    columns = row.columns
+    return row._replace(
+        columns=columns._replace(line=columns.line + by, end_line=columns.end_line + by)
+    )
+
+
+def _without_bookkeeping(note: Note, cut: list[Passage]) -> list[Passage]:
+    """Drop a thread's or checkpoint's bookkeeping. The first passage left gets its links."""
+    is_thread = threads.is_thread(note.path)
+    if not (cut and (is_thread or note.path.startswith(CHECKPOINTS))):
+        return cut
+    labels = threads.LABELS if is_thread else checkpoints.LABELS
+    sections = (heading.line for heading in note.headings if heading.level > 1)
+    end_of_fields = next(sections, len(note.lines) + 1)
+    kept, dropped = list[Passage](), list[Passage]()
+    for passage in cut:
+        is_field = passage.line < end_of_fields and note.lines[passage.line - 1].startswith("- ")
+        (dropped if is_field and _is_bookkeeping(passage, labels) else kept).append(passage)
+    first, *rest = kept or [replace(cut[0], text=note.title, context=())]
+    links = (reference for passage in (first, *dropped) for reference in passage.references)
+    return [replace(first, references=tuple(links)), *rest]
+
+
+def _is_bookkeeping(field: Passage, labels: Vocabulary) -> bool:
+    """A status with its reason, or "Depends on: the bank's approval", is someone's own words."""
+    name, value = labels.labelled(field.text) or ("", "")
+    if name == "status":
+        return bool(threads.STATUSES.name(value))
+    return name in _STAMP_FIELDS or (name in _LINK_FIELDS and bool(field.references))
 
 
 def _is_running(passage: Passage) -> bool:

@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from indexer.models import ModelUnavailable, files, scale
+from indexer.models import ModelUnavailable, files, known, scale
 from indexer.models.cache import ModelCache
 from indexer.models.choice import ModelChoice
 from indexer.models.tokenizer import ModelTokenizer
 from memorykit.home.folders import models_dir
-from memorykit.search.models import GRANITE, MINILM, MMARCO
 from memorykit.search.relevance import GRANITE_SCALE
+
+GRANITE, MINILM, MMARCO = known.GRANITE.name, known.MINILM.name, known.MMARCO.name
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_a_vector_does_not_depend_on_its_company(granite):
 @pytest.mark.parametrize("name", [GRANITE, MINILM, MMARCO])
 def test_the_quick_vocabulary_gives_the_ids_of_the_whole_one(name):
     tokenizer = ModelTokenizer(files.prepare(name, models_dir()), max_tokens=64)
-    tokenizer.whole()
+    tokenizer.full_vocabulary()
     usual = [
         "Why did getUserById fail?",
         "网关超时，３０秒",

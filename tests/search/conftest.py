@@ -49,6 +49,9 @@ class EmbeddingServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.seen, self.keys = [], set()
         self.width, self.longest, self.reply = 64, 10_000, None
+        #: Answers for the next requests, where None is the usual one. `reply` answers them all.
+        self.replies = []
+        self.most_texts, self.requests = 2048, 0
 
     def vector(self, model, text):
         words = text.lower().split()
@@ -56,8 +59,13 @@ class EmbeddingServer(ThreadingHTTPServer):
         return sum(np.random.default_rng(seed).normal(size=self.width) for seed in seeds).tolist()
 
     def answer(self, request):
-        if self.reply:
-            return self.reply
+        self.requests += 1
+        if reply := self.replies.pop(0) if self.replies else self.reply:
+            return reply
+        if len(request["input"]) > self.most_texts:
+            return 400, json.dumps({"error": {"message": "batch size is invalid"}})
+        if any("forbidden" in text for text in request["input"]):
+            return 400, json.dumps({"error": {"message": "inappropriate content"}})
         if max(map(len, request["input"])) > self.longest:
             return 500, json.dumps({"error": {"message": "input is too large to process"}})
         if not all(text.strip() for text in request["input"]):
@@ -75,8 +83,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.keys.add(self.headers["Authorization"])
-        status, body = self.server.answer(request) if self.path == "/v1/embeddings" else (404, "")
+        is_known = self.path == "/v1/embeddings"
+        status, body, *headers = self.server.answer(request) if is_known else (404, "")
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(body.encode())
 

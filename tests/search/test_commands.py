@@ -50,7 +50,7 @@ def test_index_says_what_it_did_and_left_out(cli, write):
 
 def test_the_command_and_its_types_import_nothing_heavy():
     code = (
-        "import sys, memorykit.features.search, memorykit.surfaces.cli.search;"
+        "import sys, memorykit.search, memorykit.surfaces.cli.search;"
         "sys.exit(bool({'numpy', 'rich', 'onnxruntime', 'markdown_it'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

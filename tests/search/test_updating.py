@@ -20,8 +20,7 @@ from memorykit import Vault
 from memorykit.home import folders
 from memorykit.notes.marks import mark_for, with_mark
 from memorykit.notes.note import Note
-from memorykit.search.recutting import recut
-from memorykit.search.rows import rows_of
+from memorykit.search.rows import cached_rows_of, rows_of
 from memorykit.workspace.workspace import Workspace
 
 
@@ -113,7 +112,7 @@ TOPS = st.sampled_from(
 def test_reusing_an_entry_s_rows_equals_cutting_them_again(versions):
     for top, blocks in versions:
         note = Note("memory/knowledge.md", "\n".join([top, *blocks]).encode())
-        assert recut(note, Path("index")) == list(rows_of(note))
+        assert cached_rows_of(note, Path("index")) == list(rows_of(note))
 
 
 def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, root):

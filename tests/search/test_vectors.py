@@ -169,7 +169,7 @@ def test_a_proxy_that_cannot_be_used_leaves_the_words(
 def test_a_backlog_that_fails_leaves_the_vectors_that_there_are(endpoint, index, write):
     write("1.md", "green tea\n")
     index.update()
-    endpoint.longest = 150
-    write("2.md", "refused " * 22)
+    endpoint.replies = [None, (502, "Bad gateway")]
+    write("2.md", "black coffee")
     found = index.search("tea")
-    assert "meaning" in found.hits[0].scores and "HTTP 500" in found.degraded
+    assert "meaning" in found.hits[0].scores and "HTTP 502" in found.degraded
