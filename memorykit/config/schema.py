@@ -227,14 +227,30 @@ class CaptureConfig:
 class LlmConfig:
     endpoint: str = setting(
         "",
-        "An OpenAI-compatible server, such as http://localhost:8080/v1. Empty: no LLM.",
+        "An OpenAI-compatible server, such as http://localhost:8080/v1. Empty: no LLM, unless "
+        "llm.host is set.",
         convert=llm_url,
         user_only=True,
     )
-    model: str = setting("", "The model's name at that server.", user_only=True)
+    host: str = setting(
+        "",
+        "Use your installed Claude Code or Codex as the LLM, with its own login. It takes the "
+        "place of llm.endpoint.",
+        choices=("", "claude", "codex"),
+        user_only=True,
+    )
+    model: str = setting(
+        "", "The model's name at that server or host. Empty: its default.", user_only=True
+    )
+    apply: bool = setting(
+        False,
+        "Apply the LLM's verdicts at once, each as a change that `undo` takes back. Otherwise they "
+        "wait in review.",
+        user_only=True,
+    )
     key_env: str = setting("", "The environment variable that holds its key.", user_only=True)
     timeout: float = setting(
-        45.0, "Seconds for one call, retries included.", minimum=0.1, maximum=3600, user_only=True
+        90.0, "Seconds for one call, retries included.", minimum=0.1, maximum=3600, user_only=True
     )
     retries: int = setting(
         2, "How often a busy server is tried again.", minimum=0, maximum=10, user_only=True
