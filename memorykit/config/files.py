@@ -8,7 +8,7 @@ from typing import Any
 
 from memorykit.config.schema import SETTINGS, Config
 from memorykit.errors import BadConfig, did_you_mean
-from memorykit.home import folders
+from memorykit.home import folders, locate
 from memorykit.text.decode import decode
 
 #: The version of the vault's format and of both config files.
@@ -19,8 +19,31 @@ NEW_FILE = f"# `memorykit config list` shows every setting.\nformat = {FORMAT}\n
 def load_config(vault: Path | None = None) -> Config:
     values = read_values(folders.config_file(), in_vault=False)
     if vault is not None:
-        values |= read_values(folders.vault_config_file(vault), in_vault=True)
+        values |= vault_overrides(vault, values)
     return Config().with_values(values)
+
+
+def vault_overrides(vault: Path, user_values: Mapping[str, Any]) -> dict[str, Any]:
+    """The vault's settings that are in force.
+
+    In a clone that the user never installed in, they override the user's only to allow less.
+    """
+    values = read_values(folders.vault_config_file(vault), in_vault=True)
+    contested = [
+        key
+        for key, value in values.items()
+        if key in user_values and not _allows_no_more(key, value, user_values[key])
+    ]
+    if contested and not locate.is_trusted(vault):
+        return {key: value for key, value in values.items() if key not in contested}
+    return values
+
+
+def _allows_no_more(key: str, value: Any, user_value: Any) -> bool:
+    if key == "controls.mode":
+        modes = SETTINGS[key].choices  # from on to disabled
+        return modes.index(value) >= modes.index(user_value)
+    return bool(value == user_value or (key == "controls.habits_only" and value))
 
 
 def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from memorykit.config import Config, load_config
-from memorykit.config.files import accept, read_values
+from memorykit.config.files import accept, read_values, vault_overrides
 from memorykit.config.schema import SETTINGS, HistoryConfig
 from memorykit.errors import BadConfig, NotFound, Refused
 from memorykit.home import folders
@@ -52,7 +52,8 @@ class ConfigFiles:
 
     def list(self, section: str | None = None, *, changed: bool = False) -> Sequence[Value]:
         """Every setting, or one section's. With `changed`, only those that a file sets."""
-        files = {name: read_values(at, in_vault=name == VAULT) for name, at in self._paths.items()}
+        user_values = read_values(self._paths[USER], in_vault=False)
+        files = {USER: user_values, VAULT: vault_overrides(self._root, user_values)}
         keys = [key for key in SETTINGS if section in (None, key, key.partition(".")[0])]
         if not keys:
             _require_known(section or "")

@@ -8,7 +8,7 @@ VAULT_MARKER = ".memorykit"
 
 
 def real_path(typed: str | Path) -> Path:
-    """Unlike pathlib's methods, this does not raise on `~no-such-user` or a loop of links."""
+    """The resolved path. Unlike pathlib, this accepts `~no-such-user` and loops of links."""
     return Path(os.path.realpath(os.path.expanduser(typed)))
 
 
@@ -41,8 +41,25 @@ def global_vault() -> Path:
     return (data_dir() / "global").resolve()
 
 
-def private_vault(project: Path) -> Path:
-    return (data_dir() / "projects" / _folder_name(project)).resolve()
+def private_vault(project: Path, attempt: int = 0) -> Path:
+    """A place for a project's private vault. Each `attempt` gives another."""
+    suffix = f"-{attempt + 1}" if attempt else ""
+    return (data_dir() / "projects" / f"{_folder_name(project)}{suffix}").resolve()
+
+
+def is_private_vault(vault: Path | None) -> bool:
+    return vault is not None and vault.parent == (data_dir() / "projects").resolve()
+
+
+def is_in_data_dir(vault: Path) -> bool:
+    """Whether `vault` is the global vault or a private one."""
+    return vault == global_vault() or is_private_vault(vault)
+
+
+def is_marked(folder: Path) -> bool:
+    """Whether `folder` has a vault's marker. A MEMORYKIT_HOME of the same name is none."""
+    marker = folder / VAULT_MARKER
+    return marker.is_dir() and not ((profile := profile_dir()) and marker == profile.resolve())
 
 
 def kept_dir(vault: Path) -> Path:

@@ -122,18 +122,34 @@ def output(folder: str | Path, *arguments: str, timeout: float = 30) -> bytes | 
 
 
 def tracks(path: Path) -> bool | None:
-    """Whether git tracks `path`. None if git cannot say, as when it is not on the PATH."""
+    """Whether git tracks `path`. None if neither git nor a look at its index can say."""
     tree = working_tree(path.parent)
     if tree is None:
         return False
-    listed = output(tree, "ls-files", "--", path.relative_to(tree).as_posix())
-    return None if listed is None else bool(listed)
+    name = path.relative_to(tree).as_posix()
+    listed = output(tree, "ls-files", "--", name)
+    return _index_has(own_dir(tree), os.fsencode(name)) if listed is None else bool(listed)
 
 
 def is_tracked(path: Path) -> bool:
     """Whether `path` may have come with a clone: where git cannot say, any file may have."""
     tracked = tracks(path)
     return os.path.lexists(path) if tracked is None else tracked
+
+
+def _index_has(git_dir: Path, name: bytes) -> bool | None:
+    """Whether the index lists the file `name`. None for an index that abbreviates its entries."""
+    try:
+        index = (git_dir / "index").read_bytes()
+    except FileNotFoundError:
+        return False
+    except OSError:
+        return None
+    if index[:8] not in (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3") or any(git_dir.glob("sharedindex.*")):
+        return None
+    # An entry ends with its name's length, two bytes of flags at times, the name, and a NUL.
+    entry = re.escape(bytes([len(name) % 256])) + rb"(?:.\0)?" + re.escape(name) + rb"\0"
+    return re.search(entry, index, re.DOTALL) is not None
 
 
 def _read(path: Path) -> str:

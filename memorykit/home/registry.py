@@ -1,8 +1,10 @@
-"""The vaults that this user has agreed to have looked after, and the projects they belong to.
+"""The vaults that this user allows timed writes to, and the projects that they belong to.
 
 Consent is kept here and not in the vault, so that a cloned repository cannot bring its own.
 """
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +14,11 @@ from memorykit.home.ledger import Ledger
 
 class Registration(NamedTuple):
     vault: Path
+    #: The folder that it was last installed for.
     project: Path | None
     capture: bool
+    #: False until `checkouts` has recorded its repository, as in a record from version 0.1.
+    is_linked: bool = False
 
 
 def register(vault: Path, *, project: Path | None = None, capture: bool | None = None) -> None:
@@ -27,17 +32,52 @@ def register(vault: Path, *, project: Path | None = None, capture: bool | None =
             record["project"] = str(project)
         if capture is not None:
             record["capture"] = capture
+        record["linked"] = False
 
 
 def registrations() -> list[Registration]:
     return [
-        Registration(Path(vault), record["project"] and Path(record["project"]), record["capture"])
+        Registration(
+            Path(vault),
+            Path(record["project"]) if os.path.isabs(record["project"] or "") else None,
+            record["capture"],
+            record.get("linked", False),
+        )
         for vault, record in _ledger().read().items()
+        if os.path.isabs(vault)  # the others are set aside
     ]
 
 
 def registration(vault: Path) -> Registration | None:
     return next((known for known in registrations() if known.vault == vault), None)
+
+
+def mark_linked(linked: list[Registration]) -> None:
+    with _ledger().update() as vaults:
+        for known in linked:
+            if record := vaults.get(str(known.vault)):
+                record["linked"] = True
+
+
+def relocate(old: Path, new: Path) -> None:
+    """Carry the consent and the kept data of the vaults in the folder `old` to `new`.
+
+    A relative `new` puts them aside, for a folder that went we do not know where.
+    """
+    with _ledger().update() as vaults:
+        for vault, record in [(Path(key), record) for key, record in vaults.items()]:
+            project = record["project"] and Path(record["project"])
+            if project and (project == old or (project == vault and old in vault.parents)):
+                record["project"] = str(new / project.relative_to(old))
+            if _is_part_of(vault, old):
+                moved = new / vault.relative_to(old)
+                vaults[str(moved)] = vaults.pop(str(vault))
+                with suppress(OSError):
+                    folders.kept_dir(vault).rename(folders.kept_dir(moved))
+
+
+def _is_part_of(vault: Path, folder: Path) -> bool:
+    return vault.is_relative_to(folder) and not folders.is_in_data_dir(vault)
 
 
 def _ledger() -> Ledger:

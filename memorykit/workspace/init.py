@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memorykit.config.files import with_settings
 from memorykit.errors import BadInput
-from memorykit.home import folders, registry
+from memorykit.home import checkouts, folders, git, locate, registry
 from memorykit.notes.layout import MEMORY
 from memorykit.store.draft import Draft
 from memorykit.store.guard import CONFIG_PATH
@@ -24,7 +24,10 @@ class InitResult:
 def initialize(
     root: Path, settings: Mapping[str, object] | None = None, project: Path | None = None
 ) -> InitResult:
-    """Overwrites nothing: `settings` only go into a new config. Consents to timed writes."""
+    """Make `root` a vault, trust it, and allow timed writes to it.
+
+    Nothing is overwritten: `settings` only go into a new config.
+    """
     root = folders.real_path(root)
     if root.exists() and not root.is_dir():
         raise BadInput(f"{root} is a file. A vault is a folder.")
@@ -35,5 +38,10 @@ def initialize(
             draft.write(CONFIG_PATH, with_settings(None, settings or {}))
 
     written = Workspace(root).write("init", configure, Purpose.UPKEEP, record=False)
+    tree = None if folders.is_in_data_dir(root) else git.working_tree(root)
+    if tree:
+        checkouts.add(tree)
+    if project is None and locate.locate_folder(root).team_vault == root == tree:
+        project = root  # from now on it comes before the project's private vault
     registry.register(root, project=project)
     return InitResult(str(root), bool(written.plan.changes))

@@ -2,24 +2,29 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorykit.errors import BadInput, NotFound, Refused
+from memorykit.errors import BadConfig, BadInput, NotFound, Refused
 from memorykit.home import folders, locate
 from memorykit.workspace.workspace import Workspace
 
 PROJECT = "project"
 GLOBAL = "global"
+#: The source that is a repository's shared vault, where the user has a private one too.
+TEAM = "team"
 
 
 @dataclass(frozen=True)
 class Scope:
-    #: project, global, or a source's folder name.
+    #: project, global, team, or another source's folder name.
     name: str
     workspace: Workspace
     #: What its refs start with: `global:`, or nothing for the vault that is meant by default.
     prefix: str = ""
+    #: False for a clone that the user never installed in: its notes are a stranger's text.
+    is_trusted: bool = True
 
     @property
     def is_source(self) -> bool:
@@ -39,6 +44,7 @@ class Scopes:
     folder: Path
     #: Sources in the config that are not there now, as on a drive that is unplugged.
     missing: tuple[str, ...] = ()
+    location: locate.Location = locate.Location(None, locate.Reason.NONE)
 
     @classmethod
     def find(
@@ -49,19 +55,25 @@ class Scopes:
     ) -> "Scopes":
         """The scopes for work in the folder `start`, or on the project vault `chosen`."""
         folder = (start or Path.cwd()).resolve()
-        root = locate.find_project_vault(chosen, folder)
-        project = Scope(PROJECT, open(root)) if root and root != folders.global_vault() else None
+        location = locate.locate(chosen, folder)
+        root, team, project = location.vault, location.team_vault, None
+        if root and root != folders.global_vault():
+            project = Scope(PROJECT, open(root), is_trusted=location.is_trusted)
         everywhere = Scope(GLOBAL, open(folders.global_vault()), f"{GLOBAL}:" if project else "")
         sources: list[Scope] = []
+        if team:
+            with suppress(BadConfig):  # `doctor` reports it; the user's own vault must still work
+                sources.append(Scope(TEAM, open(team), f"{TEAM}:"))
         missing = []
         for listed in everywhere.workspace.config.recall.sources:
             source = folders.real_path(listed)
             if not os.path.isdir(source):
                 missing.append(listed)
-            elif source not in (root, folders.global_vault()):
-                name = _free_name(source.name, [PROJECT, GLOBAL, *(one.name for one in sources)])
+            elif source not in (root, team, folders.global_vault()):
+                taken = [PROJECT, GLOBAL, *(scope.name for scope in sources)]
+                name = _free_name(source.name, taken)
                 sources.append(Scope(name, open(source), f"{name}:"))
-        return cls(project, everywhere, tuple(sources), folder, tuple(missing))
+        return cls(project, everywhere, tuple(sources), folder, tuple(missing), location)
 
     @property
     def all(self) -> list[Scope]:
@@ -89,6 +101,11 @@ class Scopes:
         name, colon, rest = ref.partition(":")
         named = next((scope for scope in self.all if colon and scope.name == name), None)
         scope = named or self.project or self.everywhere
+        if writing and scope.workspace.root == self.location.team_vault:
+            raise Refused(
+                "The team's vault is read-only here, since yours is private. Edit its file, or "
+                "write to it from now on with `memorykit install HOST --shared`."
+            )
         if writing and scope.is_source:
             raise Refused(f"{scope.name} is a read-only source. Edit it in its own editor.")
         if scope.is_disabled:

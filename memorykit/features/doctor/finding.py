@@ -1,12 +1,12 @@
 """One line of a diagnosis."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
 from memorykit.errors import MemorykitError
+from memorykit.home.shell import pasteable
 
 
 class Status(Enum):
@@ -39,4 +39,4 @@ def guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
 
 
 def run(*arguments: object) -> str:
-    return f"Run `{shlex.join(['memorykit', *map(str, arguments)])}`."
+    return f"Run `{pasteable('memorykit', *arguments)}`."

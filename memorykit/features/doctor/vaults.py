@@ -8,21 +8,40 @@ from pathlib import Path
 from memorykit.config import load_config
 from memorykit.features.check.run import check
 from memorykit.features.doctor.finding import Finding, Status, guarded, run
-from memorykit.home import folders, locate, registry
+from memorykit.home import checkouts, folders, locate, registry
+from memorykit.home.shell import pasteable
 from memorykit.workspace.workspace import Workspace
 
 
 def check_vaults(chosen: str | Path | None) -> Iterator[Finding]:
-    project = locate.find_project_vault(chosen)
-    if project is None and locate.find_repository(Path.cwd()):
-        message = "This project has no vault, so agents can save only global memories."
-        yield Finding("vault", Status.WARNING, message, run("install", "HOST"))
-    in_use = dict.fromkeys(filter(None, (project, folders.global_vault())))
+    location = locate.locate(chosen)
+    yield _explain(location)
+    in_use = dict.fromkeys(filter(None, (location.vault, folders.global_vault())))
     for root in in_use:
         yield from guarded("vault", _check_vault(root))
+    if location.team_vault:
+        yield from guarded("vault", _check_team_vault(location.team_vault))
     for known in registry.registrations():
         if known.vault not in in_use:
-            yield from guarded("vault", _check_other(known))
+            yield from guarded("vault", _check_other(known.vault))
+
+
+def _explain(location: locate.Location) -> Finding:
+    if location.vault is None and locate.find_repository(Path.cwd()):
+        message = "This project has no vault, so agents can save only global memories."
+        return Finding("vault", Status.WARNING, message, run("install", "HOST"))
+    message = f"Using {location.vault or folders.global_vault()}. {location.explanation()}"
+    if not location.is_trusted:
+        return Finding(
+            "vault", Status.WARNING, message, f"If you trust it: {run('install', 'HOST')}"
+        )
+    return Finding("vault", Status.OK, message)
+
+
+def _check_team_vault(root: Path) -> Iterator[Finding]:
+    if load_config(root).controls.mode == "disabled":
+        message = f"The team's vault in {root} is disabled, so it is not read."
+        yield Finding("vault", Status.WARNING, message, "See controls.mode in its config.")
 
 
 def _check_vault(root: Path) -> Iterator[Finding]:
@@ -66,13 +85,16 @@ def _check_index(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("index", Status.WARNING, message, run("--vault", workspace.root, "index"))
 
 
-def _check_other(known: registry.Registration) -> Iterator[Finding]:
-    if not known.vault.is_dir():
+def _check_other(vault: Path) -> Iterator[Finding]:
+    """Check a registered vault that is not in use here."""
+    if not vault.is_dir():
         fix = "If you moved it, run `memorykit init` in its new place."
-        yield Finding("vault", Status.WARNING, f"{known.vault} is gone.", fix)
+        yield Finding("vault", Status.WARNING, f"{vault} is gone.", fix)
         return
-    load_config(known.vault)
-    if known.project and not known.project.exists() and any(known.vault.rglob("*.md")):
-        message = f"The project {known.project} is gone, and its memories are not."
-        fix = f"If you moved it: {run('--vault', known.vault, 'install', 'HOST')[:-1]} there."
+    load_config(vault)
+    projects = [each for each in checkouts.known() if each.vault == vault and each.last_folder]
+    if projects and not any(each.is_present for each in projects) and any(vault.rglob("*.md")):
+        message = f"The project {projects[-1].last_folder} is gone; its memories are in {vault}."
+        command = pasteable("memorykit", "--vault", vault, "install", "HOST")
+        fix = f"If you moved it, run `memorykit update` there; for a plain folder, `{command}`."
         yield Finding("vault", Status.WARNING, message, fix)

@@ -25,6 +25,8 @@ class FileEdit:
     #: With credentials masked: a host's config may hold some.
     diff: str
     backup: str | None
+    #: Nothing of ours is added to the file.
+    only_removes: bool
 
 
 @dataclass
@@ -33,6 +35,7 @@ class _File:
     before: bytes | None
     after: bytes | None
     roles: list[str] = field(default_factory=list)
+    only_removes: bool = True
 
     @property
     def backup(self) -> Path | None:
@@ -50,7 +53,8 @@ class _File:
         )
         diff = mask("".join(unified_diff(old, new, str(self.path), str(self.path), n=1)))
         backup = str(self.backup) if backed_up and self.backup else None
-        return FileEdit(str(self.path), action, list(dict.fromkeys(self.roles)), diff, backup)
+        roles = list(dict.fromkeys(self.roles))
+        return FileEdit(str(self.path), action, roles, diff, backup, self.only_removes)
 
 
 class Editor:
@@ -66,6 +70,7 @@ class Editor:
             file = self._open(one.path)
             data = one.seed.encode() if file.after is None else file.after
             self._change(file, one, data, one.part.put)
+            file.only_removes &= file.after == file.before
 
     def take(self, placements: Iterable[Placement]) -> None:
         """All but those that another install needs."""

@@ -195,13 +195,16 @@ class JsonHook(_InJson):
     host: str = ""
     #: The list holds groups, each with handlers under `hooks`.
     grouped: bool = False
+    #: The tools that a new group is for. A group that exists keeps the matcher that it has.
+    matcher: str = field(default="", compare=False)
 
     def _put(self, document: JsonText) -> None:
         if address := next(self._ours(document), None):
             for key, value in self.content.items():
                 document.set((*address, key), value)
         else:
-            added = {"hooks": [self.content]} if self.grouped else self.content
+            group = {"matcher": self.matcher} if self.matcher else {}
+            added = {**group, "hooks": [self.content]} if self.grouped else self.content
             document.set((*self.address, len(self._items(document))), added)
 
     def _ours(self, document: JsonText) -> Iterator[Address]:

@@ -13,9 +13,10 @@ from memorykit.features.hosts.file_edits import IgnoreRule
 from memorykit.features.hosts.gitignore import ignore_rule
 from memorykit.features.hosts.launch import PROGRAM
 from memorykit.features.hosts.placement import Placer
-from memorykit.features.hosts.project_vault import ProjectVault
+from memorykit.features.hosts.project_vault import ProjectVault, VaultKind
 from memorykit.features.hosts.record import Choice, Install, Placement, Record
 from memorykit.features.hosts.site import Site, require_project
+from memorykit.home import locate
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,14 @@ class Outcome:
 
 
 def installed() -> list[Choice]:
+    locate.locate_folder(Path.cwd())  # notices a move, which the record then follows
     return [one.choice for one in record.read().installs]
+
+
+def is_gone(choice: Choice) -> bool:
+    """Whether its project has left its folder, where another may be now."""
+    folder = choice.project and Path(choice.project)
+    return bool(folder and not (folder.is_dir() and locate.is_trusted(folder)))
 
 
 def recorded(choice: Choice) -> list[Choice]:
@@ -43,27 +51,31 @@ def recorded(choice: Choice) -> list[Choice]:
     return [one for one in installed() if (one.host, one.project) == (choice.host, choice.project)]
 
 
-def install(choice: Choice, *, dry_run: bool = False) -> Outcome:
-    """What an earlier install put elsewhere is taken out. A shared one stays shared."""
+def install(choice: Choice, kind: VaultKind | None = None, *, dry_run: bool = False) -> Outcome:
+    """Set up a host, and remove what an earlier install put elsewhere. A shared one stays shared.
+
+    Without a `kind`, a project that has a vault keeps it.
+    """
     require_project(choice)
     with _record(dry_run) as known:
         earlier = _withdraw(known, choice)
         if earlier:
             was = earlier.choice
-            choice = replace(
-                choice, shared=choice.shared or was.shared, vault=choice.vault or was.vault
-            )
+            named = choice.vault or (None if kind else was.vault)
+            choice = replace(choice, shared=choice.shared or was.shared, vault=named)
         site = Site.of(choice)
-        vault = ProjectVault.of(site)
-        placer = Placer(site, vault.root, known)
+        vault = ProjectVault.choose(site, kind)
+        placed_before = earlier.placements if earlier else []
+        placer = Placer(site, vault.root, known, placed_before)
         placer.place_all()
         known.installs.append(Install(choice, placer.placements))
         editor = Editor(known)
         editor.put(placer.placements)
-        editor.take([*(earlier.placements if earlier else ()), *_stop_ignoring(known, placer)])
+        left_over = [one for one in placed_before if one not in placer.committed]
+        editor.take([*left_over, *_stop_ignoring(known, placer)])
         if not dry_run:
             editor.require_writable()
-            vault.make()
+            vault.make(site.project)
             editor.apply()
     return replace(
         _outcome(site, vault, editor, dry_run),
@@ -75,7 +87,7 @@ def install(choice: Choice, *, dry_run: bool = False) -> Outcome:
 def updates(choice: Choice | None) -> list[Choice]:
     """The installs to renew: those that `choice` means, or all whose project is still there."""
     if choice is None:
-        return [one for one in installed() if not one.project or Path(one.project).is_dir()]
+        return [one for one in installed() if not is_gone(one)]
     if found := recorded(choice):
         return found
     raise NotFound(
@@ -89,10 +101,14 @@ def uninstall(choice: Choice, *, dry_run: bool = False) -> Outcome:
     site = Site.of(choice)
     with _record(dry_run) as known:
         earlier = _withdraw(known, choice) or _withdraw(known, next(iter(recorded(choice)), choice))
-        vault = ProjectVault.of(Site.of(earlier.choice) if earlier else site)
+        vault = ProjectVault.choose(Site.of(earlier.choice) if earlier else site)
         placements = earlier.placements if earlier else []
         if earlier is None or (choice.shared and not earlier.choice.shared):
             placements += _likely_placements(site, vault, known)
+        elif not earlier.choice.shared:  # a pull may have made some of them the team's
+            placer = Placer(Site.of(earlier.choice), vault.root, known, placements)
+            placer.place_all()
+            placements = [one for one in placements if one not in placer.committed]
         editor = Editor(known)
         editor.take(placements)
         if not dry_run:

@@ -1,6 +1,7 @@
 """Decide which file each of a host's pieces goes into. Reads, and writes nothing."""
 
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,9 +21,13 @@ class Placer:
     vault: Path
     #: The other installs.
     record: Record
+    #: What this install placed the last time.
+    earlier: Collection[Placement] = ()
     placements: list[Placement] = field(default_factory=list)
     #: Those among them that are in the user's own files.
     user_wide: list[Placement] = field(default_factory=list)
+    #: What the repository has already, committed by a teammate.
+    committed: list[Placement] = field(default_factory=list)
     #: What went elsewhere, or nowhere, and why.
     notes: list[str] = field(default_factory=list)
 
@@ -89,8 +94,9 @@ class Placer:
         if not (self.site.project and spot and (piece.is_neutral or shutil.which(PROGRAM))):
             return False
         wanted = self._made(piece, spot, portable=True)
-        if not all(_is_present(one) and self._in_git([one]) for one in wanted):
+        if not all(is_present(one) and self._in_git([one]) for one in wanted):
             return False
+        self.committed += wanted
         self.notes.append(f"The repository has the {piece.role} already.")
         return True
 
@@ -137,9 +143,17 @@ class Placer:
         for path in dict.fromkeys(one.path for one in wanted):
             if path in to_be_committed:
                 return f"{path} is shared with the team"
-            if git.is_tracked(path):
+            tracked = git.tracks(path)
+            if tracked:
                 return f"git tracks {path}"
+            if tracked is None and not self._was_untracked(path):
+                return f"git, which could not be run, may track {path}"
         return None
+
+    def _was_untracked(self, path: Path) -> bool:
+        """What the record says of a file, for when git cannot."""
+        used = {one.path for one in (*self.earlier, *self.record.placements(shared=False))}
+        return path in used or self.record.made(path)
 
     def _ignore_rules(self, piece: Piece, wanted: list[Placement]) -> list[Placement]:
         tree = self.site.project
@@ -154,7 +168,7 @@ class Placer:
         return [Placement(exclude_file(tree), rule, rule.ROLE) for rule in rules]
 
 
-def _is_present(placement: Placement) -> bool:
+def is_present(placement: Placement) -> bool:
     try:
         data = placement.path.read_bytes()
         return placement.part.take(data, data) != data

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from memorykit.features.hosts import file_edits
-from memorykit.home import folders
+from memorykit.home import checkouts, folders
 from memorykit.home.ledger import Ledger
 
 
@@ -104,7 +104,29 @@ def _restored(data: dict[str, Any]) -> Record:
         ]
         installs.append(Install(Choice(**stored), placements))
     files = {path: Touched(**touched) for path, touched in data.get("files", {}).items()}
-    return Record(installs, files, list(data.get("folders", [])))
+    record = Record(installs, files, list(data.get("folders", [])))
+    for old, new in checkouts.moves().items():
+        _follow_move(record, old, new)
+    return record
+
+
+def _follow_move(record: Record, old: Path, new: Path) -> None:
+    """The files that were installed in a project have moved along with it."""
+
+    def moved(path: str | Path) -> str:
+        return str(new / Path(path).relative_to(old) if Path(path).is_relative_to(old) else path)
+
+    for install in record.installs:
+        choice = install.choice
+        if choice.project and moved(choice.project) != choice.project:
+            vault = choice.vault and moved(choice.vault)
+            install.choice = replace(choice, project=moved(choice.project), vault=vault)
+            install.placements = [
+                replace(placement, path=Path(moved(placement.path)))
+                for placement in install.placements
+            ]
+    record.files = {moved(path): state for path, state in record.files.items()}
+    record.folders = list(map(moved, record.folders))
 
 
 def _ledger() -> Ledger:

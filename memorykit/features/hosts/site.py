@@ -46,6 +46,11 @@ class Site:
     def project(self) -> Path | None:
         return Path(self.choice.project) if self.choice.project else None
 
+    @property
+    def repository(self) -> Path | None:
+        """The project's main working tree, which stands for all of its worktrees."""
+        return Path(self.names["repository"]) if self.choice.project else None
+
     def setting(self, spot: Spot) -> object:
         """What the host's own file holds there. None also if it cannot be read."""
         address = tuple(key.format_map(self.names) for key in spot.at)
@@ -105,6 +110,7 @@ def project_around(folder: Path) -> Path:
     folder = real_path(folder)
     if not folder.exists():
         return folder  # it can still be uninstalled from
+    locate.locate_folder(folder)  # notices a move, which the record of installs then follows
     known = {one.project or one.vault for one in registry.registrations()} - {Path.home().resolve()}
     enclosing = next((one for one in (folder, *folder.parents) if one in known), folder)
     return git.working_tree(folder) or enclosing

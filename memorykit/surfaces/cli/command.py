@@ -3,13 +3,13 @@
 import functools
 import re
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from memorykit.errors import BadInput, Refused
+from memorykit.errors import BadInput, MemorykitError, Refused
 from memorykit.home import folders, locate
 from memorykit.surfaces.cli import complete
 from memorykit.surfaces.serialize import masked, to_json, to_plain
@@ -30,6 +30,7 @@ class Invocation(ExitStack):
 
     chosen_vault: str | None = None
     as_json = False
+    _has_output = False
 
     @functools.cached_property
     def root(self) -> Path:
@@ -67,6 +68,7 @@ class Invocation(ExitStack):
 
         Credentials are masked, since agents run commands too.
         """
+        self._has_output = True
         if self.as_json:
             click.echo(to_json(result if unmasked else masked(to_plain(result))))
         elif text := render(result).rstrip("\n"):
@@ -75,9 +77,16 @@ class Invocation(ExitStack):
     def warn(self, message: str) -> None:
         click.echo(printable(click.style(message, fg="yellow")), err=True)
 
+    def warn_of_team_vault(self) -> None:
+        """Tell the user, once, that a pull has brought a shared vault beside their own."""
+        if self._has_output and not self.chosen_vault:
+            with suppress(MemorykitError, OSError):  # the command itself has succeeded
+                if news := locate.locate().take_news():
+                    self.warn(news)
+
     def warn_degraded(self, reason: str | None) -> None:
         if reason:
-            self.warn(f"Meaning was not fully used: {reason.rstrip('.')}.")
+            self.warn(f"Semantic search was skipped or incomplete: {reason.rstrip('.')}.")
 
 
 def printable(text: str) -> str:
@@ -95,7 +104,9 @@ def command(
     def declare(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
         def run(**options: Any) -> None:
-            function(click.get_current_context().find_object(Invocation), **options)
+            invocation = click.get_current_context().ensure_object(Invocation)
+            function(invocation, **options)
+            invocation.warn_of_team_vault()
 
         declared = click.command(name, epilog=_epilog(examples))(run)
         declared.params += common_options()

@@ -54,6 +54,8 @@ def set_value(run: Invocation, key: str, value: str, user: bool) -> None:
     run.emit(now, _render_change)
     if user and now.source == "vault":
         run.warn(f"This vault overrides it. `memorykit config unset {key}` ends that.")
+    if not user and not now.user_only and now.source == "user":
+        run.warn("Your own setting stays in force until you run `install` or `init` in this clone.")
 
 
 set_value.context_settings["ignore_unknown_options"] = True  # or -1 would be an option

@@ -32,8 +32,12 @@ _common_options = together(
 @command("install", "install claude", "install codex --user", "install cursor --shared --dry-run")
 @click.argument("host", shell_complete=complete.hosts)
 @click.option("--shared", is_flag=True, help="Keep the vault and the setup in git, for a team.")
+@click.option("--private", is_flag=True, help="Only read the team's vault, and keep your own.")
+@click.option("--separate", is_flag=True, help="Do not share the vault of another clone.")
 @_common_options
-def install(run: Invocation, host: str, dry_run: bool, **options: Any) -> None:
+def install(
+    run: Invocation, host: str, private: bool, separate: bool, dry_run: bool, **options: Any
+) -> None:
     """Give an agent memory: guidance, skills, tools and hooks.
 
     HOST is claude, codex, cursor, gemini, copilot, opencode, deepseek or openclaw. The project
@@ -41,9 +45,21 @@ def install(run: Invocation, host: str, dry_run: bool, **options: Any) -> None:
     """
     from memorykit.features.hosts import install as installing
     from memorykit.features.hosts import site
+    from memorykit.features.hosts.project_vault import VaultKind
 
     choice = site.choose(host, vault=run.chosen_vault, **options)
-    run.emit(installing.install(choice, dry_run=dry_run), _render_installed)
+    if (private or separate) and (choice.shared or choice.vault or not choice.project):
+        raise BadInput(
+            "--private and --separate give one project a vault in your data folder, so they "
+            "do not go with --shared, --user or a named vault."
+        )
+    flags = {
+        VaultKind.SEPARATE: separate,
+        VaultKind.PRIVATE: private,
+        VaultKind.SHARED: choice.shared,
+    }
+    kind = next((kind for kind, is_given in flags.items() if is_given), None)
+    run.emit(installing.install(choice, kind, dry_run=dry_run), _render_installed)
 
 
 @command("update", "update", "update claude --dry-run")

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memorykit.home import folders
+from memorykit.home import folders, locate
 from memorykit.surfaces.cli import complete
-from memorykit.surfaces.cli.command import Invocation, command
+from memorykit.surfaces.cli.command import Invocation, command, printable
 from memorykit.surfaces.cli.options import given_text
 from memorykit.surfaces.cli.render import address, dim, lines
 
@@ -38,15 +38,22 @@ def init(run: Invocation, folder: Path | None) -> None:
 
 @command("where", "where", "--global where")
 def where(run: Invocation) -> None:
-    """Print the path of the vault that commands use here."""
+    """Print the path of the vault that commands use here, and say why."""
+    location = locate.locate(run.chosen_vault)
     places = {
         "vault": run.root,
+        "reason": location.reason.name.lower(),
+        "why": location.explanation(),
+        "trusted": location.is_trusted,
+        "team": location.team_vault,
         "global": folders.global_vault(),
         "config": folders.config_file(),
         "kept": folders.kept_dir(run.root),
         "index": folders.index_dir(run.root),
     }
     run.emit(places, lambda _: str(run.root))
+    if not run.as_json:  # apart from the path, for `cd "$(memorykit where)"`
+        click.echo(printable(dim(location.explanation())), err=True)
 
 
 @command("add", 'add S "Docker hangs on ARM; fix: build on a native runner"')

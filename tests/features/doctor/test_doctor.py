@@ -98,3 +98,28 @@ def test_a_running_listener_is_seen(cli_process, doctor):
         assert any(f"process {started['pid']}" in one["message"] for one in doctor("ok"))
     finally:
         cli_process("listen", "--stop", vault=None)
+
+
+def test_a_new_worktree_is_told_that_it_lacks_hooks(project, run, git, commit, doctor, monkeypatch):
+    def lacking():
+        return [finding for finding in doctor("warning") if "lacks the hooks" in finding["message"]]
+
+    run("install", "claude")
+    run("install", "gemini")
+    run("install", "gemini", "--user")
+    run("install", "codex", "--shared")
+    commit()
+    assert lacking() == []
+    git("worktree", "add", "-q", project.parent / "feature")
+    monkeypatch.chdir(project.parent / "feature")
+    [finding] = lacking()
+    run(*fix_command(finding))
+    assert finding["subject"] == "claude" and lacking() == []
+
+
+def test_update_does_not_install_in_another_project_at_the_same_path(project, run, git, doctor):
+    run("install", "claude")
+    (project / ".git").rename(project.parent / "gone")
+    git("init", "-q")
+    assert run("update") == [] == doctor("fault")
+    assert any("which is gone" in finding["message"] for finding in doctor("warning"))

@@ -104,7 +104,8 @@ def test_going_from_private_to_shared_moves_the_setup_and_names_the_old_vault(ho
     assert "memorykit" not in (project / ".git/info/exclude").read_text()
 
 
-def test_a_moved_project_is_told_where_its_memories_are(project, run, cli):
+def test_a_moved_plain_folder_is_told_where_its_memories_are(project, run, cli):
+    (project / ".git").rename(project.parent / "no git")
     old = run("install", "claude")["vault"]
     run("remember", "K", FACT)
     os.chdir(project.parent)

@@ -1,0 +1,205 @@
+"""The record of the checkouts that the user installed in, and the vault that each one has."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from memorykit.errors import Busy
+from memorykit.home import folders, git, registry
+from memorykit.home.identity import Identity, read_first_commits, read_origin
+from memorykit.home.ledger import LOCK_SECONDS, Ledger
+from memorykit.home.recognize import (
+    LOOKUP_SECONDS,
+    Checkout,
+    Checkouts,
+    add_checkout,
+    at_path,
+    id_of_path,
+    is_outdated,
+    is_same_project,
+    moved_without_id,
+    read_id,
+    recognize,
+    refreshed,
+)
+from memorykit.home.upgrade import link_registrations
+
+_GIT_SECONDS = 60.0
+
+
+def known() -> list[Checkout]:
+    return list(_read().values())
+
+
+def of_tree(tree: Path) -> Checkout | None:
+    """The checkout that has the working tree `tree`, if the user installed in it."""
+    checkouts, git_dir = _read(), git.shared_dir(tree)
+    stamped = checkouts.get(read_id(git_dir) or "")
+    if stamped and stamped.git_dir == git_dir and not is_outdated(stamped):
+        return stamped
+    found = stamped or at_path(checkouts, tree) or moved_without_id(checkouts, tree)
+    if found is None:
+        return None
+    try:
+        with _updating(LOOKUP_SECONDS) as checkouts:
+            return recognize(checkouts, tree)
+    except (OSError, Busy):  # as in an agent's sandbox: answer all the same, and record it later
+        is_copy = found.git_dir not in (None, git_dir) and found.is_present
+        is_ours = not is_copy if stamped else is_same_project(found, tree)
+        return found if is_ours else None
+
+
+def plain_folders() -> dict[Path, Checkout]:
+    """The installed projects that are known by their path alone."""
+    return {each.folder: each for each in known() if each.folder and not each.git_dir}
+
+
+def add(folder: Path, vault: Path | None = None) -> None:
+    """Record that the user installed in `folder`. Without `vault`, it keeps the one it has."""
+    tree = git.working_tree(folder)
+    with _updating() as checkouts:
+        checkout = (recognize(checkouts, tree) if tree else None) or add_checkout(checkouts, folder)
+        if vault and vault != checkout.vault:
+            checkout = checkout._replace(vault=vault, told_of_team=False)
+        checkouts[checkout.id] = refreshed(checkout, _GIT_SECONDS, thorough=True)
+
+
+def moves() -> dict[Path, Path]:
+    """Each folder that a checkout has left, with the one that it is in now."""
+    present = [(each.folder, each) for each in known() if each.folder and each.is_present]
+    occupied = {folder for folder, _ in present}
+    return {
+        former: folder
+        for folder, each in present
+        for former in each.former_folders
+        if former not in occupied
+    }
+
+
+def mark_told_of_team(checkout: Checkout) -> None:
+    with suppress(OSError, Busy), _updating(LOOKUP_SECONDS) as checkouts:
+        if checkout.id in checkouts:
+            checkouts[checkout.id] = checkouts[checkout.id]._replace(told_of_team=True)
+
+
+def identify(folder: Path) -> Identity:
+    """The identity of a project that has no id yet. This runs git."""
+    if not (folder / ".git").exists():
+        return Identity(id_of_path(folder))
+    git_dir = git.shared_dir(folder)
+    return Identity("", read_first_commits(git_dir, _GIT_SECONDS), *read_origin(git_dir))
+
+
+def others_of_project(identity: Identity) -> list[Checkout]:
+    """The checkouts of the project with this identity; those on this machine come first."""
+    found = []
+    for checkout in known():
+        is_likely = checkout.git_dir and read_origin(checkout.git_dir)[0] == identity.origin
+        other = refreshed(checkout, _GIT_SECONDS, thorough=bool(is_likely))
+        # Two repositories side by side that do not know of each other are two projects.
+        is_rival = other.is_present and other.identity.origin != identity.origin
+        if identity.matches(other.identity) and not is_rival:
+            found.append(other)
+    return sorted(found, key=lambda other: not other.is_present)
+
+
+def unused_private_vault(project: Path) -> Path:
+    """Where a new private vault for `project` goes: never into one that another project has."""
+    used = {each.vault for each in known()} | {each.vault for each in registry.registrations()}
+    candidates = (folders.private_vault(project, attempt) for attempt in count())
+    return next(vault for vault in candidates if vault not in used)
+
+
+def private_vaults() -> dict[Path, list[Identity]]:
+    """Every private vault, with the identities of its checkouts on this machine. This runs git."""
+    with _updating() as checkouts:
+        checkouts |= {id: refreshed(each, _GIT_SECONDS) for id, each in checkouts.items()}
+    local = [each for each in checkouts.values() if each.last_folder]
+    vaults = {each.vault for each in registry.registrations()}
+    return {
+        vault: [each.identity for each in local if each.vault == vault]
+        for vault in sorted(filter(folders.is_private_vault, vaults))
+    }
+
+
+def receive_private_vault(
+    name: str, identities: Iterable[Identity], taken: Collection[Path] = ()
+) -> Path:
+    """This machine's vault for a project from another one. A later install in it joins that vault.
+
+    It is the vault known by one of these ids, else a matching one not in `taken`, else a new one.
+    """
+    theirs = {identity.id: identity for identity in identities}
+    new_vault = unused_private_vault(Path(re.sub(r"[^\w-]+", "-", name)))
+    with _updating() as checkouts:
+        private = [each for each in checkouts.values() if folders.is_private_vault(each.vault)]
+        by_id = [each.vault for each in private if each.id in theirs]
+        by_match = [
+            each.vault
+            for each in private
+            if each.vault not in taken and any(map(each.identity.matches, theirs.values()))
+        ]
+        vault = next(filter(None, [*by_id, *by_match]), new_vault)
+        for id, identity in theirs.items():
+            if id not in checkouts or not checkouts[id].last_folder:
+                checkouts[id] = Checkout(identity, vault=vault)
+    vault.mkdir(parents=True, exist_ok=True, mode=0o700)
+    if registry.registration(vault) is None:
+        registry.register(vault)
+    return vault
+
+
+def _read() -> Checkouts:
+    checkouts = _restored(_ledger().read())
+    if unlinked := [each for each in registry.registrations() if not each.is_linked]:
+        try:
+            with _updating(LOOKUP_SECONDS) as checkouts:
+                pass
+        except (OSError, Busy):
+            link_registrations(checkouts, unlinked)
+    return checkouts
+
+
+@contextmanager
+def _updating(timeout: float = LOCK_SECONDS) -> Iterator[Checkouts]:
+    with _ledger().update(timeout) as stored:
+        checkouts = _restored(stored)
+        unlinked = [each for each in registry.registrations() if not each.is_linked]
+        link_registrations(checkouts, unlinked)
+        yield checkouts
+        stored.clear()
+        stored |= {id: _stored(checkout) for id, checkout in checkouts.items()}
+    if unlinked:
+        registry.mark_linked(unlinked)
+
+
+def _stored(checkout: Checkout) -> dict[str, Any]:
+    paths = {name: getattr(checkout, name) for name in ("folder", "git_dir", "vault")}
+    return {
+        **checkout._asdict(),
+        **{name: path and str(path) for name, path in paths.items()},
+        "identity": checkout.identity._asdict(),
+        "former_folders": list(map(str, checkout.former_folders)),
+    }
+
+
+def _restored(stored: dict[str, Any]) -> Checkouts:
+    return {
+        id: Checkout(
+            Identity.from_json(record["identity"]),
+            folder=record["folder"] and Path(record["folder"]),
+            git_dir=record["git_dir"] and Path(record["git_dir"]),
+            vault=record["vault"] and Path(record["vault"]),
+            history_is_read=record["history_is_read"],
+            former_folders=tuple(map(Path, record["former_folders"])),
+            told_of_team=record["told_of_team"],
+        )
+        for id, record in stored.items()
+    }
+
+
+def _ledger() -> Ledger:
+    return Ledger(folders.data_dir() / "checkouts.json")

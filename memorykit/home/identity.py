@@ -1,0 +1,89 @@
+"""What tells one project from another, in any folder and on any machine."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from memorykit.home import git
+
+#: `scheme://user@host:port/path`, or scp's `user@host:path`. One letter is a drive, not a host.
+_URL = re.compile(
+    r"\w[\w+]*://(?:[^/]*@)?(?P<host>[^/]+?)(?::\d*)?/(?P<path>.*)"
+    r"|(?:[^/]*@)?(?P<scp_host>[^/\\:]{2,}):(?P<scp_path>.*)"
+)
+#: Remotes by these names are where a project came from, and many projects may share them.
+_ANCESTORS = ("upstream", "template")
+
+
+class Identity(NamedTuple):
+    """The identity of one checkout."""
+
+    #: Ours, for this checkout alone.
+    id: str
+    #: Empty if there are none, or they are out of reach, as in a shallow clone.
+    first_commits: tuple[str, ...] = ()
+    #: Its remote, normalized; with no remote, its own path. Empty for a plain folder.
+    origin: str = ""
+    has_remote: bool = False
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Identity":
+        first_commits = tuple(map(str, stored["first_commits"]))
+        return cls(str(stored["id"]), first_commits, str(stored["origin"]), stored["has_remote"])
+
+    def matches(self, other: "Identity") -> bool:
+        """Whether both are of one project. A fork, or a project from the same template, is not."""
+        if self.id == other.id:
+            return True
+        if not self.has_remote and not other.has_remote:
+            return self.shares_history(other)
+        if self.first_commits and other.first_commits and not self.shares_history(other):
+            return False
+        return self.origin == other.origin
+
+    def shares_history(self, other: "Identity") -> bool:
+        return not set(self.first_commits).isdisjoint(other.first_commits)
+
+
+def read_first_commits(git_dir: Path, timeout: float) -> tuple[str, ...]:
+    """The commits that have no parent. This runs git, and walks the whole history."""
+    if (git_dir / "shallow").exists():
+        return ()  # its oldest commits only look like first ones
+    arguments = ("--git-dir=.", "rev-list", "--max-parents=0", "--branches", "--remotes")
+    listed = git.output(git_dir, *arguments, "--ignore-missing", "HEAD", "--", timeout=timeout)
+    return tuple(sorted((listed or b"").decode().split()))
+
+
+def read_origin(git_dir: Path) -> tuple[str, bool]:
+    """The `origin` and `has_remote` of a repository. This starts no process.
+
+    A clone of a repository on this machine has that repository's origin.
+    """
+    visited = [git_dir]
+    while url := _main_remote(git_dir):
+        if not url.startswith("file://") and (parts := _URL.fullmatch(url)):
+            host, path = parts["host"] or parts["scp_host"], parts["path"] or parts["scp_path"]
+            return f"{host}/{(path or '').strip('/').removesuffix('.git')}".lower(), True
+        if url.startswith("file://"):
+            url = re.sub(r"^file://(?:/(?=\w:))?", "", unquote(url))
+        source = _without_dot_git(git_dir) / os.path.expanduser(url)
+        git_dir = git.shared_dir(source) if os.path.exists(source / ".git") else source
+        git_dir = Path(os.path.realpath(git_dir))
+        if git_dir in visited:
+            git_dir = min(visited)  # two that pull from each other get the same answer
+            break
+        visited.append(git_dir)
+    return _without_dot_git(git_dir).as_posix(), len(visited) > 1
+
+
+def _main_remote(git_dir: Path) -> str | None:
+    urls = git.remote_urls(git_dir)
+    others = (url for name, url in urls.items() if name not in _ANCESTORS)
+    return urls.get("origin") or next(others, None)
+
+
+def _without_dot_git(git_dir: Path) -> Path:
+    return git_dir.parent if git_dir.name == ".git" else git_dir
