@@ -12,12 +12,17 @@ from memorykit import Vault
 
 SET = Path(__file__).with_name("suggest_set")
 PARTS, LANGUAGES = ("tuning", "held-out"), ("en", "zh")
+FITTED_ON = ("examples", "developer", "tuning-en", "tuning-zh")
 LOG = "memory/2026-03-04.md"
+
+
+def read_set(name: str) -> list[str]:
+    return (SET / f"{name}.txt").read_text(encoding="utf-8").splitlines()[1:]
 
 
 def write_log(root: Path, part: str, language: str) -> dict[int, str]:
     """Write the items untagged. Gives each line's label: a type, or - for noise."""
-    lines = (SET / f"{part}-{language}.txt").read_text(encoding="utf-8").splitlines()[1:]
+    lines = read_set(f"{part}-{language}")
     log = [line if line.startswith("#") else f"- {line[2:]}" for line in lines]
     (root / "memory").mkdir(parents=True, exist_ok=True)
     (root / LOG).write_text("\n".join(log) + "\n", encoding="utf-8")

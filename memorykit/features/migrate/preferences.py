@@ -10,7 +10,8 @@ from memorykit.entries.relink import Place, relink
 from memorykit.errors import Refused
 from memorykit.features.migrate.prose import headings_above, make_entries
 from memorykit.features.migrate.report import Migration, entries
-from memorykit.features.suggest.cues import type_of_heading, weigh
+from memorykit.features.suggest.classify import LIKELY, classify
+from memorykit.features.suggest.cues import type_of_heading
 from memorykit.notes.entries import Entry
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
@@ -18,6 +19,7 @@ from memorykit.notes.problem import Problem
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPES
 from memorykit.store.draft import Draft
+from memorykit.text.cues import lasting_kind
 
 PREFERENCES = "memory/preferences.md"
 
@@ -57,8 +59,9 @@ def _profile_or_behavior(above: Sequence[str], text: str) -> str:
     for type in map(type_of_heading, reversed(topics)):
         if type in ("P", "B"):
             return type
-    weights = weigh(text)
-    return "B" if weights.types["B"] > weights.types["P"] else "P"
+    guess = classify(text)
+    is_rule = lasting_kind(text) == "rule" or (guess.type == "B" and guess.confidence >= LIKELY)
+    return "B" if is_rule else "P"
 
 
 def _context_edits(note: Note, above: list[list[str]], language: str) -> list[Edit]:

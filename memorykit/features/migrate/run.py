@@ -13,7 +13,7 @@ from memorykit.features.migrate.other_tools import bring_in, read_source
 from memorykit.features.migrate.preferences import split_preferences
 from memorykit.features.migrate.prose import type_category_files
 from memorykit.features.migrate.report import Migration
-from memorykit.features.suggest.pending import count_waiting
+from memorykit.features.suggest.pending import count_pending
 from memorykit.home import registry
 from memorykit.notes.layout import DIGEST
 from memorykit.notes.problem import Problem
@@ -50,7 +50,7 @@ def migrate(
         _refresh(draft, workspace, report)
         if set_trim_cutoff(draft, workspace):
             report.did(CONFIG_PATH, f"logs from before {workspace.today()} are never trimmed")
-        report.suggestions = count_waiting(workspace, draft).number
+        report.suggestions = count_pending(workspace, draft).number
         return report
 
     purpose = Purpose.RECORD if outside else Purpose.UPKEEP

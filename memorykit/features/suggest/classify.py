@@ -1,53 +1,76 @@
-"""Cues and meaning together: a type, and how sure it is that the item deserves it."""
+"""Decide which type an item is, and how likely it is to be worth keeping.
+
+Each file in weights/ is a softmax regression: one over an item's words, and one for each known
+embedding model over its vector. `python -m benchmarks.suggest_fit` makes them.
+"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from memorykit.features.suggest.cues import weigh
-from memorykit.features.suggest.untagged import Untagged
+from memorykit.features.suggest.cues import type_of_heading
+from memorykit.features.suggest.features import features_of
+from memorykit.notes.tags import TYPES
 
-#: From here on an item is suggested.
+#: From this confidence on, an item is suggested.
 LIKELY = 0.6
+#: The label of an item that is not worth keeping.
+NOISE = "-"
+LABELS = (*TYPES, NOISE)
+WEIGHTS = Path(__file__).with_name("weights")
+#: The name of the classifier that needs no model.
+WORDS = "words"
+
+#: How the two classifiers' scores add up. Chosen by cross-validation over workspaces.
+_WORDS_SHARE, _EMBEDDING_SHARE = 0.45, 0.65
 
 
-class Blend(NamedTuple):
-    """Log odds: `base`, plus cues, minus signs that it is passing, plus meaning."""
-
-    base: float
-    cues: float
-    passing: float
-    meaning: float
-
-
-# Chosen on the tuning part of benchmarks/suggest_set.
-_BY_CUES = Blend(base=-1.4, cues=1.1, passing=1.0, meaning=0.0)
-_WITH_MEANING = Blend(base=-7.8, cues=0.8, passing=1.0, meaning=11.3)
-#: What a point of cue weight is worth beside a likeness, when the type is chosen.
-_CUE_AS_LIKENESS = 0.12
-#: A type that leads by less than this is in doubt, which costs up to that share of the confidence.
-_CLEAR_LEAD, _DOUBT = 0.3, 0.25
-
-
-class Judgement(NamedTuple):
+class Classification(NamedTuple):
     type: str
     confidence: float
     reason: str
 
 
-def judge(item: Untagged, likeness: Mapping[str, float] | None = None) -> Judgement:
-    weights = weigh(item.text, item.above)
-    alike = {type: likeness[type] if likeness else 0.0 for type in weights.types}
-    fit = {type: alike[type] + _CUE_AS_LIKENESS * weight for type, weight in weights.types.items()}
-    # Of equals the last wins: a fix that says "always" is a skill.
-    *_, runner_up, type = sorted(fit, key=fit.__getitem__)
-    doubt = _DOUBT * max(0.0, 1 - (fit[type] - fit[runner_up]) / _CLEAR_LEAD)
-    blend = _WITH_MEANING if likeness else _BY_CUES
-    odds = (
-        blend.base
-        + blend.cues * max(weights.types.values())
-        - blend.passing * weights.passing
-        + blend.meaning * sum(alike.values())
-    )
-    confidence = min(round((1 - doubt) / (1 + math.exp(-odds)), 2), 0.99)
-    return Judgement(type, confidence, weights.reasons.get(type, "by meaning"))
+def classify(
+    text: str, above: Sequence[str] = (), embedding_scores: Sequence[float] | None = None
+) -> Classification:
+    """Classify an item by its words and, if given, by the scores of its embedding."""
+    type, confidence = decide(score(WORDS, features_of(text, above)), embedding_scores)
+    if heading := next((title for title in reversed(above) if type_of_heading(title) == type), ""):
+        return Classification(type, confidence, f"under “{heading}”")
+    return Classification(type, confidence, "by meaning" if embedding_scores else "by its words")
+
+
+def decide(
+    word_scores: Sequence[float], embedding_scores: Sequence[float] | None = None
+) -> tuple[str, float]:
+    """The likeliest type, and the mean of the chances that the item is of any type and of that."""
+    scores = word_scores
+    if embedding_scores is not None:
+        pairs = zip(word_scores, embedding_scores, strict=True)
+        scores = [_WORDS_SHARE * words + _EMBEDDING_SHARE * vector for words, vector in pairs]
+    odds = {label: math.exp(value) for label, value in zip(LABELS, scores, strict=True)}
+    type, total = max(TYPES, key=odds.__getitem__), sum(odds.values())
+    confidence = (total - odds[NOISE] + odds[type]) / (2 * total)
+    return type, min(round(confidence, 2), 0.99)
+
+
+def score(classifier: str, features: Mapping[str, float]) -> list[float]:
+    """One score for each of LABELS."""
+    weights = load_weights(classifier)
+    known = [(weights[name], value) for name, value in features.items() if name in weights]
+    return [sum(row[column] * value for row, value in known) for column in range(len(LABELS))]
+
+
+def weights_file(classifier: str) -> Path:
+    """A classifier is WORDS or the name of an embedding model."""
+    return WEIGHTS / f"{classifier.rpartition('/')[2].lower()}.tsv"
+
+
+@cache
+def load_weights(classifier: str) -> dict[str, tuple[float, ...]]:
+    lines = weights_file(classifier).read_text(encoding="utf-8").splitlines()[1:]
+    rows = (line.split("\t") for line in lines)
+    return {name: tuple(map(float, weights)) for name, *weights in rows}

@@ -1,15 +1,6 @@
-"""What headings and cue words say about an item. Weights are log odds that it is worth keeping."""
+"""The headings, labels and few phrases that tell what a log item is, in English and Chinese."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
-
-from memorykit.notes.tags import TYPES
-from memorykit.text.words import CODE_SPAN, columns
-
-STRONG, FAIR, WEAK = 3.0, 2.0, 1.0
-_SHORT_COLUMNS = 16
-_READ_CHARACTERS = 600
 
 
 def _cue(english: str, chinese: str) -> re.Pattern[str]:
@@ -38,162 +29,54 @@ _HEADINGS = {
 }
 _PASSING_HEADING = _cue(
     r"to-?dos?|next(?: steps)?|plans?|tomorrow|agenda|heartbeats?|status|open questions|pending"
-    r"|follow-?ups?|action items",
-    "待办|下一步|计划|明天|明日|心跳|巡检|状态|待定|待确认",
+    r"|follow-?ups?|action items|features?|capabilities|commits|files|benefits|metrics|news",
+    "待办|下一步|计划|明天|明日|心跳|巡检|状态|待定|待确认|功能|特性|提交记录|新闻",
 )
-
-#: By type. Within one, the strongest cue counts in full and each other adds a little.
-_CUES: dict[str, list[tuple[float, re.Pattern[str]]]] = {
-    "S": [
-        (
-            STRONG,
-            _cue(
-                r"(?:fix|solution|lesson|gotcha|pitfall|tip|cause)\**:|workaround|root cause"
-                r"|(?:fixed|solved|resolved) (?:it|by|with)|the (?:fix|trick) (?:is|was)",
-                r"(?:方案|解决|教训|经验|原因)\**[:：]|解决(?:方案|办法|方法)|根因|根本原因|踩坑|后解决|绕过",
-            ),
-        ),
-        (
-            FAIR,
-            _cue(
-                r"(?:fail|hang|crash|break|broke|time[sd]? out|error|drop|evict)\w*\b.*"
-                r"\b(?:because|unless|until|so|due to|instead)|caused by|turn(?:s|ed) out",
-                "(?:失败|报错|卡死|崩溃|超时|不了|丢).*(?:因为|原因|需要|改用|改成|导致)|就好了|即可|才能|否则|原来是",
-            ),
-        ),
-        (WEAK, _cue(r"because|unless|otherwise|instead of", "因为|导致|就会|恢复正常")),
-    ],
-    "B": [
-        (
-            STRONG,
-            _cue(
-                r"^(?:always|never)|from now on|going forward|(?:rule|habit|convention)\**:",
-                r"^(?:永远|总是|务必|禁止|不要|不准)|以后.*(?:要|都|不|先)|今后|从现在起|(?:规则|约定)\**[:：]",
-            ),
-        ),
-        (
-            FAIR,
-            _cue(
-                r"always|never|usually|every time|whenever|^(?:do not|don't|avoid)"
-                r"|(?:must|should|wants?|ask|verify|check|run)\b.*\bbefore",
-                "习惯|一律|每次.*[都先要]|必须|不要|之前.{0,4}先|时[要用就]|总是|从不",
-            ),
-        ),
-        (
-            WEAK,
-            _cue(r"^(?:use|keep|ask|write|reply|answer|run)|must|should", "应该|尽量|优先|先.*再"),
-        ),
-    ],
-    "P": [
-        (
-            STRONG,
-            _cue(
-                r"prefers?|(?:dis)?likes|hates|loves|i (?:like|love|hate|dislike)|favou?rite"
-                r"|allergic|(?:lives?|based|born|grew up) in|(?:native|first) language|birthday",
-                "喜欢|偏好|讨厌|过敏|住在|母语|生日|出生",
-            ),
-        ),
-        (
-            FAIR,
-            _cue(
-                r"(?:my|her|his|user's) (?:name|wife|husband|partner|son|daughter|time ?zone)"
-                r"|works (?:as|at)|is an? (?:\w+ )?(?:engineer|developer|designer|student|teacher)"
-                r"|years of (?:\w+ )?experience",
-                "是.{0,6}(?:工程师|设计师|学生|老师|经理)|女儿|儿子|妻子|丈夫|平时用|职业",
-            ),
-        ),
-    ],
-    "E": [
-        (
-            STRONG,
-            _cue(
-                r"decided|decision\**:|milestone|went live|(?:released|launched|shipped)\b.*\bv?\d",
-                "决定|里程碑|正式(?:发布|上线|启用|成立)",
-            ),
-        ),
-        (
-            FAIR,
-            _cue(
-                r"launched|released|shipped|signed|hired|joined|migrated|chose|won|outage|incident"
-                r"|postponed|cancell?ed|shut down|(?:our|the) first \w+",
-                "上线|下线|签订|签约|入职|加入团队|迁移到|获得|发生.{0,4}(?:故障|事故)|第一[个位笔次]|首[个次笔]",
-            ),
-        ),
-    ],
-    "K": [
-        (
-            STRONG,
-            _cue(r"(?:fact|note|important|remember)\**:|note that", r"(?:注意|记住|结论)\**[:：]"),
-        ),
-        (
-            FAIR,
-            _cue(
-                r"(?:is|are) (?:stored|kept|located|hosted|owned|limited)|runs on|listens on"
-                r"|(?:does not|doesn't|only) (?:support|work|accept)s?|requires|allows|defaults to"
-                r"|(?:limit|default|maximum|timeout|port|endpoint|address) is|expires|up to \w+",
-                "存放在|位于|不支持|只支持|默认|上限|最多|限制|端口|地址是|有效期"
-                "|保留 ?\\d|负责|限 ?\\d",
-            ),
-        ),
-        (
-            WEAK,
-            _cue(r"uses|needs?|per \w+|every \w+|blocks|means", "使用|需要|每[天周月年分]|支持"),
-        ),
-    ],
+#: `text.cues` knows how people talk in a chat. A log reports, in the third person.
+REPORTED = {
+    "person": _cue(
+        r"prefers?|(?:dis)?likes|hates|loves|favou?rite|allergic|(?:lives?|based|born) in"
+        r"|works (?:as|at)|user wants",
+        "喜欢|偏好|讨厌|过敏|住在|母语|生日|职业",
+    ),
+    "order": _cue(r"^(?:always|never|do not|don't)", "^(?:永远|务必|禁止|不要|以后)"),
+    "failure": _cue(
+        r"(?:fail|hang|crash|break|broke|time[sd]? out|error)\w*\b.*\b(?:because|unless|until|so)",
+        "(?:失败|报错|卡死|崩溃|超时|不了|丢).*(?:因为|原因|需要|改用|改成|导致)|就好了|即可|才能|否则",
+    ),
+    "event": _cue(
+        r"decided|went live|launched|released|shipped|signed|hired|joined|migrated|chose",
+        "决定|正式(?:发布|启用|成立)|上线|下线|签订|签约|入职|迁移到",
+    ),
+    "limit": _cue(
+        r"(?:is|are) (?:stored|kept|hosted|limited)|(?:runs|listens) on|requires|defaults to"
+        r"|(?:does not|doesn't|only) (?:support|work|accept)s?|(?:limit|default|port) is|expires",
+        "存放在|位于|不支持|只支持|默认|上限|最多|限制|端口|地址是|有效期",
+    ),
 }
-_PASSING = [
-    (
-        STRONG,
-        _cue(
-            r"^(?:todo|need to|waiting|still|trying|tried|maybe|not sure|going to|will)|for now"
-            r"|tomorrow|not (?:\w+ )?yet|\w+\?$",
-            "^(?:待办|等待|正在|还在|准备|打算|记得)|明天|还没|不确定|试试|[？?]$",
-        ),
-    ),
-    (
-        FAIR,
-        _cue(
-            r"^(?:started|checked|ran|read|looked|opened|sent|updated|restarted|reviewed|searched"
-            r"|saved|posted|cleaned|committed|pushed|synced|replied|answered)",
-            "^(?:开始|检查|查看|看了|重启|清理|提交|回复|同步|更新|已)",
-        ),
-    ),
-]
-
-
-class Weights(NamedTuple):
-    types: dict[str, float]
-    #: Against keeping it at all.
-    passing: float
-    #: What was found, to show to the user.
-    reasons: dict[str, str]
+_LESSON_PART = re.compile(
+    r"[\W_]*(?:"
+    r"(?P<problem>problem|issue|bug|symptom|error|mistake|failure|what happened"
+    r"|问题|现象|症状|错误|故障)"
+    r"|(?P<cause>(?:root )?cause|reason|why|rationale|(?:根本)?原因|根因|理由)"
+    r"|(?P<fix>fix(?:ed)?|solution|workaround|resolution|解决(?:方案|办法|方法)?|修复(?:方案)?)"
+    r"|(?P<lesson>lessons?(?: learned)?|takeaway|prevention|(?:new )?rule|教训|经验|规则)"
+    r")(?: applied| found| identified)?[*_ ]*[:：]",
+    re.IGNORECASE,
+)
 
 
 def type_of_heading(title: str) -> str | None:
+    """The type of memory that a heading such as "Lessons" announces."""
     return next((type for type, cue in _HEADINGS.items() if cue.search(title)), None)
 
 
 def is_passing_heading(title: str) -> bool:
+    """Whether a heading stands over what is seldom worth keeping: plans, status, a feature list."""
     return bool(_PASSING_HEADING.search(title)) and not type_of_heading(title)
 
 
-def weigh(text: str, above: Sequence[str] = ()) -> Weights:
-    """`above` are the headings and parent bullets, outermost first."""
-    text = text[:_READ_CHARACTERS]
-    prose = " ".join(CODE_SPAN.sub("code", text).split()).lstrip("*_ ")
-    types, reasons = dict.fromkeys(TYPES, 0.0), {}
-    for type, cues in _CUES.items():
-        found = [(weight, hit[0]) for weight, cue in cues if (hit := cue.search(prose))]
-        if found:
-            types[type] = found[0][0] + 0.25 * sum(weight for weight, _ in found[1:])
-            reasons[type] = f"says “{found[0][1][:30].strip('*')}”"
-    passing = max((weight for weight, cue in _PASSING if cue.search(prose)), default=0.0)
-    for title in reversed(above):
-        if named := type_of_heading(title):
-            types[named] += STRONG
-            reasons[named] = f"under “{title}”"
-            break
-        if is_passing_heading(title):
-            passing += STRONG
-            break
-    return Weights(types, passing + WEAK * (columns(text) < _SHORT_COLUMNS), reasons)
+def lesson_part(line: str) -> str | None:
+    """Which part of a lesson a line's label names: problem, cause, fix or lesson."""
+    label = _LESSON_PART.match(line)
+    return label.lastgroup if label else None

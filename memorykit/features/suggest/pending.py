@@ -1,13 +1,13 @@
 """The untagged items that nobody has decided on, and how many of them look worth keeping."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from memorykit import __version__
 from memorykit.entries.tombstones import FORGOTTEN, Tombstones
-from memorykit.features.suggest.classify import LIKELY, judge
-from memorykit.features.suggest.untagged import Untagged, untagged_items
+from memorykit.features.suggest.classify import LIKELY, classify
+from memorykit.features.suggest.untagged import UntaggedItem, untagged_items
 from memorykit.home.cache import Cache
 from memorykit.notes.lines import version_of
 from memorykit.store.draft import Draft
@@ -17,53 +17,76 @@ from memorykit.workspace.workspace import Workspace
 DISMISSED = HashList("dismissed", "Hashes of log items that are not to be suggested again.")
 
 
-def waiting_items(draft: Draft, paths: Iterable[str] | None = None) -> list[Untagged]:
-    """One of each, where a log says the same twice."""
-    dismissed, forgotten = DISMISSED.read(draft), Tombstones(draft)
-    items: dict[str, Untagged] = {}
+class LogItems(NamedTuple):
+    #: One of each, where a log says the same twice.
+    pending: list[UntaggedItem]
+    dismissed: list[UntaggedItem]
+
+
+def read_log_items(draft: Draft, paths: Iterable[str] | None = None) -> LogItems:
+    dismissed_ids, found = DISMISSED.read(draft), LogItems([], [])
+    for item in {item.id: item for item in reversed(list(_items(draft, paths)))}.values():
+        is_pending = dismissed_ids.isdisjoint(item.part_ids)
+        (found.pending if is_pending else found.dismissed).append(item)
+    return found
+
+
+def _items(draft: Draft, paths: Iterable[str] | None) -> Iterator[UntaggedItem]:
+    forgotten = Tombstones(draft)
     for log in draft.notes(paths):
         if log.log_date and not draft.obstacle(log):
-            for item in untagged_items(log):
-                if item.id not in dismissed and not forgotten.holds(item.text):
-                    items.setdefault(item.id, item)
-    return list(items.values())
+            items = untagged_items(log)
+            yield from (item for item in items if not any(map(forgotten.holds, item.parts)))
 
 
 class Count(NamedTuple):
     number: int
     #: No log was left for later.
-    is_whole: bool
+    is_complete: bool
 
 
-def count_waiting(workspace: Workspace, draft: Draft, budget: float = math.inf) -> Count:
-    """By headings and cue words alone, so that no model is loaded.
+def count_pending(workspace: Workspace, draft: Draft, budget: float = math.inf) -> Count:
+    """How many items look worth keeping by their words alone, so that no model is loaded.
 
     Logs that were not counted before are read newest first, until `budget` bytes are used up.
     """
-    cache = Cache(workspace.root, "waiting")
-    known = cache.read()
-    # A log's count holds until the log, one of these lists or the program changes.
+    cache = Cache(workspace.root, "pending")
+    before = cache.read()
+    # A log's likely items hold until the log, one of these lists or the program changes.
     lists = [draft.read(path) for path in (DISMISSED.path, FORGOTTEN.path)]
     decided = version_of(f"{__version__} {lists!r}")
     logs = [note for note in draft.notes() if note.log_date]
-    counts = {}
+    likely: dict[str, list[str]] = {}
     for log in sorted(logs, key=lambda log: str(log.log_date), reverse=True):
         key = version_of(f"{decided} {log.path} {log.version}")
-        if key in known:
-            counts[key] = known[key]
+        if key in before:
+            likely[key] = before[key]
         elif budget > 0:
             budget -= len(log.data)
-            counts[key] = _count_in(draft, log.path)
-    if counts != known:
-        cache.replace(counts)
-    return Count(sum(counts.values()), len(counts) == len(logs))
+            items = read_log_items(draft, [log.path]).pending
+            likely[key] = [item.id for item in items if is_likely_by_words(item)]
+    if likely != before:
+        cache.replace(likely)
+    ids = {id for in_log in likely.values() for id in in_log}
+    return Count(len(ids - _ruled_out(workspace).read().keys()), len(likely) == len(logs))
 
 
-def _count_in(draft: Draft, log: str) -> int:
-    return sum(judge(item).confidence >= LIKELY for item in waiting_items(draft, [log]))
+def is_likely_by_words(item: UntaggedItem) -> bool:
+    return classify(item.text, item.above).confidence >= LIKELY
 
 
-def waiting_line(number: int, is_whole: bool = True) -> str | None:
+def record_ruled_out(workspace: Workspace, ids: Collection[str]) -> None:
+    """Keep the count from announcing items that `suggest`, which looks closer, does not list."""
+    cache = _ruled_out(workspace)
+    if not (recorded := cache.read()).keys() >= set(ids):
+        cache.replace(recorded | dict.fromkeys(ids, True))
+
+
+def _ruled_out(workspace: Workspace) -> Cache:
+    return Cache(workspace.root, "ruled-out")
+
+
+def pending_notice(number: int, is_complete: bool = True) -> str | None:
     items = "1 untagged log item looks" if number == 1 else f"{number:,} untagged log items look"
-    items = items if is_whole else f"At least {items}"
-    return f"{items} worth keeping, by cue words alone: `memorykit suggest`" if number else None
+    items = items if is_complete else f"At least {items}"
+    return f"{items} worth keeping at first sight: `memorykit suggest`" if number else None

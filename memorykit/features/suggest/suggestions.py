@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from indexer.models import Progress
 from memorykit.entries.refs import locate
 from memorykit.entries.trim_cutoff import set_trim_cutoff
 from memorykit.errors import BadInput, Conflict, MemorykitError, NotFound
-from memorykit.features.suggest.classify import LIKELY, Judgement, judge
-from memorykit.features.suggest.pending import DISMISSED, count_waiting, waiting_items, waiting_line
-from memorykit.features.suggest.untagged import Untagged, with_tag
-from memorykit.notes.lines import Edit
+from memorykit.features.suggest import pending
+from memorykit.features.suggest.classify import LIKELY, classify
+from memorykit.features.suggest.untagged import UntaggedItem
 from memorykit.notes.tags import require_type
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
 from memorykit.workspace.workspace import Workspace
 
 _ID_LENGTH = 8
+#: Words this unpromising are not worth the time of embedding them.
+_HOPELESS = 0.03
 #: About 3,000 bullets. Years of logs are counted over several heartbeats.
 _BYTES_A_HEARTBEAT = 200_000
 
@@ -45,7 +46,7 @@ class SuggestionList:
     suggestions: list[Suggestion]
     #: How many there are, whatever the limit.
     total: int
-    #: Why only headings and cue words were used.
+    #: Why only the items' words were used, and not their meaning.
     degraded: str | None
 
 
@@ -61,7 +62,7 @@ class Suggestions:
     def __init__(self, workspace: Workspace, logs: Sequence[str] | None = None) -> None:
         """With `logs`, only those are read."""
         self._workspace, self._logs = workspace, logs
-        # Deciding one by one must not judge the whole vault for each answer.
+        # Deciding one by one must not classify the whole vault for each answer.
         self._listed: dict[str, Suggestion] = {}
 
     def list(
@@ -72,13 +73,11 @@ class Suggestions:
         section: str | None = None,
         progress: Progress | None = None,
     ) -> SuggestionList:
-        """`above` is the least confidence. `section` is a log, `log#heading`, or a heading."""
+        """The suggestions of confidence `above` or more, in a log, `log#heading` or heading."""
         if limit is not None and limit < 1:
             raise BadInput(f"limit must be 1 or more, not {limit}.")
-        draft = self._workspace.draft()
-        judged, degraded = self._judged(draft, progress)
-        found = _selected(draft, judged, above, section)
-        self._listed = {one.id: one for one in found[:limit]}
+        found, degraded = self._select(above, section, progress)
+        self._listed = {suggestion.id: suggestion for suggestion in found[:limit]}
         return SuggestionList(found[:limit], len(found), degraded)
 
     def accept(
@@ -92,7 +91,8 @@ class Suggestions:
         """Write the tags into the logs. `type` overrules the one that was suggested."""
         letter = require_type(type) if type else None
         chosen = [
-            replace(one, type=letter or one.type) for one in self._chosen(ids, above, section)
+            replace(suggestion, type=letter or suggestion.type)
+            for suggestion in self._chosen(ids, above, section)
         ]
 
         def tag(draft: Draft) -> None:
@@ -110,12 +110,12 @@ class Suggestions:
         """Never suggest these again. The logs stay as they are."""
         chosen = self._chosen(ids, above, section)
 
-        def note_them(draft: Draft) -> None:
-            short = {one.id for one in chosen}
-            items = waiting_items(draft, {one.path for one in chosen})
-            DISMISSED.add(draft, (item.id for item in items if _id(item) in short))
+        def record(draft: Draft) -> None:
+            items = _find_again(draft, chosen)
+            found = (items[suggestion.id] for suggestion in chosen if suggestion.id in items)
+            pending.DISMISSED.add(draft, (item.id for item in found))
 
-        _, plan, change = self._workspace.write("dismiss suggestions", note_them, Purpose.UPKEEP)
+        _, plan, change = self._workspace.write("dismiss suggestions", record, Purpose.UPKEEP)
         return SuggestionResult(str(self._workspace.root), chosen, plan.paths, change)
 
     def _chosen(
@@ -126,64 +126,96 @@ class Suggestions:
             raise BadInput("Choose the suggestions either by id, or with --section or --above.")
         if ids and self._listed.keys() >= set(ids):
             return [self._listed.pop(name) for name in dict.fromkeys(ids)]
-        draft = self._workspace.draft()
-        judged, _ = self._judged(draft)
         if not ids:
-            return _selected(draft, judged, above, section)
-        named = {name: one for item, one in judged for name in (one.id, f"{item.path}:{item.line}")}
+            return self._select(above, section)[0]
+        items = pending.read_log_items(self._workspace.draft(), self._logs).pending
+        named = {name: item for item in items for name in _names_of(item)}
         if unknown := [name for name in ids if name not in named]:
             raise NotFound(f"There is no suggestion {unknown[0]}. `memorykit suggest` lists them.")
-        return [*dict.fromkeys(named[name] for name in ids)]
+        # Classifying all keeps the cache of scores whole.
+        suggestions, _ = self._classify(items)
+        return [*dict.fromkeys(suggestions[named[name].id] for name in ids)]
 
-    def _judged(
-        self, draft: Draft, progress: Progress | None = None
-    ) -> tuple[builtins.list[tuple[Untagged, Suggestion]], str | None]:
-        items = waiting_items(draft, self._logs)
-        likenesses: Sequence[dict[str, float] | None] = [None] * len(items)
-        degraded = None
+    def _select(
+        self, above: float | None, section: str | None, progress: Progress | None = None
+    ) -> tuple[builtins.list[Suggestion], str | None]:
+        """The suggestions, best first, without what the vault or a better one says already."""
+        from memorykit.features.suggest.known import known_in
+
+        least = LIKELY if above is None else above
+        if not 0 <= least <= 1:
+            raise BadInput(f"A confidence is from 0 to 1, not {above}.")
+        draft = self._workspace.draft()
+        is_inside = _inside(draft, section) if section is not None else lambda _: True
+        items, dismissed = pending.read_log_items(draft, self._logs)
+        suggestions, degraded = self._classify(items, progress)
+        likely = (item for item in items if suggestions[item.id].confidence >= least)
+        ranked = sorted(
+            filter(is_inside, likely),
+            key=lambda item: (suggestions[item.id].confidence, item.path, -item.line),
+            reverse=True,
+        )
+        new = {}
+        if ranked:
+            known = known_in(draft)
+            for item in dismissed:
+                known.add(item.text)
+            for item in ranked:
+                if not known.has(item.text):
+                    known.add(item.text)
+                    new[item.id] = suggestions[item.id]
+        if above is None and section is None:
+            unlisted = (item for item in items if item.id not in new)
+            ruled_out = [item.id for item in unlisted if pending.is_likely_by_words(item)]
+            pending.record_ruled_out(self._workspace, ruled_out)
+        return [*new.values()], degraded
+
+    def _classify(
+        self, items: Sequence[UntaggedItem], progress: Progress | None = None
+    ) -> tuple[dict[str, Suggestion], str | None]:
+        """A suggestion for each item, by its id, and why no embeddings were used, if so."""
+        suggestions = {item.id: _suggestion(item) for item in items}
         if not self._workspace.config.index.vectors:
-            degraded = "index.vectors is false"
-        elif items:
-            from memorykit.features.suggest.meaning import likeness
+            return suggestions, "index.vectors is false"
+        from memorykit.features.suggest.embeddings import embedding_scores
 
-            try:
-                likenesses = likeness(self._workspace, [item.text for item in items], progress)
-            except MemorykitError as error:
-                degraded = str(error)
-        pairs = zip(items, likenesses, strict=True)
-        return [(item, _suggestion(item, judge(item, alike))) for item, alike in pairs], degraded
+        hopeful = [item for item in items if suggestions[item.id].confidence >= _HOPELESS]
+        try:
+            scores = embedding_scores(self._workspace, hopeful, progress) if hopeful else []
+        except MemorykitError as error:
+            return suggestions, str(error)
+        for item, own in zip(hopeful, scores, strict=True):
+            suggestions[item.id] = _suggestion(item, own)
+        return suggestions, None
 
 
 def suggestions_notice(workspace: Workspace) -> str | None:
-    """For the heartbeat."""
-    return waiting_line(*count_waiting(workspace, workspace.draft(), _BYTES_A_HEARTBEAT))
+    """The heartbeat's line about untagged items that look worth keeping."""
+    count = pending.count_pending(workspace, workspace.draft(), _BYTES_A_HEARTBEAT)
+    return pending.pending_notice(*count)
 
 
-def _id(item: Untagged) -> str:
-    return item.id[:_ID_LENGTH]
+def _names_of(item: UntaggedItem) -> Iterator[str]:
+    """What `accept` takes for an item: its id, and the `path:line` of each of its bullets."""
+    yield item.id[:_ID_LENGTH]
+    yield from (f"{item.path}:{bullet.first}" for bullet in item.bullets)
 
 
-def _suggestion(item: Untagged, judgement: Judgement) -> Suggestion:
-    type, confidence, reason = judgement
-    place = (item.path, item.line)
-    return Suggestion(_id(item), *place, type, confidence, item.text, item.above, reason)
+def _suggestion(item: UntaggedItem, embedding_scores: Sequence[float] | None = None) -> Suggestion:
+    type, confidence, reason = classify(item.text, item.above, embedding_scores)
+    return Suggestion(
+        id=item.id[:_ID_LENGTH],
+        path=item.path,
+        line=item.line,
+        type=type,
+        confidence=confidence,
+        text=item.text,
+        context=item.above,
+        reason=reason,
+    )
 
 
-def _selected(
-    draft: Draft,
-    judged: list[tuple[Untagged, Suggestion]],
-    above: float | None,
-    section: str | None,
-) -> list[Suggestion]:
-    least = LIKELY if above is None else above
-    if not 0 <= least <= 1:
-        raise BadInput(f"A confidence is from 0 to 1, not {above}.")
-    is_inside = _inside(draft, section) if section is not None else lambda _: True
-    found = [one for item, one in judged if one.confidence >= least and is_inside(item)]
-    return sorted(found, key=lambda one: (one.confidence, one.path, -one.line), reverse=True)
-
-
-def _inside(draft: Draft, section: str) -> Callable[[Untagged], bool]:
+def _inside(draft: Draft, section: str) -> Callable[[UntaggedItem], bool]:
     if ".md" not in section:
         wanted = section.strip("# ").casefold()
         if not wanted:
@@ -194,14 +226,17 @@ def _inside(draft: Draft, section: str) -> Callable[[Untagged], bool]:
     return lambda item: item.path == found.note.path and (whole or found.line in item.sections)
 
 
+def _find_again(draft: Draft, chosen: Sequence[Suggestion]) -> dict[str, UntaggedItem]:
+    """The items as they are now, by short id, since a log may have been edited meanwhile."""
+    items = pending.read_log_items(draft, {suggestion.path for suggestion in chosen}).pending
+    return {item.id[:_ID_LENGTH]: item for item in items}
+
+
 def _write_tags(draft: Draft, chosen: Sequence[Suggestion]) -> None:
-    """Items are found again by id, since a log may have been edited meanwhile."""
-    now = {_id(item): item for item in waiting_items(draft, {one.path for one in chosen})}
-    edits = defaultdict(list)
+    items, edits = _find_again(draft, chosen), defaultdict(list)
     for suggestion in chosen:
-        if (item := now.get(suggestion.id)) is None:
+        if (item := items.get(suggestion.id)) is None:
             raise Conflict(f"{suggestion.path}:{suggestion.line} has changed. List them again.")
-        line = draft.require(item.path).lines[item.line - 1]
-        edits[item.path].append(Edit(item.line, item.line, [with_tag(line, suggestion.type)]))
-    for path, wanted in edits.items():
-        draft.edit(path, wanted)
+        edits[item.path].append(item.tagging(draft.require(item.path), suggestion.type))
+    for path, in_log in edits.items():
+        draft.edit(path, in_log)

@@ -88,6 +88,6 @@ def _render_outcome(done: "Migration") -> str:
 
 
 def _waiting(migration: "Migration") -> str:
-    from memorykit.features.suggest.pending import waiting_line
+    from memorykit.features.suggest.pending import pending_notice
 
-    return waiting_line(migration.suggestions) or ""
+    return pending_notice(migration.suggestions) or ""

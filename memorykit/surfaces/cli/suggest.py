@@ -73,28 +73,31 @@ def suggest(
             run.emit(found, _render)
 
 
-def _one_by_one(run: Invocation, waiting: list["Suggestion"]) -> None:
+def _one_by_one(run: Invocation, suggestions: list["Suggestion"]) -> None:
     """Each answer takes effect at once, so stopping loses none."""
     click.echo(render.dim(_LEGEND))
     accepted = 0
-    for number, one in enumerate(waiting, 1):
-        say(f"\n{_row(one)}")
-        answer = choose(f"{number}/{len(waiting)}", _ANSWERS, "n")
+    for number, suggestion in enumerate(suggestions, 1):
+        say(f"\n{_row(suggestion)}")
+        answer = choose(f"{number}/{len(suggestions)}", _ANSWERS, "n")
         if answer == "q":
             break
         if answer == "d":
-            run.vault.suggestions.dismiss([one.id])
+            run.vault.suggestions.dismiss([suggestion.id])
         elif answer != "n":
-            run.vault.suggestions.accept([one.id], type=one.type if answer == "y" else answer)
+            run.vault.suggestions.accept(
+                [suggestion.id], type=suggestion.type if answer == "y" else answer
+            )
             accepted += 1
     click.echo(_tagged(accepted, str(run.root)))
 
 
-def _row(one: "Suggestion") -> str:
-    text = " ".join(one.text.split())
+def _row(suggestion: "Suggestion") -> str:
+    text = " ".join(suggestion.text.split())
     shown = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-    place = render.dim(f"{one.path}:{one.line} · {one.reason}")
-    return f"{render.address(one.id)}  {one.confidence:.2f}  [{one.type}] {shown}\n{'':16}{place}"
+    place = render.dim(f"{suggestion.path}:{suggestion.line} · {suggestion.reason}")
+    heading = f"{render.address(suggestion.id)}  {suggestion.confidence:.2f}  [{suggestion.type}]"
+    return f"{heading} {shown}\n{'':16}{place}"
 
 
 def _render(found: "SuggestionList") -> str:
