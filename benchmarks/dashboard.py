@@ -4,7 +4,7 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from benchmarks.common import (
     configure,
@@ -29,7 +29,7 @@ def requests(passages: int, questions: list[str]) -> dict[str, list[str]]:
         "Memories, last page": [f"/memories?offset={passages - 30}"],
         "Memories of one month": ["/memories?since=2026-02&until=2026-02"],
         "A half-typed word": [f"/memories?q={word}" for word in ("dire", "conf", "pack", "文件")],
-        "A question": [str(httpx.URL("/memories", params={"q": one})) for one in questions],
+        "A question": [str(httpx2.URL("/memories", params={"q": one})) for one in questions],
         "Overview": ["/"],
         "Review": ["/review"],
         "Suggestions": ["/suggestions"],
@@ -38,12 +38,12 @@ def requests(passages: int, questions: list[str]) -> dict[str, list[str]]:
     }
 
 
-def visitor(stack: ExitStack, root: Path) -> httpx.Client:
+def visitor(stack: ExitStack, root: Path) -> httpx2.Client:
     with Vault.open(root) as vault:
         vault.index()
     dashboard = stack.enter_context(running_dashboard(root))
     address = dashboard.url.partition("/?")[0]
-    client = httpx.Client(base_url=address, trust_env=False, timeout=600)
+    client = httpx2.Client(base_url=address, trust_env=False, timeout=600)
     stack.enter_context(client).get(dashboard.url)
     client.get("/pulse").raise_for_status()
     return client

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
+import httpx2
 
 from benchmarks.common import configure, scratch_home
 from memorykit import Vault
@@ -75,8 +75,8 @@ def serving(server: str, model: Path) -> Iterator[str]:
 
 
 def is_ready(port: int) -> bool:
-    with suppress(httpx.HTTPError):
-        return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
+    with suppress(httpx2.HTTPError):
+        return httpx2.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success
     return False
 
 

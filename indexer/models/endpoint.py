@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import numpy as np
 
 from indexer.arrays import Floats, unit_rows
@@ -12,8 +12,8 @@ from indexer.models import ModelUnavailable, RateLimited
 from indexer.models.servers import client_for, complaint_in, retry_after
 
 _LARGEST_BATCH = 32
-_QUERY_TIMEOUT = httpx.Timeout(10, connect=2)
-_BATCH_TIMEOUT = httpx.Timeout(120, connect=2)
+_QUERY_TIMEOUT = httpx2.Timeout(10, connect=2)
+_BATCH_TIMEOUT = httpx2.Timeout(120, connect=2)
 # Too many texts, too long a text, or one that a filter rejects: each server has its own status.
 _REFUSALS = (400, 413, 422, 500)
 _SHORT_ENOUGH = 200
@@ -36,7 +36,7 @@ class EndpointEmbedder:
             raise ModelUnavailable(f"the key for {self._url} holds a character that no key has")
         try:
             self._client = client_for(urlsplit(base_url).hostname, self._key)
-        except httpx.ConnectError as error:
+        except httpx2.ConnectError as error:
             raise ModelUnavailable(str(error)) from error
         self._batch_size = _LARGEST_BATCH
         self._refused_texts = 0
@@ -108,14 +108,14 @@ class EndpointEmbedder:
                 raise RateLimited(f"{self._url} is at its rate limit for {left:.0f} s more")
             time.sleep(left)
 
-    def _post(self, texts: list[str], timeout: httpx.Timeout) -> httpx.Response:
+    def _post(self, texts: list[str], timeout: httpx2.Timeout) -> httpx2.Response:
         try:
             body = {"model": self._model, "input": texts}
             return self._client.post(self._url, json=body, timeout=timeout)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise ModelUnavailable(f"{self._url} did not answer ({error})") from error
 
-    def _read_vectors(self, response: httpx.Response, count: int) -> Floats:
+    def _read_vectors(self, response: httpx2.Response, count: int) -> Floats:
         unusable = ModelUnavailable(f"{self._url} did not answer with one embedding for each text")
         try:
             items = sorted(response.json()["data"], key=lambda item: item.get("index", 0))

@@ -5,20 +5,20 @@ import time
 from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 
-import httpx
+import httpx2
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
-def client_for(host: str | None, key: str) -> httpx.Client:
+def client_for(host: str | None, key: str) -> httpx2.Client:
     """An HTTP client that sends the key. Raises ConnectError if the environment forbids one."""
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     try:
         # Notes meant for a server on this machine must not go out to a proxy.
-        return httpx.Client(headers=headers, trust_env=host not in _THIS_MACHINE)
-    except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+        return httpx2.Client(headers=headers, trust_env=host not in _THIS_MACHINE)
+    except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
         unusable = "the proxy or certificates that the environment names cannot be used"
-        raise httpx.ConnectError(unusable) from error
+        raise httpx2.ConnectError(unusable) from error
 
 
 def complaint_in(body: str, key: str, mask: Callable[[str], str]) -> str:
@@ -27,7 +27,7 @@ def complaint_in(body: str, key: str, mask: Callable[[str], str]) -> str:
     return " ".join(mask(message[:2000]).split())[:120]
 
 
-def retry_after(response: httpx.Response) -> float | None:
+def retry_after(response: httpx2.Response) -> float | None:
     """The seconds to wait that a Retry-After header asks for, as a number or as a date."""
     header = response.headers.get("Retry-After", "")
     try:

@@ -3,13 +3,16 @@
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from datetime import date
 from functools import wraps
-from typing import TYPE_CHECKING, ParamSpec, TypeVar, Unpack
+from pathlib import Path
+from typing import ParamSpec, Protocol, TypeVar, Unpack
 
 from indexer.arrays import Floats
 from indexer.models import ModelUnavailable, Progress, RateLimited
 from indexer.models.choice import ModelChoice
 from indexer.models.scale import CosineScale
+from memorykit.config import Config
 from memorykit.errors import BadInput, Busy, MemorykitError
 from memorykit.home import folders
 from memorykit.search import embedding, relevance
@@ -22,9 +25,8 @@ from memorykit.search.results import Hit, IndexReport, IndexStatus, Listing, Sea
 from memorykit.search.search import Request, Search
 from memorykit.search.snapshot import Snapshot
 from memorykit.search.update import Update, update_words
-
-if TYPE_CHECKING:
-    from memorykit.workspace.workspace import Workspace
+from memorykit.search.usage import Usage
+from memorykit.store.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,6 +35,19 @@ _READ_TIMEOUT_SECONDS = 10.0
 _NO_WAIT_TIMEOUT_SECONDS = 0.2
 _RERANKED = 20
 _MOST_HITS = 100_000
+
+
+class OpenVault(Protocol):
+    """What the index needs of a workspace."""
+
+    root: Path
+    config: Config
+    store: Store
+
+    @property
+    def usage(self) -> Usage: ...
+
+    def today(self) -> date: ...
 
 
 def _retry_once(method: Callable[P, T]) -> Callable[P, T]:
@@ -55,7 +70,7 @@ def _retry_once(method: Callable[P, T]) -> Callable[P, T]:
 class Index:
     """Safe to share between threads, and to open from several processes."""
 
-    def __init__(self, vault: "Workspace") -> None:
+    def __init__(self, vault: OpenVault) -> None:
         self._vault = vault
         self._connection = Connection(folders.index_dir(vault.root), lambda: vault.config)
         self._backlog = embedding.Backlog(self._connection)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import anyio
-import httpx
+import httpx2
 import pytest
 from mcp import Client, StdioServerParameters
 
@@ -74,7 +74,7 @@ def test_streamable_http_on_loopback(root, write):
             assert url.startswith("http://127.0.0.1:")
             assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
             for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
-                assert httpx.post(url, json={}, headers=header).status_code in (403, 421)
+                assert httpx2.post(url, json={}, headers=header).status_code in (403, 421)
         finally:
             server.terminate()
 

@@ -6,7 +6,7 @@ import time
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 
 from indexer.models.servers import client_for, complaint_in
 from memorykit.config.schema import LlmConfig
@@ -60,21 +60,21 @@ class Call:
     def _post(self, body: dict[str, Any]) -> _Reply:
         try:
             reply = self._exchange(body)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL) as error:
             if not self._reached:
                 self._reservation.cancel()
             where = mask(self._config.endpoint)
             raise LlmUnavailable(f"{where} cannot be reached ({mask(str(error))})") from error
-        except (httpx.TimeoutException, TimeoutError) as error:
+        except (httpx2.TimeoutException, TimeoutError) as error:
             limit = f"llm.timeout is {self._config.timeout:g} s"
             raise LlmUnavailable(f"the call timed out ({limit})") from error
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise LlmUnavailable(f"the connection failed ({type(error).__name__})") from error
         self._reached = True
         return reply
 
     def _exchange(self, body: dict[str, Any]) -> _Reply:
-        base = httpx.URL(self._config.endpoint)
+        base = httpx2.URL(self._config.endpoint)
         path = base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         left = max(self._deadline - time.monotonic(), 0.01)
         with (
@@ -84,13 +84,13 @@ class Call:
                 base.copy_with(path=path),
                 content=json.dumps(body).encode(),
                 headers={"Content-Type": "application/json"},
-                timeout=httpx.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
+                timeout=httpx2.Timeout(left, connect=min(left, _CONNECT_SECONDS)),
             ) as response,
         ):
             received = bytearray()
             for chunk in response.iter_bytes():
                 received += chunk
-                if time.monotonic() > self._deadline:  # httpx times each read, not the whole
+                if time.monotonic() > self._deadline:  # httpx2 times each read, not the whole
                     raise TimeoutError
                 if len(received) > _MOST_BYTES:
                     raise LlmUnavailable("its answer is far too long")

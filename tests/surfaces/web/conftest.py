@@ -1,7 +1,7 @@
 import os
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from scripts import browser as browsers
@@ -54,7 +54,7 @@ def address(dashboard):
 
 @pytest.fixture
 def stranger(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=120) as client:
+    with httpx2.Client(base_url=address, trust_env=False, timeout=120) as client:
         yield client
 
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import pytest
 
 from memorykit.home import folders
@@ -112,7 +112,7 @@ def test_the_command_prints_its_address_and_browsing_loads_no_model(root, home, 
         server = subprocess.Popen(
             [sys.executable, *command, "--json"], stdout=subprocess.PIPE, stderr=log
         )
-    with server, httpx.Client(trust_env=False, follow_redirects=True, timeout=120) as browser:
+    with server, httpx2.Client(trust_env=False, follow_redirects=True, timeout=120) as browser:
         try:
             url = json.loads(server.stdout.readline())["url"]
             assert url.startswith("http://127.0.0.1:")
