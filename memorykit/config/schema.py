@@ -73,8 +73,8 @@ class IndexConfig:
     vectors: bool = setting(True, "Search by meaning as well as by words.")
     model: str = setting(
         "granite",
-        "The embedding model: granite, minilm, a name on Hugging Face, an absolute folder, "
-        "or the name that index.endpoint knows.",
+        "The embedding model: granite, granite-r2, minilm, a name on Hugging Face, an absolute "
+        "folder, or the name that index.endpoint knows.",
         convert=model_name,
         user_only=True,
     )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import click
-from rich.filesize import decimal
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -20,6 +19,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def size(number_of_bytes: float) -> str:
+    from rich.filesize import decimal  # slow to import
+
     return decimal(round(number_of_bytes))
 
 

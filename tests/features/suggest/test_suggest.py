@@ -113,7 +113,7 @@ def test_a_model_that_cannot_be_loaded_is_named(write, cli, tmp_path):
     write(LOG, TEXT)
     folders.config_file().write_text(f"[index]\nmodel = '{tmp_path}'\n")
     done = cli("suggest")
-    assert done.code == 0 and "Ana prefers" in done.out and "Meaning was not fully used" in done.err
+    assert done.code == 0 and "Ana prefers" in done.out and "Search was limited" in done.err
 
 
 def test_the_model_finds_what_words_alone_do_not(vectors, vault, write):
