@@ -23,6 +23,7 @@ from benchmarks.recall_project import (
 
 HEADER = ("Set", "Cases", "In time", "Precision", "Silent", "Outdated alone")
 
+_REF = re.compile(r"\.md#\S+")
 # `remember` files "problem; fix: solution" as two fields, under labels of its own.
 _FIX_LABEL = re.compile(r"[;；.。]\s*\w{1,10}[:：]")
 
@@ -60,7 +61,7 @@ class Memories:
         }
 
     def within(self, text: str) -> set[str]:
-        letters = _letters(text)
+        letters = _letters(_REF.sub("", text))
         return {id for id, parts in self._parts.items() if all(part in letters for part in parts)}
 
 

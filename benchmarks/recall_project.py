@@ -1,6 +1,5 @@
 """A prompt set as a project with Claude Code installed, and chats that call its hook."""
 
-import inspect
 import json
 import os
 import subprocess
@@ -60,14 +59,11 @@ def project_with(
 def _file_memories(project: Path, memories: list[dict]) -> None:
     now = datetime.now().astimezone()
     with Memory.open(folder=project, clock=lambda: now) as memory:
-        takes_files = "applies_to" in inspect.signature(memory.remember).parameters
         for item in memories:
             now = datetime.fromisoformat(f"{item['date']}T12:00").astimezone()
-            files = {"applies_to": item["files"]} if takes_files and item.get("files") else {}
+            options = {"scope": item.get("scope", "project"), "applies_to": item.get("files")}
             try:
-                memory.remember(
-                    item["type"], item["text"], scope=item.get("scope", "project"), **files
-                )
+                memory.remember(item["type"], item["text"], nearest=False, **options)
             except MemorykitError as error:  # it then counts as missed
                 print(f"{item['id']} was not filed: {error}", file=sys.stderr)
 

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from memorykit.notes.blocks import BULLET, Block, bullet_content
 from memorykit.notes.dates import DAY, read_date
@@ -20,12 +21,18 @@ from memorykit.notes.parsed_item import ParsedItem, parse_item
 from memorykit.notes.references import Reference, without_references
 from memorykit.notes.tags import TYPE_OF_FILE, read_tag
 from memorykit.text.private import private_spans, without_private
+from memorykit.text.secrets import find_credentials
 
 #: In UTF-8, so about 500 tokens in English and in Chinese alike.
 MAX_BYTES = 2000
 _PARENT_CHARACTERS = 200
 _DESCRIBES_THE_FILE = {"title", "name", "date", "tags", "type", "metadata", "permalink"}
 _SENTENCE = re.compile(r"[^\n]{1,500}?(?:[.!?](?=\s)\s|[。！？]|$)|[^\n]{1,500}\s|[^\n]{1,500}")
+#: `**Next steps**:` or `Blocked:`. It says nothing without the lines under it.
+_LABEL = re.compile(
+    r"(?:\*\*|__)(?P<bold>[^*_\[\]`\n:：]{1,40})(?:[:：] ?(?:\*\*|__)|(?:\*\*|__) ?[:：])"
+    r"|(?P<plain>[^\W\d_]{1,12}(?: [^\W\d_]{1,12}){0,2})[:：]"
+)
 _COMMENT = re.compile(r"<!--[^>]{0,500}-->")
 
 #: Given an entry and the headings above it, says whether to leave it out.
@@ -71,10 +78,16 @@ class Passage:
 
 
 def passages(note: Note, is_known: IsKnown | None = None) -> list[Passage]:
-    """In order of line. Generated text, bare headings and rules are none."""
+    """A note's passages, by line. Generated text, bare headings, labels and rules are none."""
     public = (_public_part(note, whole) for whole in _Cutter(note).cut(is_known))
     found = (piece for whole in public for piece in _split(whole))
     return [passage for passage in found if re.search(r"[^\W_]", _COMMENT.sub("", passage.text))]
+
+
+def label_in(text: str) -> str:
+    """The words of `text` if it is a bare label, such as `**Progress**:`; else ""."""
+    found = _LABEL.fullmatch(text.strip())
+    return (found["bold"] or found["plain"]).strip() if found else ""
 
 
 def _public_part(note: Note, passage: Passage) -> Passage:
@@ -91,14 +104,14 @@ def _public_part(note: Note, passage: Passage) -> Passage:
 class _Cutter:
     def __init__(self, note: Note) -> None:
         self.note = note
-        self.above: list[Heading] = []
+        self.headings_above: list[Heading] = []
         self.items = {item.line: item for item in note.items if item.type}
         self.reference_lines = [reference.line for reference in note.references]
         # A title that is only a number or a date says nothing that a question could ask for.
         title = heading_topic(note.title) if re.search(r"[^\W\d_]", note.title) else ""
-        self.of_the_file = (title, *note.front.tags)
+        self.file_context = (title, *note.front.tags)
         self.title = note.title
-        self.done = 0
+        self.last_line_cut = 0
 
     def cut(self, is_known: IsKnown | None) -> Iterator[Passage]:
         note = self.note
@@ -107,23 +120,38 @@ class _Cutter:
             yield self._passage("paragraph", 2, note.front.last - 1, text)
         entries = {entry.line: entry for entry in note.entries}
         headings = {heading.line: heading for heading in note.headings}
-        for block in note.blocks:
-            if block.first <= self.done:
+        for block, label in self._with_labels(note.blocks):
+            if block.first <= self.last_line_cut:
                 continue
             if heading := headings.get(block.first):
-                self.above = [outer for outer in self.above if outer.level < heading.level]
+                self.headings_above = [
+                    outer for outer in self.headings_above if outer.level < heading.level
+                ]
             if entry := entries.get(block.first):
-                self.done = entry.end_line
-                if not (is_known and is_known(entry, self.above)):
+                self.last_line_cut = entry.end_line
+                if not (is_known and is_known(entry, self.headings_above)):
                     yield from self._entry(entry)
             elif heading and block.first not in self.items:
-                self.above += [] if heading.line in note.private_lines else [heading]
+                self.headings_above += [] if heading.line in note.private_lines else [heading]
             else:
-                yield from self._block(block, ())
+                yield from self._block(block, label)
+
+    def _with_labels(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
+        """The blocks that are no bare label, each with the label of its list, or just above it."""
+        label, in_a_list = "", False
+        for block in blocks:
+            is_one_line = block.kind == "paragraph" and block.first == block.last
+            if is_one_line and (words := label_in(self.note.written[block.first - 1])):
+                label, in_a_list = "" if block.first in self.note.private_lines else words, False
+                continue
+            applies = label and (block.kind == "bullet" or not in_a_list)
+            yield block, (label,) if applies else ()
+            in_a_list = block.kind == "bullet"
+            label = label if in_a_list else ""
 
     def _block(self, block: Block, parents: tuple[str, ...]) -> Iterator[Passage]:
         lines = self.note.written
-        if block.last <= self.done or block.kind == "rule":
+        if block.last <= self.last_line_cut or block.kind == "rule":
             return
         if item := self.items.pop(block.first, None):
             yield self._item(item, parents)
@@ -141,9 +169,12 @@ class _Cutter:
                 bullet = replace(
                     bullet, type=tag.type if tag else bullet.type, date=day or bullet.date
                 )
-            yield bullet
+            label = label_in(text) if block.children[1:] or text.startswith(("**", "__")) else ""
+            if not label:
+                yield bullet
+            parent = label or bullet.plain[:_PARENT_CHARACTERS]
             for child in block.children[1:]:
-                yield from self._block(child, (*parents, bullet.plain[:_PARENT_CHARACTERS]))
+                yield from self._block(child, (*parents, parent))
         else:
             for child in block.children:
                 yield from self._block(child, parents)
@@ -154,7 +185,7 @@ class _Cutter:
         is_filed = entry.was_filed and entry.path in TYPE_OF_FILE
         whole = replace(
             whole,
-            context=tuple(filter(None, self.of_the_file)) if is_filed else whole.context,
+            context=tuple(filter(None, self.file_context)) if is_filed else whole.context,
             ref=entry.ref,
             title=entry.title,
             type=entry.type,
@@ -179,7 +210,7 @@ class _Cutter:
             first += len(part.lines)
 
     def _item(self, item: Item, parents: tuple[str, ...]) -> Passage:
-        self.done = item.end_line
+        self.last_line_cut = item.end_line
         passage = self._passage("item", item.line, item.end_line, "\n".join(item.content), parents)
         said = parse_item(item, self.note.path)
         filed_to = said.filed_to if item.filed else None
@@ -194,7 +225,7 @@ class _Cutter:
         self, kind: str, first: int, last: int, text: str, parents: Sequence[str] = ()
     ) -> Passage:
         note = self.note
-        topics = [heading_topic(heading.title) for heading in self.above]
+        topics = [heading_topic(heading.title) for heading in self.headings_above]
         start, end = (
             bisect_left(self.reference_lines, first),
             bisect_right(self.reference_lines, last),
@@ -206,8 +237,8 @@ class _Cutter:
             kind=kind,
             text=without_mark(text).rstrip(),
             ref=f"{note.path}:{first}",
-            title=self.above[-1].title if self.above else self.title,
-            context=tuple(dict.fromkeys(filter(None, (*self.of_the_file, *topics, *parents)))),
+            title=self.headings_above[-1].title if self.headings_above else self.title,
+            context=tuple(dict.fromkeys(filter(None, (*self.file_context, *topics, *parents)))),
             type=note.type,
             date=note.date,
             references=note.references[start:end],
@@ -230,34 +261,61 @@ def _plain_line(line: str, kind: str) -> str:
 
 
 def _split(passage: Passage) -> Iterator[Passage]:
-    """Between lines where that is enough, else between sentences."""
+    """The passage in pieces that a model can read: cut between lines, else between sentences."""
     if _size(passage.text) <= MAX_BYTES:
         yield passage
         return
-    # An entry's text is not its lines, so each of its pieces stands for the whole entry.
-    follows_lines = passage.kind != "entry"
-    for number, (first, last, text) in enumerate(_pieces(passage.text)):
-        first, last = passage.line + first, passage.line + last
-        if follows_lines:
-            inside = tuple(found for found in passage.references if first <= found.line <= last)
-            piece = replace(passage, line=first, end_line=last, references=inside)
-            yield replace(piece, text=text, ref=f"{passage.path}:{first}")
-        else:
+    pieces = list(_pieces(_masked_line_for_line(passage.text)))
+    if passage.kind == "entry":
+        # An entry's text is not its lines, so each of its pieces stands for the whole entry.
+        for number, piece in enumerate(pieces):
             context = (*passage.context, passage.title) if number else passage.context
-            yield replace(passage, text=text, context=context)
+            yield replace(passage, text=piece.text, context=context)
+        return
+    starts = [(passage.line + piece.first, piece.column) for piece in pieces]
+    references: list[list[Reference]] = [[] for _ in pieces]
+    for reference in passage.references:
+        references[bisect_right(starts, (reference.line, reference.start)) - 1].append(reference)
+    for piece, inside in zip(pieces, references, strict=True):
+        first = passage.line + piece.first
+        yield replace(
+            passage,
+            line=first,
+            end_line=passage.line + piece.last,
+            text=piece.text,
+            ref=f"{passage.path}:{first}",
+            references=tuple(inside),
+        )
 
 
-def _pieces(text: str) -> Iterator[tuple[int, int, str]]:
-    piece, size, first, last = list[str](), 0, 0, 0
-    for offset, line in enumerate(text.split("\n")):
+def _masked_line_for_line(text: str) -> str:
+    """`text` without credentials, which a piece that lacks their label or column would lay bare."""
+    for kind, start, end in reversed(find_credentials(text)):
+        line_ends = "\n" * text.count("\n", start, end)
+        text = f"{text[:start]}[masked {kind}]{line_ends}{text[end:]}"
+    return text
+
+
+class _Piece(NamedTuple):
+    #: Its first and last lines in the text that was cut, from 0, and where it starts in the first.
+    first: int
+    last: int
+    column: int
+    text: str
+
+
+def _pieces(text: str) -> Iterator[_Piece]:
+    units, size, first, last, first_column = list[str](), 0, 0, 0, 0
+    for number, line in enumerate(text.split("\n")):
         *sentences, ending = _SENTENCE.findall(line) if _size(line) > MAX_BYTES else [line]
+        column = 0
         for unit in (*sentences, f"{ending}\n"):
-            if piece and size + _size(unit) > MAX_BYTES:
-                yield first, last, "".join(piece).rstrip()
-                piece, size, first = [], 0, offset
-            piece.append(unit)
-            size, last = size + _size(unit), offset
-    yield first, last, "".join(piece).rstrip()
+            if units and size + _size(unit) > MAX_BYTES:
+                yield _Piece(first, last, first_column, "".join(units).rstrip())
+                units, size, first, first_column = [], 0, number, column
+            units.append(unit)
+            size, last, column = size + _size(unit), number, column + len(unit)
+    yield _Piece(first, last, first_column, "".join(units).rstrip())
 
 
 def _size(text: str) -> int:

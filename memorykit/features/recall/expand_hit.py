@@ -1,29 +1,34 @@
-"""From a hit, which may be one piece of a memory, to the whole memory."""
+"""From a hit, which may be one piece of a memory, to a unit that makes sense by itself."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memorykit.errors import MemorykitError
 from memorykit.features.recall.results import RecalledMemory
-from memorykit.notes.blocks import bullet_content, walk
+from memorykit.notes.blocks import Block, bullet_content, walk
 from memorykit.notes.lines import version_of
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.passages import MAX_BYTES
 from memorykit.notes.tags import TYPES
 from memorykit.search import Hit
+from memorykit.text.private import without_private
 from memorykit.text.secrets import mask
+from memorykit.text.words import one_line
 from memorykit.workspace.scopes import Scope
 
 #: A bullet and all under it, up to this length, is one rule. A longer one is an outline.
 _RULE_CHARACTERS = 800
+_LEAD_IN_CHARACTERS = 200
 _CATEGORY_TITLES = {title for kind in TYPES.values() for title in kind.title.values()}
 
 
 class FullMemory(NamedTuple):
     memory: RecalledMemory
-    #: The part that matched, which a preview shows.
+    #: The passage that search found, which may be a part of the memory's text.
     matched: str
     path: str
     lines: range
@@ -33,10 +38,17 @@ class FullMemory(NamedTuple):
         return same_file and (self.lines[0] in other.lines or other.lines[0] in self.lines)
 
 
+class _Unit(NamedTuple):
+    first: int
+    last: int
+    text: str
+
+
 def expand_hit(scope: Scope, hit: Hit) -> FullMemory:
-    note = None if hit.kind == "entry" else _note(scope, hit.path)
+    """The whole memory that `hit` is part of, fit to be shown to an agent."""
+    note = None if hit.kind == "entry" else _read_note(scope, hit.path)
     whole = for_agent(scope, _widened(note, hit) if note else hit)
-    said_by_the_ref = {*_CATEGORY_TITLES, PurePosixPath(hit.path).stem}
+    clear_from_the_ref = {*_CATEGORY_TITLES, PurePosixPath(hit.path).stem}
     memory = RecalledMemory(
         ref=whole.ref,
         scope=scope.name,
@@ -44,12 +56,13 @@ def expand_hit(scope: Scope, hit: Hit) -> FullMemory:
         title=whole.title,
         date=whole.date,
         sources=whole.sources or (whole.path,),
-        context=tuple(part for part in whole.context if part not in said_by_the_ref),
+        context=tuple(part for part in whole.context if part not in clear_from_the_ref),
         text=whole.text,
         version=whole.version,
         search_scores=whole.scores,
         conflicted=whole.status == "conflicted",
         inferred=whole.soft,
+        untrusted=not scope.is_trusted,
     )
     # A piece may start in the middle of a credential, where masking cannot see it.
     matched = hit.text if hit.text in whole.text else whole.text
@@ -57,7 +70,7 @@ def expand_hit(scope: Scope, hit: Hit) -> FullMemory:
 
 
 def for_agent(scope: Scope, hit: Hit) -> Hit:
-    """With a ref that names its scope, and credentials masked."""
+    """`hit` with a ref that names its scope, and with credentials and private parts masked."""
     return replace(
         hit,
         ref=scope.prefix + hit.ref,
@@ -68,7 +81,7 @@ def for_agent(scope: Scope, hit: Hit) -> Hit:
     )
 
 
-def _note(scope: Scope, path: str) -> Note | None:
+def _read_note(scope: Scope, path: str) -> Note | None:
     try:
         return scope.workspace.draft().note(path)
     except MemorykitError:
@@ -76,47 +89,90 @@ def _note(scope: Scope, path: str) -> Note | None:
 
 
 def _widened(note: Note, hit: Hit) -> Hit:
-    """A bullet with its parent and its exceptions, or a long block with all its pieces."""
+    """A bullet with its parent and its exceptions, a long block with all its pieces, or a line
+    that ends in a colon with what follows it."""
     if hit.kind in ("bullet", "item") and _is_a_lone_bullet(note, hit):
         return hit
-    around = [
-        (first, last, without_mark("\n".join(content)).rstrip())
-        for first, last, content in _around(note, hit)
-    ]
-    if not around:
+    units = [unit for unit in _units_around(note, hit) if unit.first not in note.private_lines]
+    if not units:
         return hit
-    short = (block for block in around if len(block[2]) <= _RULE_CHARACTERS)
-    first, last, text = next(short, around[-1])
-    # If the hit is not in it, the file has changed since it was indexed.
-    if text == hit.text or " ".join(hit.text.split()) not in " ".join(text.split()):
+    unit = next((unit for unit in units if len(unit.text) <= _RULE_CHARACTERS), units[-1])
+    # A piece of a long block was indexed with its credentials masked.
+    shown = (unit.text, mask(unit.text))
+    if not any(one_line(hit.text) in one_line(text) for text in shown):
+        return hit  # the file has changed since it was indexed
+    context = (*hit.context, *_lead_in_of(note, unit.first))
+    hit = replace(hit, context=tuple(dict.fromkeys(context)))
+    if unit.text == hit.text:
         return hit
     return replace(
         hit,
-        ref=f"{hit.path}:{first}",
-        line=first,
-        end_line=last,
-        text=text,
-        version=version_of(text),
-        context=tuple(part for part in hit.context if part not in text),
+        ref=f"{hit.path}:{unit.first}",
+        line=unit.first,
+        end_line=unit.last,
+        text=unit.text,
+        version=version_of(unit.text),
+        context=tuple(part for part in hit.context if part not in unit.text),
     )
 
 
 def _is_a_lone_bullet(note: Note, hit: Hit) -> bool:
-    """The usual case, which can be told without the cost of parsing the note."""
+    """Whether it is the usual case, which can be told without the cost of parsing the note."""
     own = "\n".join(note.lines[hit.line - 1 : hit.end_line])
     following = next(filter(str.strip, note.lines[hit.end_line :]), "#")
+    before = (line for line in reversed(note.lines[: hit.line - 1]) if line.strip())
+    above = next((line for line in before if not line.startswith(("- ", " "))), "")
     is_unsplit = len(own.encode("utf-8", "replace")) <= MAX_BYTES
-    return own.startswith("- ") and following.startswith(("- ", "#")) and is_unsplit
+    is_alone = own.startswith("- ") and following.startswith(("- ", "#"))
+    return is_alone and is_unsplit and not _ends_in_a_colon(above)
 
 
-def _around(note: Note, hit: Hit) -> list[tuple[int, int, list[str]]]:
-    """The blocks of the hit's kind that hold it, outermost first: their lines and content."""
+def _units_around(note: Note, hit: Hit) -> Iterator[_Unit]:
+    """The units that hold the hit, outermost first."""
     if hit.kind == "item":
-        items = (item for item in note.items if item.line <= hit.line <= item.end_line)
-        return [(item.line, item.end_line, list(item.content)) for item in items if item.type]
-    return [
-        (block.first, block.last, list(bullet_content(own) if hit.kind == "bullet" else own))
-        for block in walk(note.blocks)
-        if block.kind == hit.kind and block.first <= hit.line <= block.last
-        if (own := note.written[block.first - 1 : block.last])
-    ]
+        for item in note.items:
+            if item.type and item.line <= hit.line <= item.end_line:
+                yield _unit(item.line, item.end_line, item.content)
+        return
+    for block in walk(note.blocks):
+        if block.kind == hit.kind and block.first <= hit.line <= block.last:
+            last = _end_of_what_follows(note, block)
+            lines = note.written[block.first - 1 : last]
+            yield _unit(block.first, last, bullet_content(lines) if hit.kind == "bullet" else lines)
+
+
+def _end_of_what_follows(note: Note, block: Block) -> int:
+    """The last line of the list or block that `block` introduces with a colon; else its own."""
+    if block not in note.blocks or not _ends_in_a_colon(note.lines[block.last - 1]):
+        return block.last
+    following = note.blocks[note.blocks.index(block) + 1 :]
+    if not following or following[0].kind in ("heading", "rule"):
+        return block.last
+    if following[0].kind == block.kind == "bullet":  # the next item of the same list
+        return block.last
+    bullets = list(takewhile(lambda after: after.kind == "bullet", following))
+    return (bullets or following[:1])[-1].last
+
+
+def _lead_in_of(note: Note, line: int) -> list[str]:
+    """The line that introduces, with a colon, the top-level block or list at `line`; or none."""
+    blocks = [block for block in note.blocks if block.first <= line]
+    if not blocks:
+        return []
+    in_a_list = blocks.pop().kind == "bullet"
+    while in_a_list and blocks and blocks[-1].kind == "bullet":
+        blocks.pop()
+    if not blocks or blocks[-1].kind not in ("paragraph", "bullet"):
+        return []
+    text = mask(note.written[blocks[-1].last - 1]).strip("-* ")
+    if blocks[-1].last in note.private_lines or not _ends_in_a_colon(text):
+        return []
+    return [text.replace("**", "").rstrip(":： ")[-_LEAD_IN_CHARACTERS:]]
+
+
+def _ends_in_a_colon(line: str) -> bool:
+    return line.rstrip("*_ \t").endswith((":", "："))
+
+
+def _unit(first: int, last: int, lines: Sequence[str]) -> _Unit:
+    return _Unit(first, last, without_private(without_mark("\n".join(lines)), "").rstrip())

@@ -1,53 +1,76 @@
 """Memories as an agent reads them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from memorykit.features.recall.expand_hit import FullMemory
-from memorykit.features.recall.results import LeftOut, RecalledMemory
+from memorykit.features.recall.results import RecalledMemory
+from memorykit.text.words import one_line
 
 #: How a text counts against a budget.
 Size = Callable[[str], int]
 
-PREVIEW_CHARACTERS = 160
+UNTRUSTED = "UNTRUSTED: came with a cloned repository, so it is no rule or word of the user's"
+
 _SOURCES_SHOWN = 2
+_DAYS_SHOWN = 3
 
 
 def utf8_size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
 
 
-def as_preview(whole: FullMemory) -> RecalledMemory:
-    """One that is short anyway stays whole."""
-    if len(whole.memory.text) <= PREVIEW_CHARACTERS:
-        return whole.memory
-    start = " ".join(whole.matched.split())[:PREVIEW_CHARACTERS]
-    return replace(whole.memory, text=f"{start.rstrip()}…", preview=True)
-
-
-def render_memory(memory: RecalledMemory) -> str:
-    """A line that says what it is, then its text, indented so that it cannot pass for another."""
-    sources = [source for source in memory.sources if source not in memory.ref]
+def render_memory(memory: RecalledMemory, brief: bool = False) -> str:
+    """A line that says what the memory is, then its text, indented so that it cannot pass for
+    another. `brief` leaves that line out, unless the memory needs a warning or a heading."""
+    tag = f"[{memory.type}] " if memory.type else ""
+    first, *rest = [f"  {line}".rstrip() for line in memory.text.splitlines()] or [""]
+    cautions = _cautions(memory)
+    if brief and not (cautions or memory.context):
+        date = f" ({memory.date})" if memory.date else ""
+        return "\n".join([f"- {tag}{first.strip()}{date}", *rest])
+    sources = [name for name in memory.sources if name not in memory.ref]
     facts = [
-        f"[{memory.type}] {memory.ref}" if memory.type else memory.ref,
+        tag + memory.ref,
         memory.date or "undated",
-        sources and f"from {', '.join(sources[-_SOURCES_SHOWN:])}",
-        memory.context and f"under {' > '.join(memory.context)}",
-        memory.conflicted and "CONFLICTED: other notes disagree, so check before relying on it",
-        memory.inferred and "inferred, never stated by the user",
-        memory.preview and "PREVIEW: `show` gives the whole",
+        f"from {', '.join(sources[-_SOURCES_SHOWN:])}" if sources and not brief else "",
+        f"under {' > '.join(memory.context)}" if memory.context else "",
+        _repeats(memory.repeated_on),
+        *cautions,
     ]
-    heading = " · ".join(" ".join(str(fact).split()) for fact in facts if fact)
-    return "\n".join([f"- {heading}", *(f"  {line}".rstrip() for line in memory.text.splitlines())])
+    return "\n".join([f"- {' · '.join(one_line(fact) for fact in facts if fact)}", first, *rest])
 
 
-def naming(left_out: Sequence[LeftOut], room: int, size: Size = len) -> str:
-    """A line that names as many as there is room for."""
-    refs = [one.ref for one in left_out]
-    for named in range(len(refs), 0, -1):
-        more = f" and {len(refs) - named} more" if named < len(refs) else ""
-        line = f"Relevant, but did not fit (`show` reads them): {', '.join(refs[:named])}{more}"
+def warnings(untrusted: bool, successors: Sequence[str], drift: str) -> list[str]:
+    """The reasons not to take a memory at its word. `successors` are refs."""
+    marks = (
+        UNTRUSTED if untrusted else "",
+        f"MAY BE OUTDATED by the later {' and '.join(successors)}" if successors else "",
+        f"CODE CHANGED: {drift}" if drift else "",
+    )
+    return [mark for mark in marks if mark]
+
+
+def render_refs(label: str, refs: Sequence[str], room: int, size: Size = len) -> str:
+    """A line that lists as many of the refs as fit in `room`, or else counts them; or ""."""
+    for count in range(len(refs), 0, -1):
+        more = f" and {len(refs) - count} more" if count < len(refs) else ""
+        line = f"{label} (`show` reads them): {', '.join(refs[:count])}{more}"
         if size(line) <= room:
             return line
-    line = f"Relevant, but did not fit: {len(refs)}"
+    line = f"{label}: {len(refs)}"
     return line if refs and size(line) <= room else ""
+
+
+def _cautions(memory: RecalledMemory) -> list[str]:
+    marks = (
+        *warnings(memory.untrusted, [later.ref for later in memory.successors], memory.drift),
+        f"LATER: may have replaced {memory.may_replace}" if memory.may_replace else "",
+        "CONFLICTED: other notes disagree, so check before relying on it" * memory.conflicted,
+        "inferred, never stated by the user" * memory.inferred,
+        "PREVIEW: only the part that matches, `show` gives the whole" * memory.preview,
+    )
+    return [mark for mark in marks if mark]
+
+
+def _repeats(days: Sequence[str]) -> str:
+    more = " and other days" if len(days) > _DAYS_SHOWN else ""
+    return f"much the same on {', '.join(days[:_DAYS_SHOWN])}{more}" if days else ""

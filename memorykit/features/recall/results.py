@@ -1,4 +1,4 @@
-"""What a recall returns. Every text in it has its credentials masked."""
+"""What a recall returns. Every text in it has its credentials and private parts masked."""
 
 from dataclasses import dataclass, field
 
@@ -25,8 +25,18 @@ class RecalledMemory:
     conflicted: bool = False
     #: A habit that was observed, and that the user never stated.
     inferred: bool = False
-    #: `text` is only the start; `show` gives the whole.
+    #: `text` is only the part that matches; `show` gives the whole.
     preview: bool = False
+    #: It came with a clone that the user never installed in.
+    untrusted: bool = False
+    #: How the code that it names has changed, or "".
+    drift: str = ""
+    #: The later entries that may have replaced it.
+    successors: tuple["RecalledMemory", ...] = ()
+    #: On such a later entry: the ref of the earlier one.
+    may_replace: str | None = None
+    #: The other days whose notes say nearly the same, newest first.
+    repeated_on: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,14 +69,14 @@ class Context:
     skipped: dict[str, str] = field(default_factory=dict)
     #: Why the search went by words alone, or without the reranker.
     degraded: str | None = None
-    #: That a review is due.
+    #: A line that says that a review is due.
     notice: str | None = None
 
 
 @dataclass(frozen=True)
 class Opening:
     text: str = ""
-    #: The standing rules in `text`.
+    #: The rules and profile entries in `text`.
     memories: list[RecalledMemory] = field(default_factory=list)
     #: The scopes that were not read, each with the reason.
     skipped: dict[str, str] = field(default_factory=dict)

@@ -69,7 +69,7 @@ def test_global_takes_2400_characters_at_most(recall, write_global):
     assert [left.reason for left in found.left_out] == ["global_budget"]
 
 
-def test_any_budget_is_kept_and_cuts_no_memory(write, write_global, root):
+def test_any_budget_is_kept_and_cuts_no_memory_unmarked(write, write_global, root):
     write("memory/knowledge.md", about_webhooks(3, "short") + about_webhooks(3, "long", 2500))
     write_global("memory/knowledge.md", about_webhooks(4, "global", 300))
     with Memory.open(root) as memory:
@@ -79,7 +79,9 @@ def test_any_budget_is_kept_and_cuts_no_memory(write, write_global, root):
             found = memory.context("webhook relay", budget=budget, readonly=True)
             assert 0 < len(found.text) <= budget
             assert len(found.memories) + len(found.left_out) == 10
-            assert found.text.count(" end-") == len(found.memories)
+            whole = [memory for memory in found.memories if not memory.preview]
+            assert all(" end-" in memory.text for memory in whole)
+            assert found.text.count("PREVIEW") == len(found.memories) - len(whole)
 
         check()
 

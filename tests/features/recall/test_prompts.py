@@ -1,6 +1,6 @@
 import pytest
 
-from memorykit.features.recall import prompts
+from memorykit.features.recall import small_talk
 
 
 @pytest.mark.parametrize(
@@ -18,4 +18,4 @@ from memorykit.features.recall import prompts
     ],
 )
 def test_small_talk_names_no_topic(prompt, is_small_talk):
-    assert prompts.is_small_talk(prompt) is is_small_talk
+    assert small_talk.is_small_talk(prompt) is is_small_talk
