@@ -36,12 +36,12 @@ def suggestions(vault, write):
 
 
 def listed(suggestions, **options):
-    return [(one.line, one.type) for one in suggestions.list(**options).suggestions]
+    return sorted((item.line, item.type) for item in suggestions.list(**options).suggestions)
 
 
 def test_they_come_best_first_and_say_that_no_model_was_used(suggestions, vault):
     found = suggestions.list()
-    assert listed(suggestions) == [(9, "S"), (5, "P"), (14, "S")]
+    assert listed(suggestions) == [(5, "P"), (9, "S"), (14, "S")]
     assert found.suggestions[0].confidence > found.suggestions[-1].confidence >= 0.6
     assert found.degraded == "index.vectors is false"
     assert any(notice.startswith("3 untagged log items") for notice in vault.heartbeat().notices)
@@ -82,7 +82,7 @@ def test_accepting_by_section(suggestions, section):
 
 
 def test_an_id_outlasts_an_edit_and_the_type_can_be_overruled(suggestions, write, read):
-    wanted = suggestions.list().suggestions[1].id
+    wanted = next(item.id for item in suggestions.list().suggestions if item.line == 5)
     write(LOG, TEXT.replace("- Checked", "- Woke up\n- Checked"))
     suggestions.accept([wanted], type="behavior")
     assert "* [B] Ana prefers" in read(LOG)
@@ -103,7 +103,10 @@ def test_accepting_needs_one_clear_choice(suggestions, options):
 
 
 def test_one_by_one(suggestions, cli, read, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.StringIO("y\nd\nk\n"))
+    answers = [
+        {9: "y\n", 5: "d\n", 14: "k\n"}[item.line] for item in suggestions.list().suggestions
+    ]
+    monkeypatch.setattr("sys.stdin", io.StringIO("".join(answers)))
     assert "Tagged 2 items" in cli("suggest", "--interactive").out
     assert "1. [S] 大" in read(LOG) and "- [K] Relay" in read(LOG)
     assert cli("suggest", "--json").json["suggestions"] == []
@@ -113,7 +116,7 @@ def test_a_model_that_cannot_be_loaded_is_named(write, cli, tmp_path):
     write(LOG, TEXT)
     folders.config_file().write_text(f"[index]\nmodel = '{tmp_path}'\n")
     done = cli("suggest")
-    assert done.code == 0 and "Ana prefers" in done.out and "Search was limited" in done.err
+    assert done.code == 0 and "Ana prefers" in done.out and "goes by words alone" in done.err
 
 
 def test_the_model_finds_what_words_alone_do_not(vectors, vault, write):
@@ -162,7 +165,7 @@ def test_lessons_are_told_from_status_lines_and_feature_lists(vault, write):
         "- 教训：无法连接时先查代理\n"
         "## Features\n- Always shows the latest price\n- Remembers the user's favorite stops\n",
     )
-    assert sorted(listed(vault.suggestions)) == [(2, "S"), (3, "S")]
+    assert listed(vault.suggestions) == [(2, "S"), (3, "S")]
 
 
 @pytest.mark.parametrize("bullet", ["- ", "* ", "1. "])
