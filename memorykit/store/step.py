@@ -5,6 +5,7 @@ displaces stays, under a hidden name, until whoever had it open has finished wri
 """
 
 import os
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -71,9 +72,12 @@ class Step:
             raise changed_meanwhile(self.change.path) from None
 
     def was_taken(self) -> bool:
-        """Told from the files alone, for a step that was staged before a crash."""
+        """Whether a step that was staged before a crash took place, told from the files alone."""
         if self.change.after is None:
             return os.path.lexists(self.old) or not os.path.lexists(self.target)
+        if not (os.path.lexists(self.new) or os.path.lexists(self.old)):
+            # Either the step is done, or someone has cleaned up, as `git clean` does.
+            return not _lacks_change(self.change, read_file(self.target))
         if read_file(self.new) != self.change.after:
             return True
         return os.path.exists(self.target) and os.path.samefile(self.new, self.target)
@@ -106,3 +110,15 @@ class Step:
                 raise FileExistsError from None
             os.rename(self.new, self.target)
         files.remove(self.new)
+
+
+def _lacks_change(change: FileChange, current: bytes | None) -> bool:
+    """Whether a file, which may have been edited since, shows no sign of `change`."""
+    if current in (change.before, change.after) or current is None:
+        return current != change.after
+    before, after, now = (
+        Counter(line.strip() for line in Text.decode(version or b"").lines if line.strip())
+        for version in (change.before, change.after, current)
+    )
+    added, removed = after - before, before - after
+    return bool(added or removed) and not (added & (now - before) or removed & (before - now))

@@ -1,6 +1,4 @@
-import importlib
 import os
-import traceback
 
 import pytest
 
@@ -62,25 +60,3 @@ def tree(root):
         for path in root.rglob("*")
         if path.is_file()
     }
-
-
-@pytest.fixture
-def in_child():
-    """Run a function in a forked process, and return its exit code."""
-    if not hasattr(os, "fork"):
-        pytest.skip("needs fork")
-    for lazy in ("filelock", "memorykit.store.guard"):
-        importlib.import_module(lazy)  # once, and not in each of hundreds of children
-    disk.exchange("", "")  # likewise, it loads the C library
-
-    def run(function):
-        if pid := os.fork():
-            return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        try:
-            function()
-        except BaseException:
-            traceback.print_exc()
-            os._exit(1)
-        os._exit(0)
-
-    return run

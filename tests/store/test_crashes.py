@@ -1,44 +1,28 @@
-"""A process is killed before each call that changes the disk, in turn."""
+"""A change is cut off before each call that changes the disk, in turn."""
 
-import os
 import shutil
-import signal
-from itertools import count
 
 import pytest
 
 from memorykit.config import Config
 from memorykit.errors import MemorykitError
-from memorykit.store import disk, journal
+from memorykit.store import journal
 from memorykit.store.step import Step
 from memorykit.workspace.workspace import Workspace
+from tests.crashes import crash_at
 
 OLD = {"log.md": "# Log\n- item\n", "skills.md": "# Skills\n", "old.md": "moved\n"}
 PLAN = {"new.md": "moved\n", "skills.md": "# Skills\nitem\n", "log.md": "# Log\n- filed\n"}
 
 
-def dying(function, step):
-    def run():
-        calls = count()
-
-        def fatal(original):
-            def call(*arguments, **options):
-                if next(calls) == step:
-                    os.kill(os.getpid(), signal.SIGKILL)
-                return original(*arguments, **options)
-
-            return call
-
-        for name in ("rename", "replace", "link", "unlink", "utime"):
-            setattr(os, name, fatal(getattr(os, name)))
-        disk.exchange, disk.append = fatal(disk.exchange), fatal(disk.append)
-        function()
-
-    return run
+@pytest.fixture
+def dies(root, store):
+    """dies(function, step): crash it at that step. False if it finishes first."""
+    return lambda function, step: crash_at(step, function, [root, store.kept])
 
 
 @pytest.fixture
-def crash(either_way, root, store, write, change, in_child):
+def crash(either_way, root, store, write, change, dies):
     """Start afresh and die at a step of the plan. False once the plan outlives the step."""
 
     def at(step):
@@ -46,9 +30,7 @@ def crash(either_way, root, store, write, change, in_child):
             shutil.rmtree(folder, ignore_errors=True)
         for path, text in OLD.items():
             write(path, text)
-        code = in_child(dying(lambda: change({**PLAN, "old.md": None}), step))
-        assert code in (0, -signal.SIGKILL)
-        return code != 0
+        return dies(lambda: change({**PLAN, "old.md": None}), step)
 
     return at
 
@@ -79,14 +61,22 @@ def test_what_is_appended_after_a_crash_stays(crash, store, root, tree):
         step += 1
 
 
-def test_a_late_append_is_carried_over_once(either_way, root, store, write, change, tree, in_child):
+def test_a_late_append_is_carried_over_once(
+    either_way, root, store, write, change, tree, dies, monkeypatch
+):
     def rewrite_beside_an_appender():
         with write("log.md", "- one\n- ping\n").open("ab", buffering=0) as log:
-            journal._wait_for_writers = lambda steps: (log.write(b"- ping\n"), log.close())
+
+            def append_late(steps):
+                if not log.closed:
+                    log.write(b"- ping\n")
+                    log.close()
+
+            monkeypatch.setattr(journal, "_wait_for_writers", append_late)
             change({"log.md": "- ONE\n- ping\n"})
 
     outcomes = []
-    while in_child(dying(rewrite_beside_an_appender, len(outcomes))):
+    while dies(rewrite_beside_an_appender, len(outcomes)):
         store.recover()
         outcomes.append(tree())
     assert outcomes[-1] == tree() == {"log.md": "- ONE\n- ping\n- ping\n"}
@@ -97,10 +87,10 @@ def crash_after_trimming(crash, read):
     assert any(crash(step) and read("log.md") == PLAN["log.md"] for step in range(50))
 
 
-def test_recovery_can_be_killed_too(crash, store, tree, read, in_child):
+def test_recovery_can_be_killed_too(crash, store, tree, read, dies):
     first = next(step for step in range(50) if crash(step) and read("log.md") == PLAN["log.md"])
     step = 0
-    while crash(first) and in_child(dying(store.recover, step)):
+    while crash(first) and dies(store.recover, step):
         store.recover()
         assert tree() == OLD
         step += 1
@@ -128,11 +118,27 @@ def test_an_unreadable_journal_stops_writing_but_not_reading(
         change({"a.md": "a"})
 
 
-def test_a_config_that_is_taken_back_is_not_used(root, change, in_child):
-    def die_after_the_config():
-        take = Step.take
-        Step.take = lambda step: (take(step), os._exit(9))
-        change({".memorykit/config.toml": 'language = "zh"\n', "a.md": "a"})
-
-    assert in_child(die_after_the_config) == 9
+def test_a_config_that_is_taken_back_is_not_used(root, store, change):
+    contents = {".memorykit/config.toml": 'language = "zh"\n', "a.md": "a"}
+    assert crash_at(1, lambda: change(contents), [root, store.kept], [(Step, "take")])
+    assert "zh" in (root / ".memorykit/config.toml").read_text()
     assert Workspace(root).config.language == Config().language
+
+
+@pytest.mark.parametrize("later", ["", "later\n"])
+@pytest.mark.parametrize("step", [0, 1])
+def test_a_move_whose_staged_files_were_cleaned_away_is_not_called_complete(
+    either_way, root, store, write, change, tree, step, later
+):
+    old = {"to.md": "# To\n", "from.md": "# From\nentry\nother\n"}
+    for path, text in old.items():
+        write(path, text)
+    move = {"to.md": "# To\nentry\n", "from.md": "# From\nother\n"}
+    assert crash_at(step, lambda: change(move), [root, store.kept], [(Step, "take")])
+    for staged in root.glob(".memorykit-*"):
+        staged.unlink()
+    for path in old:
+        write(path, later + tree()[path])
+    store.recover()
+    assert tree() == {path: later + text for path, text in old.items()}
+    assert list(store.changelog.changes()) == []

@@ -174,17 +174,18 @@ def test_a_writer_that_keeps_the_file_open_loses_nothing(either_way, store, writ
     [{"a.md": "A\n", "b.md": "B" * 9000}, {"b.md": "b\n" + "B" * 9000}],
     ids=["rewrite", "append"],
 )
-def test_a_full_disk_changes_nothing(store, write, change, tree, in_child, contents):
+def test_a_full_disk_changes_nothing(store, write, change, tree, contents):
     resource = pytest.importorskip("resource")
     write("a.md", "a\n")
     write("b.md", "b\n")
 
-    def write_past_the_limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-        with pytest.raises(MemorykitError, match=r"Nothing was lost\. Free some space"):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(MemorykitError, match=r"Nothing was lost\. Free some space"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, limits[1]))
+        try:
             change(contents)
-
-    assert in_child(write_past_the_limit) == 0
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert tree() == {"a.md": "a\n", "b.md": "b\n"}
     assert store.journal.entries() == []
 
@@ -239,12 +240,13 @@ def test_the_lock_nests_in_a_thread_and_keeps_others_out(store, root, clock):
         assert other.submit(enter).result() != threading.get_ident()
 
 
-def test_another_process_learns_which_paths_were_written(store, change, in_child):
+def test_another_store_learns_which_paths_were_written(store, plan, root, clock, change):
     change({"a.md": "a\n"})
     mark, paths = store.written_since(None)
     assert paths is None
     assert store.written_since(mark) == (mark, set())
-    assert in_child(lambda: (change({"a.md": "a\nb\n"}), change({"笔记.md": "c"}))) == 0
+    for contents in ({"a.md": "a\nb\n"}, {"笔记.md": "c"}):
+        Store(root, Config, clock).apply(plan(contents))
     mark, paths = store.written_since(mark)
     assert paths == {"a.md", "笔记.md"}
     store.writes.restart()
