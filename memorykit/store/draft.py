@@ -83,10 +83,13 @@ class Draft:
         if note.conflict_line:
             message = "Left alone until its git conflict is resolved. Try `memorykit check --fix`."
             return Problem(note.path, note.conflict_line, message)
-        place = self._store.root / note.path
-        if place.exists() and not os.access(place, os.W_OK):
+        if self.is_read_only(note.path):
             return Problem(note.path, 1, "Left alone because it is read-only. Make it writable.")
         return Problem(note.path, 1, self.held[note.path]) if note.path in self.held else None
+
+    def is_read_only(self, path: str) -> bool:
+        file = self._store.root / path
+        return file.exists() and not os.access(file, os.W_OK)
 
     def write(self, path: str, data: bytes | None) -> None:
         """Set a file's bytes; None deletes it."""
@@ -109,7 +112,7 @@ class Draft:
             for path, after in self._after.items()
             if after != self._before[path]
         ]
-        return Plan(action, tuple(sorted(changes, key=lambda one: one.after is None)), purpose)
+        return Plan(action, tuple(sorted(changes, key=lambda file: file.after is None)), purpose)
 
     def _readable(self, path: str) -> Note | None:
         with suppress(MemorykitError, OSError):

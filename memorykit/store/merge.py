@@ -1,16 +1,37 @@
-"""Making a change to a file that someone else has changed too."""
+"""Three-way merges, for a file that two writers have changed."""
 
+from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Generic, NamedTuple, TypeVar
 
 from memorykit.notes.lines import Text
 from memorykit.store.plan import FileChange
 
+T = TypeVar("T", bound=Hashable)
 
-class _Hunk(NamedTuple):
+
+class Region(NamedTuple, Generic[T]):
+    """One stretch of a file, in its three versions."""
+
+    base: Sequence[T]
+    ours: Sequence[T]
+    theirs: Sequence[T]
+
+    @property
+    def uncontested(self) -> Sequence[T] | None:
+        """The merged stretch, unless both sides changed it in different ways."""
+        if self.theirs in (self.base, self.ours):
+            return self.ours
+        return self.theirs if self.ours == self.base else None
+
+
+class _Hunk(NamedTuple, Generic[T]):
+    """`lines` take the place of `base[start:end]`."""
+
     start: int
     end: int
-    lines: tuple[bytes, ...]
+    lines: tuple[T, ...]
 
 
 def with_tail(change: FileChange, current: bytes | None) -> FileChange | None:
@@ -31,39 +52,54 @@ def ends_a_line(data: bytes) -> bool:
 
 
 def merge(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """Both sets of changes to `base`, or None where they touch the same lines."""
+    """The file with both sides' changes to `base`, or None if they change the same lines."""
     if base in (ours, theirs) or ours == theirs:
         return theirs if ours == base else ours
     if b"\0" in base + ours + theirs:
         return _merge_wide(base, ours, theirs)
-    lines = base.splitlines(keepends=True)
-    first = _hunks(lines, ours.splitlines(keepends=True))
-    made = set(first)
-    second = [hunk for hunk in _hunks(lines, theirs.splitlines(keepends=True)) if hunk not in made]
-    merged: list[bytes] = []
+    lines = merge_lines(*(version.splitlines(keepends=True) for version in (base, ours, theirs)))
+    return b"".join(lines) if lines is not None and all(map(ends_a_line, lines[:-1])) else None
+
+
+def merge_lines(base: Sequence[T], ours: Sequence[T], theirs: Sequence[T]) -> list[T] | None:
+    """Like `merge`, for lists. Where both sides add lines in one place, ours go first."""
+    hunks = sorted(dict.fromkeys([*_hunks(base, ours), *_hunks(base, theirs)]), key=_span)
+    if any(later.start < earlier.end for earlier, later in pairwise(hunks)):
+        return None
+    return _patched(base, hunks, 0, len(base))
+
+
+def regions(base: Sequence[T], ours: Sequence[T], theirs: Sequence[T]) -> Iterator[Region[T]]:
+    """The whole file, cut into unchanged stretches and stretches of changes that touch."""
+    sides = _hunks(base, ours), _hunks(base, theirs)
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(_span(hunk) for hunks in sides for hunk in hunks):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
     position = 0
-    for hunk in sorted(first + second, key=lambda hunk: (hunk.start, hunk.end)):
-        if hunk.start < position:
-            return None
-        merged += [*lines[position : hunk.start], *hunk.lines]
-        position = hunk.end
-    merged += lines[position:]
-    return b"".join(merged) if all(map(ends_a_line, merged[:-1])) else None
+    for start, end in spans:
+        yield Region(*[list(base[position:start])] * 3)
+        inside = ([hunk for hunk in hunks if start <= hunk.start <= end] for hunks in sides)
+        yield Region(list(base[start:end]), *(_patched(base, side, start, end) for side in inside))
+        position = end
+    yield Region(*[list(base[position:])] * 3)
 
 
 def _merge_wide(*versions: bytes) -> bytes | None:
-    """UTF-16 and UTF-32 cannot be cut into lines as bytes."""
+    """Merge UTF-16 or UTF-32 files, which cannot be cut into lines as bytes."""
     texts = [Text.decode(version) for version in versions]
-    forms = {(text.bom, text.encoding) for text in texts if text.lines}
-    narrow = ["".join(text.lines).encode() for text in texts]
-    if len(forms) != 1 or any(text.doubt for text in texts) or b"\0" in b"".join(narrow):
+    encodings = {(text.bom, text.encoding) for text in texts if text.lines}
+    as_utf8 = ["".join(text.lines).encode() for text in texts]
+    if len(encodings) != 1 or any(text.doubt for text in texts) or b"\0" in b"".join(as_utf8):
         return None
-    bom, encoding = forms.pop()
-    merged = merge(*narrow)
+    bom, encoding = encodings.pop()
+    merged = merge(*as_utf8)
     return None if merged is None else bom + merged.decode().encode(encoding)
 
 
-def _hunks(old: list[bytes], new: list[bytes]) -> list[_Hunk]:
+def _hunks(old: Sequence[T], new: Sequence[T]) -> list[_Hunk[T]]:
     # The matcher is slow on long files, and most of a file is the same at both ends.
     shortest = min(len(old), len(new))
     head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
@@ -74,3 +110,16 @@ def _hunks(old: list[bytes], new: list[bytes]) -> list[_Hunk]:
         for kind, start, end, new_start, new_end in matcher.get_opcodes()
         if kind != "equal"
     ]
+
+
+def _span(hunk: _Hunk[T]) -> tuple[int, int]:
+    return hunk.start, hunk.end
+
+
+def _patched(base: Sequence[T], hunks: Sequence[_Hunk[T]], start: int, end: int) -> list[T]:
+    """`base[start:end]` with `hunks` applied."""
+    lines: list[T] = []
+    for hunk in hunks:
+        lines += [*base[start : hunk.start], *hunk.lines]
+        start = hunk.end
+    return [*lines, *base[start:end]]

@@ -1,11 +1,13 @@
 """Two clones of one vault, merged by real git."""
 
+import re
 import shutil
 import subprocess
 
 import pytest
 
-from memorykit import Vault
+from memorykit import Memory, Vault
+from memorykit.errors import Refused
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
@@ -223,3 +225,61 @@ def test_an_entry_that_one_side_moved_between_two_conflicts_is_kept(root, write,
     assert clone.pull(theirs) != 0
     clone.fix()
     assert sorted(clone.titles()) == sorted(["Moved", "First", *middle, "Last"])
+
+
+def test_hash_lists_lose_their_markers_and_keep_both_sides(clones):
+    ours, theirs = clones("K Tea steeps at 80 °C", "K The old door code is 1234")
+
+    def forget(clone, ref):
+        clone.vault.forget(ref, confirm=clone.vault.forget(ref).token)
+
+    forget(ours, "The old door code is 1234")
+    ours.commit()
+    theirs.pull(ours)
+    for clone, text in ((ours, "Our relay runs in Tokyo"), (theirs, "Their relay runs in Oslo")):
+        clone.commit(f"K {text}")
+        forget(clone, text)
+        if clone is theirs:
+            with Memory.open(clone.root) as memory:
+                memory.remember("K", "The old door code is 1234", again=True)
+        clone.commit()
+    assert ours.pull(theirs) != 0
+    assert "<<<<<<<" in ours.read(".memorykit/forgotten.txt")
+    assert ours.fix() == []
+    assert ours.git("grep", "-E", "^(<<<<<<<|=======|>>>>>>>)", check=False).stdout == b""
+    with Memory.open(ours.root) as memory:
+        for text in ("Our relay runs in Tokyo", "Their relay runs in Oslo"):
+            with pytest.raises(Refused, match="forgotten"):
+                memory.remember("K", text)
+        memory.remember("E", "The old door code is 1234")
+
+
+@pytest.mark.parametrize("first", [[], ["E Shipped"]])
+def test_trimmed_items_and_other_links_follow_their_own_entry(clones, clock, first):
+    ours, theirs = clones("S Base; fix: none")
+    clock.advance(days=1)
+    for clone, name in ((ours, "ours"), (theirs, "theirs")):
+        items = [*(f"{item} {name}" for item in first), f"S Flaky test; fix: remedy {name}"]
+        clone.commit(*items, f"K Last of {name}")
+        clone.append(f"{name}.md", "See → skills.md#Flaky-test\n")
+    clock.advance(days=5)
+    ours.commit()
+    theirs.commit()
+    ours.pull(theirs)
+    assert ours.fix() == []
+    log = ours.read("memory/2026-03-05.md")
+    assert re.findall(r"Flaky test → skills.md#(\S+)", log) == ["Flaky-test", "Flaky-test-2"]
+    assert "remedy theirs" in ours.vault.show("skills.md#Flaky-test-2").text
+    assert ours.read("ours.md").endswith("#Flaky-test\n")
+    assert ours.read("theirs.md").endswith("#Flaky-test-2\n")
+    assert ours.vault.distill().changed == []
+
+
+def test_a_log_line_that_one_side_deleted_stays_deleted_beside_an_addition(clones):
+    ours, theirs = clones("K Keep this", "K Drop this", distill=False)
+    ours.edit(LOG, "- [K] Drop this\n", "")
+    ours.commit(distill=False)
+    theirs.commit("K Theirs", distill=False)
+    assert ours.pull(theirs) != 0
+    assert ours.fix() == []
+    assert ours.read(LOG).endswith("\n- [K] Keep this\n- [K] Theirs\n")

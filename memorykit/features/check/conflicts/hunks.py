@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,38 +11,40 @@ from memorykit.notes.note import Note
 
 _MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: |$)|={7}$")
 
+#: Gives the lines to write where our lines and theirs cannot be merged.
+OnConflict = Callable[[Sequence[str], Sequence[str]], list[str]]
+
 
 class Hunk(NamedTuple):
+    """Lines `first` to `last` of a note stand for two versions."""
+
     first: int
     last: int
     ours: list[str]
     theirs: list[str]
-    #: The opening and the closing marker, which name the two sides.
-    labels: tuple[str, str]
+    on_conflict: OnConflict
 
     def unresolved(self, ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
-        """Some lines of each side, left for a person to choose between."""
-        if ours == theirs:
-            return list(ours)
-        return [self.labels[0], *ours, "=======", *theirs, self.labels[1]]
+        """The lines to write for two texts between which only a person can choose."""
+        return list(ours) if ours == theirs else self.on_conflict(ours, theirs)
 
 
 def read_hunks(lines: Sequence[str]) -> list[Hunk]:
-    """None at all if a marker is missing or nested, since the sides are then a guess."""
+    """The conflicts in `lines`; none if a marker is missing or nested, which hides the sides."""
     hunks: list[Hunk] = []
-    marks: list[int] = []
+    markers: list[int] = []
     for position, line in enumerate(lines):
-        if not _MARKER.match(line) or not (marks or line[0] in "<>"):
+        if not _MARKER.match(line) or not (markers or line[0] in "<>"):
             continue
-        marks.append(position)
+        markers.append(position)
         if line[0] == ">":
-            if "".join(lines[mark][0] for mark in marks) not in ("<=>", "<|=>"):
+            if "".join(lines[marker][0] for marker in markers) not in ("<=>", "<|=>"):
                 return []
-            ours, theirs = lines[marks[0] + 1 : marks[1]], lines[marks[-2] + 1 : position]
-            labels = (lines[marks[0]], line)
-            hunks.append(Hunk(marks[0] + 1, position + 1, list(ours), list(theirs), labels))
-            marks = []
-    return [] if marks else hunks
+            ours, theirs = lines[markers[0] + 1 : markers[1]], lines[markers[-2] + 1 : position]
+            on_conflict = partial(_between_markers, lines[markers[0]], line)
+            hunks.append(Hunk(markers[0] + 1, position + 1, list(ours), list(theirs), on_conflict))
+            markers = []
+    return [] if markers else hunks
 
 
 def spanning(lines: Sequence[str], hunks: Sequence[Hunk], first: int, last: int) -> Hunk:
@@ -53,37 +56,48 @@ def spanning(lines: Sequence[str], hunks: Sequence[Hunk], first: int, last: int)
         theirs += [*lines[done : hunk.first - 1], *hunk.theirs]
         done = hunk.last
     rest = lines[done:last]
-    return Hunk(first, last, [*ours, *rest], [*theirs, *rest], inside[0].labels)
+    return Hunk(first, last, [*ours, *rest], [*theirs, *rest], inside[0].on_conflict)
 
 
 def widened(
-    lines: Sequence[str], hunks: Sequence[Hunk], is_edge: Callable[[int], bool], backwards: bool
+    lines: Sequence[str], hunks: Sequence[Hunk], is_boundary: Callable[[int], bool]
 ) -> Iterator[Hunk]:
-    """Hunks that run on to the next shared line that `is_edge`, and perhaps back to the last one.
+    """The hunks, each grown to the nearest shared lines above and below that are boundaries.
 
     Git takes the lines that two additions happen to share out of the conflict, and so cuts
-    through entries and items.
+    through entries.
     """
-    disputed = {number for hunk in hunks for number in range(hunk.first, hunk.last + 1)}
-    edges = [n for n in range(1, len(lines) + 1) if n not in disputed and is_edge(n)]
-    done = 0
+    in_hunks = {number for hunk in hunks for number in range(hunk.first, hunk.last + 1)}
+    boundaries = [n for n in range(1, len(lines) + 1) if n not in in_hunks and is_boundary(n)]
+    last = 0
     for hunk in hunks:
-        if hunk.first > done:
-            earlier = max((edge for edge in edges if edge < hunk.first), default=1)
-            done = next((edge for edge in edges if edge > hunk.last), len(lines) + 1) - 1
-            yield spanning(lines, hunks, earlier if backwards else hunk.first, done)
+        if hunk.first > last:
+            first = max((line for line in boundaries if line < hunk.first), default=1)
+            last = next((line for line in boundaries if line > hunk.last), len(lines) + 1) - 1
+            yield spanning(lines, hunks, first, last)
+
+
+def as_bytes(lines: Sequence[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def as_note(path: str, lines: Sequence[str]) -> Note:
-    return Note(path, "".join(f"{line}\n" for line in lines).encode())
+    return Note(path, as_bytes(lines))
 
 
 def merge_base(root: Path, path: str) -> Note | None:
     """The file before either side changed it: empty if both made it, None if git cannot say."""
-    unmerged = git.output(root, "ls-files", "--unmerged", "--", path)
-    if not unmerged:
+    if not git.output(root, "ls-files", "--unmerged", "--", path):
         return None
-    listed = [line.split() for line in unmerged.splitlines()]
-    blobs = {stage: blob.decode() for _, blob, stage, *_ in listed}
-    base = git.output(root, "cat-file", "blob", blobs[b"1"]) if b"1" in blobs else b""
-    return None if base is None else Note(path, base)
+    return git_version(root, ":1", path)
+
+
+def git_version(root: Path, revision: str, path: str) -> Note:
+    """A file as it is in a commit or a stage of the index; empty if it is not there."""
+    return Note(path, git.output(root, "cat-file", "blob", f"{revision}:./{path}") or b"")
+
+
+def _between_markers(
+    opening: str, closing: str, ours: Sequence[str], theirs: Sequence[str]
+) -> list[str]:
+    return [opening, *ours, "=======", *theirs, closing]

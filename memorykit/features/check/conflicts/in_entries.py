@@ -5,20 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from memorykit.entries.duplicates import key_of, keys_of
-from memorykit.entries.relink import Place, relink
+from memorykit.entries.candidates import WAITING
+from memorykit.entries.duplicates import keys_of
 from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts.hunks import Hunk, as_note, spanning, widened
-from memorykit.features.check.conflicts.one_entry import joined
-from memorykit.features.distill.repair_links import marked_references
+from memorykit.features.check.conflicts.merge_entry import merge_entry
 from memorykit.notes.entries import Entry
-from memorykit.notes.headings import Anchors
+from memorykit.notes.headings import Anchors, fold_anchor
+from memorykit.notes.layout import COLD, is_conflict_copy
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
-from memorykit.notes.parsed_item import parse_item
-from memorykit.notes.references import Reference, references_in
-from memorykit.notes.tags import TYPES
-from memorykit.store.draft import Draft
+from memorykit.notes.tags import TYPE_OF_FILE, TYPES
+from memorykit.store.merge import Region
 
 _OUR_TITLES = {f"# {title}" for kind in TYPES.values() for title in kind.title.values()}
 
@@ -43,14 +41,15 @@ class Resolver:
         self._note, self._hunks, self._base = note, hunks, base
         self._old = {entry.title: entry for entry in base.entries} if base else {}
         whole = spanning(note.lines, hunks, 1, len(note.lines))
-        self._ours, self._theirs = (as_note(note.path, one) for one in (whole.ours, whole.theirs))
+        self._ours, self._theirs = as_note(note.path, whole.ours), as_note(note.path, whole.theirs)
         self._anchors = Anchors([*self._ours.headings, *self._theirs.headings])
+        self._base_side = self._read(base.lines) if base else None
         self.namesakes: list[Namesake] = []
 
     def edits(self) -> Iterator[Edit]:
         lines = self._note.lines
         starts = {entry.heading_line for entry in self._ours.entries}
-        for hunk in widened(lines, self._hunks, lambda n: lines[n - 1] in starts, backwards=True):
+        for hunk in widened(lines, self._hunks, lambda n: lines[n - 1] in starts):
             if (resolved := self._resolved(hunk)) is not None:
                 yield Edit(hunk.first, hunk.last, resolved)
 
@@ -67,7 +66,7 @@ class Resolver:
         pieces = [self._head(hunk, ours.head, theirs.head)]
         for title in titles:
             pieces += self._entry(hunk, ours.entries.get(title), theirs.entries.get(title))
-            pieces.append(self._text(hunk, ours.after.get(title), theirs.after.get(title)))
+            pieces.append(self._text_after(hunk, title, ours, theirs))
         lines = [line for piece in (*pieces, footer) if piece for line in (*piece, "")]
         return lines if hunk.last < len(self._note.lines) else lines[:-1]
 
@@ -78,16 +77,18 @@ class Resolver:
             entry.title: _stripped(lines[entry.end_line : end])
             for entry, end in zip(entries, starts[1:], strict=True)
         }
-        side = _Side(_stripped(lines[: starts[0]]), {one.title: one for one in entries}, after)
-        return side if len(side.entries) == len(entries) else None
+        by_title = {entry.title: entry for entry in entries}
+        head = _stripped(lines[: starts[0]])
+        return _Side(head, by_title, after) if len(by_title) == len(entries) else None
 
     def _both_retitled(self, ours: _Side, theirs: _Side) -> bool:
-        """An old entry is on neither side, and these are not all new."""
+        """Whether an old title is on neither side, while its wording is here under another."""
         present = {entry.title for entry in (*self._ours.entries, *self._theirs.entries)}
         gone = (entry for title, entry in self._old.items() if title not in present)
-        said = {key for entry in gone for key in keys_of(entry)}
+        wording = {key for entry in gone for key in keys_of(entry)}
         either = ours.entries | theirs.entries
-        return any(keys_of(either[one]) & said for one in ours.entries.keys() ^ theirs.entries)
+        on_one_side = ours.entries.keys() ^ theirs.entries.keys()
+        return any(keys_of(either[title]) & wording for title in on_one_side)
 
     def _in_date_order(self, titles: list[str], entries: dict[str, Entry]) -> list[str]:
         days = [entry.date for entry in self._ours.entries if entry.date]
@@ -97,10 +98,9 @@ class Resolver:
         return sorted(titles, key=lambda title: str(entries[title].date), reverse=newest_first)
 
     def _head(self, hunk: Hunk, ours: list[str], theirs: list[str]) -> list[str]:
-        """The summary is renewed afterwards, so only the owner's words can disagree."""
+        """The lines above the entries. The summary is made anew, so only the owner's can differ."""
         own, other = self._owners_words(ours), self._owners_words(theirs)
-        old = self._read(self._base.lines) if self._base else None
-        unchanged = self._owners_words(old.head) if old else None
+        unchanged = self._owners_words(self._base_side.head) if self._base_side else None
         if other in (own, unchanged):
             return ours
         return theirs if own == unchanged else hunk.unresolved(ours, theirs)
@@ -114,10 +114,11 @@ class Resolver:
     def _entry(self, hunk: Hunk, ours: Entry | None, theirs: Entry | None) -> list[list[str]]:
         if ours and theirs:
             old = self._old.get(ours.title)
-            if entry := joined(old, ours, theirs):
+            if entry := merge_entry(old, ours, theirs):
                 return [entry.lines]
             if self._base and not old:
-                return [ours.lines, self._numbered(ours, theirs).lines]
+                self.namesakes.append(Namesake(ours, _with_free_title(theirs, self._anchors)))
+                return [entry.lines for entry in self.namesakes[-1]]
             return [hunk.unresolved(ours.lines, theirs.lines)]
         only, other = (ours, self._theirs) if ours else (theirs, self._ours)
         assert only
@@ -131,22 +132,23 @@ class Resolver:
 
     def _is_once_on_each_side(self, title: str) -> bool:
         sides = (self._ours, self._theirs)
-        return all([one.title for one in side.entries].count(title) == 1 for side in sides)
+        return all([entry.title for entry in side.entries].count(title) == 1 for side in sides)
 
-    def _text(self, hunk: Hunk, ours: list[str] | None, theirs: list[str] | None) -> list[str]:
-        if ours is None or theirs is None:
-            return ours or theirs or []
-        old = set(self._base.lines) if self._base else set()
-        if (not ours or not theirs) and old.isdisjoint(filter(None, ours or theirs)):
-            return ours or theirs
-        return hunk.unresolved(ours, theirs)
-
-    def _numbered(self, ours: Entry, theirs: Entry) -> Entry:
-        titles = (f"{theirs.title} ({number})" for number in count(2))
-        entry = theirs.with_title(next(one for one in titles if not self._anchors.is_taken(one)))
-        self._anchors.add(entry.heading)
-        self.namesakes.append(Namesake(ours, entry))
-        return entry
+    def _text_after(self, hunk: Hunk, title: str, ours: _Side, theirs: _Side) -> list[str]:
+        """The owner's text below an entry."""
+        our_text, their_text = ours.after.get(title), theirs.after.get(title)
+        if our_text is None or their_text is None:
+            return our_text or their_text or []
+        old_lines = set(self._base.lines) if self._base else set()
+        if not (our_text and their_text) and old_lines.isdisjoint(
+            filter(None, our_text + their_text)
+        ):
+            return our_text or their_text
+        if self._base_side and title in self._base_side.after:
+            merged = Region(self._base_side.after[title], our_text, their_text).uncontested
+            if merged is not None:
+                return list(merged)
+        return hunk.unresolved(our_text, their_text)
 
 
 def _take_footer(ours: _Side, theirs: _Side) -> list[str]:
@@ -159,26 +161,31 @@ def _take_footer(ours: _Side, theirs: _Side) -> list[str]:
     return footers[0][0]
 
 
-def relink_marks(draft: Draft, namesake: Namesake) -> None:
-    """Point the items that made the numbered entry at it."""
-    ours, theirs = namesake
-
-    def new_place(log: Note, reference: Reference) -> Place | None:
-        item = marked_references(log).get((reference.line, reference.start))
-        target = draft.links.resolve(log.path, reference)
-        if not item or target.path != ours.path or not target.heading:
-            return None
-        said = set(map(key_of, parse_item(item, log.path).wording.values()))
-        is_ours = said <= keys_of(ours) and log.path in _logs_of(draft, ours)
-        is_theirs = target.heading.title == ours.title and said <= keys_of(theirs) and not is_ours
-        return Place.of(theirs.path, theirs.heading) if is_theirs else None
-
-    relink(draft, draft.notes(_logs_of(draft, theirs)), new_place)
+def numbered_namesakes(base: Note, first: Note, second: Note) -> list[Entry]:
+    """The new entries of `second` whose titles `first` gave to other facts, under new titles."""
+    old = {fold_anchor(entry.title) for entry in base.entries}
+    taken = {fold_anchor(entry.title): entry for entry in first.entries}
+    anchors = Anchors([*first.headings, *second.headings])
+    return [
+        _with_free_title(entry, anchors)
+        for entry in second.entries
+        if (title := fold_anchor(entry.title)) in taken and title not in old
+        if merge_entry(None, taken[title], entry) is None
+    ]
 
 
-def _logs_of(draft: Draft, entry: Entry) -> list[str]:
-    sources = references_in(entry.body.value("source").split("\n"))
-    return [path for one in sources for path in draft.links.paths.find(entry.path, one.path)]
+def holds_entries(path: str) -> bool:
+    """Whether memorykit files entries in this note."""
+    return path in (*TYPE_OF_FILE, WAITING) or (
+        path.startswith(COLD) and not is_conflict_copy(path)
+    )
+
+
+def _with_free_title(entry: Entry, anchors: Anchors) -> Entry:
+    titles = (f"{entry.bare_title} ({number})" for number in count(2))
+    renamed = entry.with_title(next(title for title in titles if not anchors.is_taken(title)))
+    anchors.add(renamed.heading)
+    return renamed
 
 
 def _stripped(lines: list[str]) -> list[str]:

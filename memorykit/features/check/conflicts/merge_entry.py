@@ -1,4 +1,4 @@
-"""Two versions of one entry, joined field by field."""
+"""Merge two versions of one entry, field by field."""
 
 from datetime import date
 
@@ -9,8 +9,8 @@ from memorykit.notes.labels import LABELS, WORDING
 from memorykit.notes.references import references_in
 
 
-def joined(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
-    """None where the sides disagree. With no `base`, only their bookkeeping may differ."""
+def merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
+    """The merged entry; None if the sides disagree. With no `base`, only bookkeeping may differ."""
     if ours.lines == theirs.lines or (base and base.lines == theirs.lines):
         return ours
     if base and base.lines == ours.lines:
@@ -63,6 +63,6 @@ def _listed(statements: list[Statement]) -> list[str]:
     """Each reference, or the whole value where it holds more than references."""
     listed = []
     for text in (statement.text for statement in statements):
-        found = [text[one.start : one.end] for one in references_in([text])]
+        found = [text[link.start : link.end] for link in references_in([text])]
         listed += found if ", ".join(found) == text else [text]
     return listed
