@@ -55,7 +55,9 @@ class Backups:
     def create(self, label: str = "") -> Backup:
         """Save every note and `.memorykit/`, and read the result back."""
         with self._store.lock():
-            return self._create(label, also=())
+            created = self._create(label, also=())
+            delete_old_backups(self._workspace)
+        return created
 
     def list(self, *, verify: bool = False) -> Sequence[Backup]:
         """Newest first. With `verify`, every file of each is read back."""
@@ -119,7 +121,7 @@ class Backups:
                 yield from (f"{inside}/{name}" for name in names)
 
     def _find(self, backup: str) -> Path:
-        known = {found.id: found.path for found in self.list()}
+        known = {saved.id: saved.path for saved in self.list()}
         if backup == "latest" and known:
             return next(iter(known.values()))
         if backup in known:
@@ -151,15 +153,32 @@ class Backups:
         return Plan(f"restore backup {source.stem}", tuple(changes), Purpose.RESTORE)
 
     def _not_among(self, saved: Collection[str]) -> Sequence[str]:
-        """On macOS and Windows, Tea.md that has become tea.md is still the file that was saved."""
+        """The notes that are not among `saved`. On macOS, tea.md is still the saved Tea.md."""
         root, spellings = self._store.root, {fold_path(path): path for path in saved}
 
-        def is_respelled(path: str) -> bool:
-            twin = spellings.get(fold_path(path))
-            return bool(twin and (root / twin).exists() and (root / twin).samefile(root / path))
+        def is_same_file(path: str) -> bool:
+            other = spellings.get(fold_path(path))
+            return bool(other and (root / other).exists() and (root / other).samefile(root / path))
 
         present = self._store.scan().files
-        return [path for path in present if path not in saved and not is_respelled(path)]
+        return [path for path in present if path not in saved and not is_same_file(path)]
+
+
+def delete_old_backups(workspace: "Workspace") -> str | None:
+    """Apply `backups.keep_days`, and say what went. The newest sound backup always stays."""
+    if not (days := workspace.config.backups.keep_days):
+        return None
+    with workspace.store.lock():
+        backups = Backups(workspace).list()
+        old = [b for b in backups if (workspace.now() - b.time).total_seconds() > days * 86_400]
+        sound = (b for b in backups if old and not _describe(b.path, verify=True).problems)
+        newest = next(sound, None)
+        # One that cannot be read may be of a newer memorykit, and is left to the user.
+        expired = [backup for backup in old if backup != newest and not backup.problems]
+        for backup in expired:
+            backup.path.unlink()
+    ids = ", ".join(backup.id for backup in expired)
+    return f"Deleted the backups older than {days:g} days: {ids}." if expired else None
 
 
 def _describe(path: Path, verify: bool) -> Backup:

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memorykit.config import Config
+from memorykit.entries.drift.check import refresh_drift_if_changed
 from memorykit.errors import MemorykitError
 from memorykit.features.capture.api import capture_live_chats
 from memorykit.features.heartbeat import heartbeat
 from memorykit.features.tasks.checkpoints.purge import purge_due
+from memorykit.workspace.git_pause import git_pause
 from memorykit.workspace.workspace import Workspace
 
 
@@ -26,12 +28,17 @@ def _heartbeat(workspace: Workspace) -> str:
     return " ".join(beat.notices)
 
 
-def _capture(workspace: Workspace) -> str:
-    return " ".join(capture_live_chats(workspace).notices)
+def _purge(workspace: Workspace) -> str | None:
+    return None if git_pause(workspace) else purge_due(workspace)
+
+
+def _capture(workspace: Workspace) -> str | None:
+    return None if git_pause(workspace) else " ".join(capture_live_chats(workspace).notices)
 
 
 JOBS = (
     TimedJob("heartbeat", lambda config: config.listener.heartbeat_minutes * 60, _heartbeat),
-    TimedJob("purge", lambda config: config.listener.purge_seconds, purge_due),
+    TimedJob("purge", lambda config: config.listener.purge_seconds, _purge),
     TimedJob("capture", lambda config: config.listener.capture_seconds, _capture),
+    TimedJob("code", lambda config: 15.0, refresh_drift_if_changed),
 )

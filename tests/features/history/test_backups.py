@@ -175,3 +175,20 @@ def test_erasing_reaches_a_displaced_file_that_is_still_open(store, root, write,
         pipe.write(b"- two\n")
     store.recover()
     assert tree() == {"a.md": "- one\n- two\n"}
+
+
+def test_old_backups_go_only_if_asked_and_never_the_newest(vault, saved, clock):
+    made = []
+    for _ in range(3):
+        made.append(vault.backups.create().id)
+        clock.advance(days=10)
+    vault.heartbeat()
+    assert len(vault.backups.list()) == 3
+    vault.config.set("backups.keep_days", 25)
+    assert any(made[0] in notice for notice in vault.heartbeat().notices)
+    assert [backup.id for backup in vault.backups.list()] == [made[2], made[1]]
+    clock.advance(days=100)
+    vault.heartbeat()
+    assert [backup.id for backup in vault.backups.list()] == [made[2]]
+    newest = vault.backups.create().id
+    assert [backup.id for backup in vault.backups.list()] == [newest]
