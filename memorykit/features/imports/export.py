@@ -1,14 +1,17 @@
 """Every entry as one JSON object."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from memorykit.errors import BadInput
+from memorykit.errors import BadInput, MemorykitError
 from memorykit.features.synthesis.evidence import require_readable
+from memorykit.home import folders
+from memorykit.home.files import replacing, write_new
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS
 from memorykit.text.secrets import mask
@@ -27,9 +30,22 @@ class Export:
         return (_json_line(record) for record in self.records)
 
     def save(self, file: Path) -> None:
+        """Write the JSON Lines to `file`. If that fails, an earlier file stays as it was."""
         if file.suffix.lower() == ".md":
             raise BadInput(f"{file} would be read as a note. Name a file such as memory.jsonl.")
-        file.write_bytes("".join(f"{line}\n" for line in self.json_lines()).encode())
+        content = "".join(f"{line}\n" for line in self.json_lines()).encode()
+        if file.exists() and not (file.is_file() and os.access(file, os.W_OK)):
+            file.write_bytes(content)  # a pipe or a device takes it, and anything else says why not
+            return
+        target = folders.real_path(file)
+        try:
+            with replacing(target, f".memorykit-{os.urandom(4).hex()}.new") as partial:
+                write_new(partial, content, like=target if target.exists() else None)
+        except OSError as error:
+            raise MemorykitError(
+                f"Could not write {file}: {error.strerror}. Nothing was changed. "
+                "Check the folder and its free space, and try again."
+            ) from error
 
 
 def export(workspace: Workspace, *, unmasked: bool) -> Export:

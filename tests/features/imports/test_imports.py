@@ -213,3 +213,27 @@ def test_html_may_leave_out_end_tags(document, vault, read):
 def test_code_in_html_may_hold_a_fence(document, vault, read):
     path = vault.import_document(document("a.html", "<pre>```sh\nls</pre><h2>Next</h2>")).path
     assert "````\n```sh\nls\n````\n\n## Next" in read(path)
+
+
+def test_an_export_that_fails_keeps_the_earlier_file(write, cli_process, tmp_path):
+    resource = pytest.importorskip("resource")
+    write("memory/knowledge.md", "### [K] The gateway times out\n")
+    (folder := tmp_path / "exports").mkdir()
+    (earlier := folder / "all.jsonl").write_text("earlier\n")
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
+
+    failed = cli_process("export", "-o", earlier, preexec_fn=fill_the_disk)
+    assert failed.code == 1 and "Nothing was changed" in failed.err
+    assert (list(folder.iterdir()), earlier.read_text()) == ([earlier], "earlier\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
+def test_an_export_keeps_a_link_and_a_mode(write, cli, tmp_path):
+    write("memory/knowledge.md", "### [K] The gateway times out\n")
+    (target := tmp_path / "private.jsonl").touch(mode=0o600)
+    (link := tmp_path / "link.jsonl").symlink_to(target)
+    assert cli("export", "-o", link).code == 0
+    assert link.is_symlink() and "gateway" in target.read_text()
+    assert target.stat().st_mode & 0o777 == 0o600
