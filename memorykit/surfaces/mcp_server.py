@@ -3,12 +3,15 @@
 import socket
 from collections.abc import Callable
 from pathlib import Path
+from secrets import compare_digest
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memorykit import __version__
 from memorykit.errors import MemorykitError, NotFound
@@ -35,7 +38,7 @@ INSTRUCTIONS = (
 
 
 def build_server(open_memory: Callable[[], Memory]) -> Server[Any]:
-    """`open_memory` runs for each call, so a new vault or setting counts at once."""
+    """The MCP server. `open_memory` runs for each call, so a new setting counts at once."""
 
     def answer(name: str, arguments: object) -> types.CallToolResult:
         try:
@@ -47,9 +50,13 @@ def build_server(open_memory: Callable[[], Memory]) -> Server[Any]:
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in tools.TOOLS.values()])
+        return types.ListToolsResult(tools=[_describe(tool) for tool in tools.TOOLS.values()])
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            tools.named(params.name)
+        except NotFound as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
         return await anyio.to_thread.run_sync(answer, params.name, params.arguments or {})
 
     return Server(
@@ -69,8 +76,10 @@ def serve_stdio(server: Server[Any]) -> None:
     anyio.run(serve)
 
 
-def serve_http(server: Server[Any], port: int, announce: Callable[[str], None]) -> None:
-    """On loopback only, where the SDK refuses a foreign Host or Origin."""
+def serve_http(
+    server: Server[Any], port: int, announce: Callable[[str], None], token: str | None = None
+) -> None:
+    """Serve on loopback only, where the SDK refuses a foreign Host or Origin."""
     import uvicorn
 
     try:
@@ -78,8 +87,26 @@ def serve_http(server: Server[Any], port: int, announce: Callable[[str], None]) 
     except OSError as error:
         raise MemorykitError(f"Port {port} cannot be used. Choose another with --port.") from error
     announce(f"http://{LOOPBACK}:{listening.getsockname()[1]}/mcp")
-    app = server.streamable_http_app(host=LOOPBACK)
+    app: ASGIApp = server.streamable_http_app(host=LOOPBACK)
+    if token:
+        app = _requiring_token(app, token)
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listening])
+
+
+def _requiring_token(app: ASGIApp, token: str) -> ASGIApp:
+    refusal = JSONResponse(
+        {"error": "Send the server's token in the header `Authorization: Bearer TOKEN`."},
+        status_code=401,
+        headers={"WWW-Authenticate": "Bearer"},
+    )
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        header = dict(scope.get("headers", ())).get(b"authorization", b"")
+        scheme, _, given = header.partition(b" ")
+        has_token = scheme.lower() == b"bearer" and compare_digest(given.strip(), token.encode())
+        await (app if has_token or scope["type"] == "lifespan" else refusal)(scope, receive, send)
+
+    return guarded
 
 
 def _call(memory: Memory, name: str, arguments: object) -> str:
@@ -88,7 +115,7 @@ def _call(memory: Memory, name: str, arguments: object) -> str:
         text = listener_client.ask(
             "tool",
             seconds=_LISTENER_SECONDS,
-            chosen=str(_own_vault(memory)),
+            chosen=str(_default_vault(memory)),
             start=str(memory.folder),
             tool=name,
             arguments=arguments,
@@ -96,14 +123,14 @@ def _call(memory: Memory, name: str, arguments: object) -> str:
     return tools.call(memory, name, arguments).text if text is None else text
 
 
-def _own_vault(memory: Memory) -> Path:
+def _default_vault(memory: Memory) -> Path:
     try:
         return memory.vault().root
     except NotFound:
         return memory.vault(GLOBAL).root
 
 
-def _described(tool: Tool) -> types.Tool:
+def _describe(tool: Tool) -> types.Tool:
     # A client takes a tool that writes to be destructive unless it is told otherwise.
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only or None,

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import anyio
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
+from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
 from memorykit.home import folders
 
@@ -60,23 +62,55 @@ def test_an_agent_remembers_recalls_and_corrects(root, write):
         for ref in ("../outside.md", str(root.parent / "outside.md")):
             assert (await call(client, "show", refs=[ref])).startswith("error: ")
         assert "context takes task" in await call(client, "context", query="x")
-        assert "The tools are context" in await call(client, "nothing")
+        with pytest.raises(MCPError, match="The tools are context") as unknown:
+            await call(client, "nothing")
+        assert unknown.value.code == -32602
 
     talk(over_stdio(root), conversation)
 
 
-def test_streamable_http_on_loopback(root, write):
-    write("memory/notes.md", "Lamps ship on Mondays\n")
+@contextmanager
+def over_http(root, *options):
+    """The server's address, and its process."""
     command = [sys.executable, "-m", "memorykit", "--vault", root, "mcp", "--http", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, *options], **pipes) as server:
         try:
-            url = server.stdout.readline().strip()
-            assert url.startswith("http://127.0.0.1:")
-            assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
-            for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
-                assert httpx2.post(url, json={}, headers=header).status_code in (403, 421)
+            yield server.stdout.readline().strip(), server
         finally:
             server.terminate()
+
+
+def test_streamable_http_on_loopback_warns_without_a_token(root, write):
+    write("memory/notes.md", "Lamps ship on Mondays\n")
+    with over_http(root) as (url, server):
+        assert url.startswith("http://127.0.0.1:")
+        assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
+        for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
+            assert httpx2.post(url, json={}, headers=header).status_code in (403, 421)
+        assert "No token is required" in server.stderr.readline()
+
+
+@pytest.mark.parametrize("source", ["file", "variable"])
+def test_streamable_http_can_require_a_token(root, write, home, monkeypatch, source):
+    write("memory/notes.md", "Lamps ship on Mondays\n")
+    monkeypatch.setenv("MEMORYKIT_MCP_TOKEN", "from-the-variable")
+    options = ["--token-file", home / "token"] if source == "file" else []
+    with over_http(root, *options) as (url, server):
+        token = (home / "token").read_text().strip() if options else "from-the-variable"
+        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": token}):
+            assert httpx2.post(url, json={}, headers=headers).status_code == 401
+        http = create_mcp_http_client(headers={"Authorization": f"Bearer {token}"})
+        transport = streamable_http_client(url, http_client=http)
+        assert "Mondays" in talk(transport, lambda client: call(client, "search", query="lamps"))
+        server.terminate()
+        assert "token" not in server.stderr.read()
+
+
+def test_an_empty_token_does_not_open_the_server(cli, monkeypatch):
+    monkeypatch.setenv("MEMORYKIT_MCP_TOKEN", " ")
+    refused = cli("mcp", "--http", "--port", "0")
+    assert refused.code == 2 and "holds no token" in refused.err
 
 
 def test_an_error_holds_no_credential(root, write):

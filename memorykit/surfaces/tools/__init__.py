@@ -13,7 +13,11 @@ TOOLS = {
 }
 
 
-def call(memory: Memory, name: str, arguments: object) -> Reply:
+def named(name: str) -> Tool:
     if name not in TOOLS:
         raise NotFound(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
-    return TOOLS[name].call(memory, arguments)
+    return TOOLS[name]
+
+
+def call(memory: Memory, name: str, arguments: object) -> Reply:
+    return named(name).call(memory, arguments)
