@@ -23,44 +23,50 @@ class Forgotten(Refused):
 
 
 class Tombstones:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, hashes: set[str] | None = None) -> None:
+        """The vault's tombstones, or only `hashes`."""
         self._draft = draft
-        self._known = FORGOTTEN.read(draft)
-        self._lengths = {int(one.partition(":")[0]) for one in self._known if ":" in one}
+        self._hashes = FORGOTTEN.read(draft) if hashes is None else hashes
+        self._lengths = {int(key.partition(":")[0]) for key in self._hashes if ":" in key}
+
+    def __contains__(self, phrase: Phrase) -> bool:
+        return _tombstone(phrase) in self._hashes
 
     def holds(self, text: str) -> bool:
         """Whether `text` contains forgotten wording; or, if that was very short, is it."""
-        return any(self._matches(text))
+        return any(self.phrases_in(text))
 
     def quoted_in(self, text: str) -> bool:
-        """For a part of an entry, where a word or two by themselves could be anyone's."""
+        """Like `holds`, for a part of an entry, where a word or two could be anyone's."""
         return is_distinctive(phrase_of(text)) and self.holds(text)
 
-    def holds_said(self, said: ParsedItem) -> bool:
-        """A short fix such as "restart" does not make another problem the forgotten one."""
-        texts = [statement.text for statement in said.wording.values()]
-        held = [text for text in texts if self.holds(text)]
-        return bool(held) and (held == texts or any(is_distinctive(phrase_of(t)) for t in held))
+    def holds_said(self, item: ParsedItem) -> bool:
+        """Whether an item was forgotten. A short fix such as "restart" alone is not enough."""
+        texts = [statement.text for statement in item.wording.values()]
+        found = [text for text in texts if self.holds(text)]
+        return bool(found) and (found == texts or any(is_distinctive(phrase_of(t)) for t in found))
 
-    def lift(self, said: ParsedItem) -> None:
-        """The user wants it remembered after all."""
-        texts = (statement.text for statement in said.wording.values())
-        FORGOTTEN.remove(self._draft, [one for text in texts for one in self._matches(text)])
+    def lift(self, item: ParsedItem) -> None:
+        """Remove the tombstones of an item that the user wants remembered after all."""
+        texts = (statement.text for statement in item.wording.values())
+        phrases = (phrase for text in texts for phrase in self.phrases_in(text))
+        FORGOTTEN.remove(self._draft, map(_tombstone, phrases))
 
-    def _matches(self, text: str) -> Iterator[str]:
-        tokens = phrase_of(text) if self._known else ()
+    def phrases_in(self, text: str) -> Iterator[Phrase]:
+        """The forgotten phrases in `text`; all of it, if it starts as a long forgotten text did."""
+        tokens = phrase_of(text) if self._hashes else ()
         for length in self._lengths:
             for start in range(len(tokens) - length + 1):
                 window = tokens[start : start + length]
-                stone = _tombstone(window)
-                if stone in self._known and (window == tokens or is_distinctive(window)):
-                    yield stone
+                if window in self and (window == tokens or is_distinctive(window)):
+                    yield tokens if (start, length) == (0, _LONGEST) else window
 
 
 def add_tombstones(draft: Draft, phrases: Iterable[Phrase]) -> None:
-    FORGOTTEN.add(draft, (_tombstone(phrase[:_LONGEST]) for phrase in phrases if phrase))
+    FORGOTTEN.add(draft, (_tombstone(phrase) for phrase in phrases if phrase))
 
 
 def _tombstone(phrase: Phrase) -> str:
-    digest = hashlib.sha256(" ".join(phrase).encode("utf-8", "replace")).hexdigest()
-    return f"{len(phrase)}:{digest[:16]}"
+    hashed = phrase[:_LONGEST]
+    digest = hashlib.sha256(" ".join(hashed).encode("utf-8", "replace")).hexdigest()
+    return f"{len(hashed)}:{digest[:16]}"

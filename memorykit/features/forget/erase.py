@@ -1,7 +1,7 @@
 """Take what is to be forgotten out of one note, or out of a stored version of one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from memorykit.entries.category import removal
@@ -22,9 +22,10 @@ from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import Reference, read_references, without_references
 from memorykit.notes.tags import read_tag
-from memorykit.text.phrases import Finder, phrase_of
+from memorykit.text.phrases import Finder, is_distinctive, phrase_of
 
 GENERATED = "generated"
+_IN_QUOTES = re.compile(r"\"\"|''|“”|‘’|「」|『』|《》|«»")
 _NEXT_ENTRY = re.compile(rb"(?<=\n)(?=### \[)")
 
 
@@ -63,12 +64,22 @@ class Eraser:
     def _start_over(self) -> None:
         titles = list(map(phrase_of, self._target.titles))
         self._titles = Finder(titles)
-        self._clues = Finder([*self._target.statements, *titles, *self._other_clues])
+        others = self._target.other_titles
+        own = {phrase_of(re.sub(r" \(\d+\)$", "", title)) for title in self._target.titles} - others
+        self._own_titles = Finder(own)
+        # A title that is part of another entry's is a subject, which other facts may be about.
+        joined = [f" {' '.join(title)} " for title in others]
+        self._unique_titles = Finder(
+            title
+            for title in filter(is_distinctive, own)
+            if not any(f" {' '.join(title)} " in other for other in joined)
+        )
+        self._clues = Finder([*self._target.statements, *titles, *own, *self._other_clues])
         self._stored.clear()
 
     def mentions(self, text: str) -> bool:
         """For text that is no note: a ref, a label, a value in a ledger."""
-        return self._target.is_at(text) or self._quotes.is_in(text)
+        return self._target.is_at(text) or self._quotes.is_in(text) or any(self._title_spans(text))
 
     def in_vault(self, note: Note) -> Erasure:
         erasure = Erasure(note)
@@ -98,7 +109,7 @@ class Eraser:
         """A stored version without it; None if that cannot be had."""
         if not path:
             return GAP.encode() if self.mentions(data.decode()) else data
-        if path == self._target.file:
+        if path in self._target.files:
             return None
         if not path.endswith(".md"):
             return data
@@ -142,7 +153,21 @@ class Eraser:
             if (line := erasure.line(reference.line)) is not None:
                 erasure.change("reference", reference.line, without_reference(line, reference))
         self._erase_quotes(erasure)
+        _erase_spans(erasure, self._title_spans)
         return erasure
+
+    def _title_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where `text` quotes a title. A short or common one counts only in quotation marks."""
+        spans = list(self._unique_titles.spans(text))
+        return sorted(
+            spans
+            + [
+                (start, end)
+                for start, end in self._own_titles.spans(text)
+                if _IN_QUOTES.fullmatch(text[start - 1 : start] + text[end : end + 1])
+                and not any(start < other_end and other < end for other, other_end in spans)
+            ]
+        )
 
     def _is_cited(self, ref: str, line: str) -> bool:
         is_entry = ".md#" in ref  # a line's number may have shifted since the page was made
@@ -182,13 +207,20 @@ class Eraser:
     def _erase_quotes(self, erasure: Erasure) -> None:
         numbers = erasure.filled()
         lines = [erasure.line(number) or "" for number in numbers]
-        for place, spans in by_line(lines, self._quotes.spans("\n".join(lines))).items():
-            erasure.change("quote", numbers[place], gapped(lines[place], spans))
+        _erase_spans(erasure, self._quotes.spans)
         for number, line in zip(numbers, lines, strict=True):
             tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
             said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
             if said in self._target.statements:
                 erasure.drop("log", number, number)
+
+
+def _erase_spans(erasure: Erasure, find: Callable[[str], Iterable[tuple[int, int]]]) -> None:
+    """Put a gap in place of what `find` finds, even where it runs over several lines."""
+    numbers = erasure.filled()
+    lines = [erasure.line(number) or "" for number in numbers]
+    for position, spans in by_line(lines, find("\n".join(lines))).items():
+        erasure.change("quote", numbers[position], gapped(lines[position], spans))
 
 
 def _lost_lines(note: Note, target: Target) -> set[str]:

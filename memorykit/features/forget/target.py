@@ -34,41 +34,67 @@ _IS_A_TITLE = tuple(f"{label}{colon}" for label in FORMER_TITLE.values() for col
 class Target:
     """`draft` is the vault before anything is erased, and is only read."""
 
-    def __init__(self, draft: Draft, found: Location) -> None:
+    def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self.ref = found.ref
-        self.file = found.note.path if found.ref == found.note.path else None
+        #: The files that go whole.
+        self.files: set[str] = set()
         #: By path: the lines that go, as the vault is now.
         self.lines: dict[str, set[int]] = defaultdict(set)
         self.entries: list[Entry] = []
         #: Whole statements; and what counts as a quotation wherever it stands.
         self.statements: set[Phrase] = set()
         self.quotes: set[Phrase] = set()
+        #: Wording that other notes have in their own right, and keep.
         self.shared: set[Phrase] = set()
         self.titles: set[str] = set()
+        #: The titles of the entries that stay.
+        self.other_titles: set[Phrase] = set()
         self._anchors: set[str] = set()
-        self._of_others: set[Phrase] = set()
+        self._other_statements: set[Phrase] = set()
         #: Titles of the entries that stay, although their wording is the same.
         self._spared: set[str] = set()
         #: Quotes that are only one line or sentence of what goes.
         self._incidental: set[Phrase] = set()
-        self._take(found)
-        if not (self.statements or self.file):
-            raise NotFound(f"{found.ref} holds nothing to forget. `memorykit search` shows refs.")
-        self._take_twins()
-        self._spare_boilerplate()
+
+    @classmethod
+    def at(cls, draft: Draft, location: Location) -> "Target":
+        """What a ref names."""
+        target = cls(draft)
+        if location.ref == location.note.path:
+            target.files.add(location.ref)
+        target._add_location(location)
+        if not (target.statements or target.files):
+            raise NotFound(
+                f"{location.ref} holds nothing to forget. `memorykit search` shows refs."
+            )
+        target._add_duplicates()
+        target._spare_boilerplate()
+        return target
+
+    @classmethod
+    def of_wording(cls, draft: Draft, phrases: set[Phrase], entries: Iterable[Entry]) -> "Target":
+        """Some wording and the entries that it stood in, with no word more than `phrases`."""
+        target = cls(draft)
+        target.statements |= phrases
+        for entry in entries:
+            target._add_entry(entry)
+        target._add_duplicates()
+        target.quotes = set(filter(is_distinctive, phrases))
+        return target
 
     def learn(self, titles: Iterable[str], wording: Iterable[Statement]) -> bool:
         """Take in how an older version read, and say if that was news. What another entry says
         now stays that entry's."""
-        statements = set(map(_phrase, wording)) - self.statements - self._of_others - {()}
+        statements = (
+            set(map(statement_phrase, wording)) - self.statements - self._other_statements - {()}
+        )
         names = set(titles) - self.titles
         self.statements |= statements
         self._add_titles(names)
         return bool(statements or names)
 
     def says_only_this(self, entry: Entry) -> bool:
-        said = [phrase for one in entry.wording for phrase in [_phrase(one)] if phrase]
+        said = [phrase for one in entry.wording for phrase in [statement_phrase(one)] if phrase]
         return self._are_all_known(said or [phrase_of(entry.title)])
 
     def is_old_version(self, entry: Entry) -> bool:
@@ -80,14 +106,14 @@ class Target:
         said = parse_item(item, path)
         if item.filed and (to := said.filed_to) and self.is_named(path, to.path, to.anchor):
             return True
-        phrases = [_phrase(one) for one in said.wording.values()]
+        phrases = [statement_phrase(one) for one in said.wording.values()]
         titles = set(map(phrase_of, self.titles))
         return self._are_all_known([one for one in phrases if one not in titles] or phrases)
 
     def is_named(self, source: str, written: str, anchor: str, *, exactly: bool = False) -> bool:
         """Whether a reference in `source` leads to it, now or under a name that it once had."""
         paths = self._draft.links.paths.find(source, written) if written != source else [source]
-        if self.file and paths == [self.file]:
+        if len(paths) == 1 and paths[0] in self.files:
             return True
         note = next(self._draft.notes(paths), None) if anchor and len(paths) == 1 else None
         match = note.anchors.find(anchor) if note else None
@@ -104,47 +130,47 @@ class Target:
         if place := re.fullmatch(r"(.+\.md):(\d{1,9})", ref):
             return int(place[2]) in self.lines.get(place[1], ())
         path, _, anchor = ref.partition(".md#")
-        return self.is_named("", f"{path}.md", anchor) if anchor else ref == self.file
+        return self.is_named("", f"{path}.md", anchor) if anchor else ref in self.files
 
     def _are_all_known(self, phrases: list[Phrase]) -> bool:
         return bool(phrases) and all(phrase in self.statements for phrase in phrases)
 
-    def _take(self, found: Location) -> None:
-        note, span = found.note, range(found.line, found.end_line + 1)
+    def _add_location(self, location: Location) -> None:
+        note, span = location.note, range(location.line, location.end_line + 1)
         self.lines[note.path].update(span)
         for entry in note.entries:
             if entry.line in span:
-                self._take_entry(entry)
+                self._add_entry(entry)
         for item in note.items:
             if item.type and item.line in span:
-                self._take_item(note, item)
+                self._add_item(note, item)
         plain = [p for p in passages(note) if p.kind not in ("entry", "item") and p.line in span]
         for text in (text for passage in plain for text in (passage.plain, passage.text)):
             if len(plain) == 1:
-                self._take_line(note.path, text)
+                self._add_line(note.path, text)
             elif not lines.is_form_bookkeeping(note.path, text):
-                self._take_text(text)
+                self._add_text(text)
                 self._incidental.add(phrase_of(text))
-                self._take_parts([lines.without_lead(note.path, text)])
+                self._add_parts([lines.without_lead(note.path, text)])
         for heading in note.headings:
             if heading.line in span and heading.level > 1:
                 self._anchors.add(fold_anchor(heading.title))
-        if not (self.statements or (plain and self.file)):  # a heading, or some lines of an entry
+        if not (self.statements or (plain and self.files)):  # a heading, or some lines of an entry
             for number in span:
-                self._take_line(note.path, without_references(note.written[number - 1]))
+                self._add_line(note.path, without_references(note.written[number - 1]))
         self._anchors.discard("")
 
-    def _take_item(self, log: Note, item: Item) -> None:
+    def _add_item(self, log: Note, item: Item) -> None:
         """A filed log line shares its entry's fate, and the entry the line's."""
         said = parse_item(item, log.path)
         to = self._draft.links.resolve(log.path, said.filed_to) if said.filed_to else None
         if item.filed and to and to.path and to.heading:
-            self._take_entry(self._draft.require(to.path).section(to.heading))
+            self._add_entry(self._draft.require(to.path).section(to.heading))
         else:
             for statement in said.wording.values():
-                self._take_text(statement.text)
+                self._add_text(statement.text)
 
-    def _take_entry(self, entry: Entry) -> None:
+    def _add_entry(self, entry: Entry) -> None:
         if entry in self.entries:
             return
         self.entries.append(entry)
@@ -155,11 +181,11 @@ class Target:
         wording, solution = entry.wording, entry.body.statements("solution")
         if wording == solution:  # then the title is the problem, or all that it says
             wording = [Statement((entry.title,)), *wording]
-            self._take_text(entry.title)
+            self._add_text(entry.title)
         for statement in [*wording, *replaced]:
-            self._take_text(_said(statement), _nested(statement))
-        self._take_parts(_other_lines(entry))
-        self._take_parts(statement.lines[0] for statement in entry.wording)
+            self._add_text(_said(statement), _nested(statement))
+        self._add_parts(_other_lines(entry))
+        self._add_parts(statement.lines[0] for statement in entry.wording)
         if solution:  # each half may be too short to be known by itself
             halves = [_said(one) for one in wording[-2:]]
             joined = (phrase_of(f" {label} ".join(halves)) for label in _FIX_LABELS)
@@ -171,39 +197,42 @@ class Target:
             if folded := fold_anchor(title):  # in a Markdown or wiki link the tag comes first
                 self._anchors.update(tag.lower() + folded for tag in ("", *TYPES))
 
-    def _take_line(self, path: str, text: str) -> None:
-        self._take_text(text)
-        self._take_text(lines.without_lead(path, text))
+    def _add_line(self, path: str, text: str) -> None:
+        self._add_text(text)
+        self._add_text(lines.without_lead(path, text))
 
-    def _take_text(self, text: str, more: Iterable[str] = ()) -> None:
+    def _add_text(self, text: str, more: Iterable[str] = ()) -> None:
         if phrase := phrase_of(text):
             self.statements.add(phrase)
             self.quotes.update([phrase] if is_distinctive(phrase) else ())
-        self._take_parts([text, *more])
+        self._add_parts([text, *more])
 
-    def _take_parts(self, texts: Iterable[str]) -> None:
+    def _add_parts(self, texts: Iterable[str]) -> None:
         parts = (phrase_of(part) for text in texts for part in sentences(text))
         long = {part for part in parts if columns("".join(part)) >= _PART_COLUMNS}
         self._incidental |= long - self.statements
         self.quotes |= long
 
-    def _take_twins(self) -> None:
+    def _add_duplicates(self) -> None:
         """Entries that say just the same go too. A Problem, a Solution or an owner's field that
         another entry also has is that entry's own: "restart the server" mends many things."""
-        ours = {_phrase(one) for entry in self.entries for one in _halves(entry)}
+        ours = {statement_phrase(one) for entry in self.entries for one in _halves(entry)}
         others = [entry for note in self._draft.notes() for entry in note.entries]
-        for twin in [entry for entry in others if self.says_only_this(entry)]:
-            if self._is_twin(twin):
-                self._take_entry(twin)
+        for candidate in [entry for entry in others if self.says_only_this(entry)]:
+            if self._is_duplicate(candidate):
+                self._add_entry(candidate)
             else:
-                self._spared.add(twin.title)
+                self._spared.add(candidate.title)
         self._spared -= self.titles
         staying = [entry for entry in others if entry.line not in self.lines.get(entry.path, ())]
-        self._of_others = {_phrase(one) for entry in staying for one in entry.wording}
-        self.shared = ours & {_phrase(one) for entry in staying for one in _halves(entry)}
+        self._other_statements = {
+            statement_phrase(one) for entry in staying for one in entry.wording
+        }
+        self.other_titles = {phrase_of(entry.bare_title) for entry in staying}
+        self.shared = ours & {statement_phrase(one) for entry in staying for one in _halves(entry)}
         self.quotes -= self.shared
 
-    def _is_twin(self, entry: Entry) -> bool:
+    def _is_duplicate(self, entry: Entry) -> bool:
         """Not with code or a table of its own. Nor if its title is what gives the wording a
         meaning: "Vegetarian" under Ana is not "Vegetarian" under Bo."""
         taken = {phrase_of(line) for one in self.entries for line in _other_lines(one)}
@@ -214,7 +243,7 @@ class Target:
             title in map(phrase_of, self.titles)
             or Finder([title]).is_in("\n".join(one.text for one in entry.wording) or entry.title)
             or any(
-                is_distinctive(_phrase(one)) and not lines.is_own_field(one.text)
+                is_distinctive(statement_phrase(one)) and not lines.is_own_field(one.text)
                 for one in entry.wording
             )
         )
@@ -236,7 +265,7 @@ class Target:
         self.quotes -= self.shared
 
 
-def _phrase(statement: Statement) -> Phrase:
+def statement_phrase(statement: Statement) -> Phrase:
     return phrase_of(_said(statement))
 
 

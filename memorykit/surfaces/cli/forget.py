@@ -1,11 +1,11 @@
 """`forget`."""
 
-import shlex
 from collections import Counter
 from typing import TYPE_CHECKING
 
 import click
 
+from memorykit.home.shell import pasteable
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.terminal import is_attended
@@ -37,7 +37,8 @@ def forget(run: Invocation, ref: str, confirm: str | None) -> None:
     if not is_attended():
         chosen = ["--vault", run.chosen_vault] if run.chosen_vault else []
         words = ["memorykit", *chosen, "forget", result.ref, "--confirm", result.token]
-        run.emit(words, lambda _: f"\nNothing has changed yet. To erase it:\n  {shlex.join(words)}")
+        line = pasteable(*words)
+        run.emit(words, lambda _: f"\nNothing has changed yet. To erase it:\n  {line}")
     elif click.confirm(f"\nErase it for good (token {result.token})?", default=False):
         run.emit(run.memory.forget(ref, confirm=result.token), _render_done)
 

@@ -6,6 +6,7 @@ import pytest
 from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import Conflict, NotFound, Refused
 from memorykit.home import folders
+from memorykit.workspace.chats import Chat, chat_ledger
 
 MARKER = "zorblaxian"
 SECRET = f"The door code at the Oslo office is {MARKER}"
@@ -339,3 +340,33 @@ def test_a_quotation_with_code_leaves_no_fence_open(vault, log, write, read, for
     write("notes.md", f"{text}\n\n## Next\n\nKeep me\n")
     forget(log("K", text))
     assert (read("notes.md").count("```"), traces()) == (2, [])
+
+
+def test_a_title_that_prose_quotes_is_erased(vault, memory, write, read, forget, traces):
+    ref = memory.remember("P", "She sees Dr. Lind on Fridays", title=f"Ana's {MARKER} therapy").ref
+    write("notes.md", f"Ask about ana's {MARKER.upper()}\ntherapy before booking.\n")
+    vault.backups.create(label=f"after Ana's {MARKER} therapy")
+    forget(ref)
+    assert read("notes.md") == "Ask about …\n… before booking.\n"
+    assert traces() == []
+
+
+@pytest.mark.parametrize("title", ["Home address", "The staging host"])
+def test_a_short_or_shared_title_goes_only_in_quotation_marks(memory, write, read, forget, title):
+    memory.remember("K", "Restart the staging host on Sundays")
+    ref = memory.remember("K", "It is at 12 Elm Street in Bergen", title=title).ref
+    write("notes.md", f"See “{title}” for that.\n\n{title} is a field of the form.\n")
+    forget(ref)
+    assert read("notes.md") == f"See “…” for that.\n\n{title} is a field of the form.\n"
+    assert "Restart the staging host on Sundays" in read("memory/knowledge.md")
+
+
+def test_a_chats_activity_loses_the_memory_and_keeps_its_opt_out(log, forget, traces):
+    ref = log("K", SECRET)
+    Chat("one").give(["print"], [{"ref": f"global:{ref}"}, {"ref": "memory/other.md#Tea"}])
+    with chat_ledger("one").update() as record:
+        record["off"] = "chat"
+    forget(ref)
+    record = chat_ledger("one").read()
+    assert [item["ref"] for item in record["activity"]] == ["memory/other.md#Tea"]
+    assert (record["off"], traces()) == ("chat", [])
