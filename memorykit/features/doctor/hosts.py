@@ -77,7 +77,8 @@ def _check_install(choice: Choice) -> Iterator[Finding]:
     if choice.shared and not shutil.which(PROGRAM):
         message = "Its shared files call `memorykit`, which is not on the PATH."
         yield Finding(name, Status.FAULT, message, "Add the folder that holds it to your PATH.")
-    yield from _check_settings(Site.of(choice))
+    site = Site.of(choice)
+    yield from _check_settings(site)
 
 
 def _check_settings(site: Site) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from memorykit.home import folders
 from memorykit.search.models import embedding_model
 
 _FETCH = "Once a vault has notes, run `memorykit index` in it while online."
+_WITHOUT_RUNTIME = "Set index.endpoint to an embedding server, or index.vectors to false."
 _RESTART = "Run `memorykit listen --stop`; the next hook starts a new one."
 
 
@@ -38,6 +39,9 @@ def check_model() -> Iterator[Finding]:
         yield Finding("model", Status.FAULT, message, "Set it to the endpoint's key.")
     elif config.endpoint:
         yield Finding("model", Status.OK, f"{model.name} at {config.endpoint} (not contacted)")
+    elif model.unsupported:
+        message = f"Search goes by words alone: {model.unsupported}"
+        yield Finding("model", Status.WARNING, message, _WITHOUT_RUNTIME)
     elif model.is_downloaded:
         yield Finding("model", Status.OK, f"{model.name} is in {model.models}")
     elif os.path.isabs(model.name) and not os.path.isdir(model.name):

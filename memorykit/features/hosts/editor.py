@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from pathlib import Path
 
+from memorykit.config import load_config
 from memorykit.errors import BadConfig, Conflict, MemorykitError, Refused
 from memorykit.features.hosts.file_edits import NotOurs
 from memorykit.features.hosts.record import Placement, Record, Touched, own_folder
@@ -109,6 +111,7 @@ class Editor:
         finally:
             self._remove_empty_folders()
         self._note_versions()
+        self._delete_old_backups()
 
     def _changed(self) -> list[_File]:
         return [file for file in self._files.values() if file.before != file.after]
@@ -174,6 +177,19 @@ class Editor:
             if path in in_use:
                 written = version_of(file.after or b"") if touched.written == found else None
                 self._record.files[str(path)] = Touched(touched.original, written)
+
+    def _delete_old_backups(self) -> None:
+        """Keep the newest of each name, and the originals that `uninstall` gives back."""
+        with suppress(BadConfig, OSError):
+            if not (keep_days := load_config().backups.keep_days):
+                return
+            backups = sorted(backup_folder().iterdir(), key=os.path.getmtime)
+            newest = {backup.name.partition("-")[2]: backup for backup in backups}
+            needed = {Path(state.original or "") for state in self._record.files.values()}
+            needed |= {file.backup for file in self._changed() if file.backup}
+            for backup in set(backups) - needed - set(newest.values()):
+                if time.time() - backup.stat().st_mtime > keep_days * 24 * 3600:
+                    files.remove(backup)
 
     def _make_folders(self, folder: Path) -> None:
         missing = [str(one) for one in (folder, *folder.parents) if not one.exists()]

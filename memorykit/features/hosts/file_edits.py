@@ -14,7 +14,7 @@ from memorykit.features.hosts import guidance
 from memorykit.features.hosts.formats import toml_text, yaml_list
 from memorykit.features.hosts.formats.json_text import JsonText
 from memorykit.features.hosts.formats.json_tree import Address
-from memorykit.features.hosts.launch import CARRIED
+from memorykit.features.hosts.launch import FOLDER_VARIABLES
 from memorykit.notes.lines import Text, version_of
 
 _SEAL = "Written by memorykit. Once edited, it is yours and is left alone. Seal: "
@@ -202,6 +202,8 @@ class JsonHook(_InJson):
         if address := next(self._ours(document), None):
             for key, value in self.content.items():
                 document.set((*address, key), value)
+            if "args" not in self.content:
+                document.remove((*address, "args"))
         else:
             group = {"matcher": self.matcher} if self.matcher else {}
             added = {**group, "hooks": [self.content]} if self.grouped else self.content
@@ -217,8 +219,11 @@ class JsonHook(_InJson):
                     yield (*self.address, position, "hooks", inner)
 
     def _is_ours(self, handler: object) -> bool:
-        line = isinstance(handler, dict) and (handler.get("command") or handler.get("bash"))
-        return re.search(rf"memorykit\b.* hook --host {self.host}\b", str(line)) is not None
+        if not isinstance(handler, dict):
+            return False
+        arguments = handler["args"] if isinstance(handler.get("args"), list) else []
+        line = " ".join(map(str, [handler.get("command") or handler.get("bash"), *arguments]))
+        return re.search(rf"memorykit\b.* hook --host {self.host}\b", line) is not None
 
 
 _KINDS: dict[str, Any] = {
@@ -254,7 +259,9 @@ def _merged(current: object, ours: dict[str, Any]) -> dict[str, Any]:
     for key, value in ours.items():
         if isinstance(value, dict):
             theirs = merged[key] if isinstance(merged.get(key), dict) else {}
-            value = {name: theirs[name] for name in theirs if name not in CARRIED} | value
+            value = {name: theirs[name] for name in theirs if name not in FOLDER_VARIABLES} | value
+        elif key == "env_vars" and isinstance(merged.get(key), list):
+            value = [*merged[key], *(name for name in value if name not in merged[key])]
         if value == {}:
             merged.pop(key, None)
         else:

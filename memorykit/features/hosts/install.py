@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memorykit.errors import NotFound
-from memorykit.features.hosts import record
+from memorykit.errors import BadConfig, NotFound
+from memorykit.features.hosts import own_memory, record
 from memorykit.features.hosts.editor import Editor, FileEdit
 from memorykit.features.hosts.file_edits import IgnoreRule
 from memorykit.features.hosts.gitignore import ignore_rule
@@ -80,7 +80,7 @@ def install(choice: Choice, kind: VaultKind | None = None, *, dry_run: bool = Fa
     return replace(
         _outcome(site, vault, editor, dry_run),
         notes=[*vault.notes, *placer.notes, *editor.notes],
-        steps=_steps(site),
+        steps=_steps(site, vault.root),
     )
 
 
@@ -162,8 +162,14 @@ def _likely_placements(site: Site, vault: ProjectVault, known: Record) -> list[P
     return [one for one in placer.placements if not (site.project and one in placer.user_wide)]
 
 
-def _steps(site: Site) -> list[str]:
+def _steps(site: Site, vault: Path) -> list[str]:
     steps = [site.worded(step) for step in site.steps_left()]
+    with suppress(BadConfig):  # `doctor` reports it
+        if folder := own_memory.unread_folder(site):
+            steps.append(
+                f"{site.host.title} keeps memories of its own for this project, which memorykit "
+                f"does not read. {own_memory.offer(folder, vault)}"
+            )
     if site.choice.shared and site.project:
         steps.append(
             f"Commit the new files. Each teammate runs `memorykit install {site.host.name}` once."

@@ -4,13 +4,13 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from memorykit.errors import BadInput, Refused
 from memorykit.features.hosts import record
 from memorykit.features.hosts.components import Host, Spot, Step
 from memorykit.features.hosts.formats.json_text import JsonText
-from memorykit.features.hosts.launch import CARRIED
+from memorykit.features.hosts.launch import FOLDER_VARIABLES
 from memorykit.features.hosts.record import Choice
 from memorykit.features.hosts.table import HOSTS, host_named
 from memorykit.home import folders, git, locate, registry
@@ -53,16 +53,14 @@ class Site:
 
     def setting(self, spot: Spot) -> object:
         """What the host's own file holds there. None also if it cannot be read."""
-        address = tuple(key.format_map(self.names) for key in spot.at)
         try:
             text = decode(spot.resolve(self.names).read_bytes()).text
-            if not spot.path.endswith(".toml"):
-                return JsonText(text, json5=spot.json5).get(address)
-            value: object = tomllib.loads(text)
+            is_toml = spot.path.endswith(".toml")
+            value = tomllib.loads(text) if is_toml else JsonText(text, json5=spot.json5).get(())
         except (OSError, ValueError):
             return None
-        for key in address:
-            value = value.get(key) if isinstance(value, dict) else None
+        for key in spot.at:
+            value = _member(value, key.format_map(self.names))
         return value
 
     def steps_left(self) -> list[Step]:
@@ -127,9 +125,19 @@ def require_project(choice: Choice) -> None:
         )
 
 
+def _member(table: object, key: str) -> object:
+    """`table[key]`. A Windows path matches in any case and spelling: Codex's are lower-case."""
+    if not isinstance(table, dict):
+        return None
+    if key in table or not PureWindowsPath(key).drive:
+        return table.get(key)
+    by_path = {PureWindowsPath(name.removeprefix("\\\\?\\")): table[name] for name in table}
+    return by_path.get(PureWindowsPath(key))
+
+
 def _environment(host: Host) -> dict[str, str]:
     options = [*host.config, *(one for group in host.names.values() for one in group)]
-    wanted = [*CARRIED, *_VARIABLE.findall(" ".join(options))]
+    wanted = [*FOLDER_VARIABLES, *_VARIABLE.findall(" ".join(options))]
     return {
         name: os.path.abspath(os.path.expanduser(os.environ[name]))
         for name in wanted

@@ -54,6 +54,8 @@ def set_value(run: Invocation, key: str, value: str, user: bool) -> None:
     run.emit(now, _render_change)
     if user and now.source == "vault":
         run.warn(f"This vault overrides it. `memorykit config unset {key}` ends that.")
+    if key.endswith("key_env"):
+        run.warn("Run `memorykit update`, so that Codex and Gemini CLI pass this variable on.")
     if not user and not now.user_only and now.source == "user":
         run.warn("Your own setting stays in force until you run `install` or `init` in this clone.")
 

@@ -38,7 +38,7 @@ def init(run: Invocation, folder: Path | None) -> None:
 
 @command("where", "where", "--global where")
 def where(run: Invocation) -> None:
-    """Print the path of the vault that commands use here, and say why."""
+    """Print the vault that commands use here, and say why."""
     location = locate.locate(run.chosen_vault)
     places = {
         "vault": run.root,
