@@ -109,6 +109,12 @@ class Memory:
         scope, within = self._scopes.route(ref)
         return show(scope.workspace, within).for_agent(scope.prefix)
 
+    def warnings(self, versions: dict[str, str]) -> dict[str, list[str]]:
+        """For each ref, given with its version: the reasons not to take it at its word."""
+        from memorykit.features.recall.marks import warnings_for
+
+        return warnings_for(self._scopes, versions)
+
     def remember(
         self,
         type: str,
@@ -156,7 +162,7 @@ class Memory:
             replaces=ref_in_scope(self._scopes, chosen, replaces),
         )
         receipt = remember.remember(chosen.workspace, new, request_id).prefixed(chosen.prefix)
-        return self._with_nearest(receipt) if nearest else receipt
+        return self._after_save(receipt, session, nearest)
 
     def revise(
         self,
@@ -186,7 +192,7 @@ class Memory:
         revision = revise.Revision(text, title, problem, solution, fields, source)
         receipt = revise.revise(scope.workspace, within, revision, version, request_id)
         receipt = receipt.prefixed(scope.prefix)
-        return self._with_nearest(receipt) if nearest else receipt
+        return self._after_save(receipt, session, nearest)
 
     def nearest(self, ref: str) -> tuple[NearEntry, ...]:
         """Up to three other active entries of the same vault that are close in meaning."""
@@ -231,7 +237,14 @@ class Memory:
 
         return ScopedReview(self._scopes)
 
-    def _with_nearest(self, receipt: Receipt) -> Receipt:
+    def _after_save(self, receipt: Receipt, session: str | None, nearest: bool) -> Receipt:
+        """Credit the save to its chat, and add the nearest entries if they are wanted."""
+        from memorykit.text.sentences import first_clause
+        from memorykit.workspace.activity import record_save
+
+        project = self._scopes.project.workspace.root if self._scopes.project else None
+        if receipt.change:
+            record_save(project, session, receipt.ref, first_clause(receipt.text))
         with suppress(NotFound):  # another writer has renamed the entry already
-            return replace(receipt, nearest=self.nearest(receipt.ref))
+            return replace(receipt, nearest=self.nearest(receipt.ref)) if nearest else receipt
         return receipt
