@@ -80,12 +80,12 @@ class Launch:
         return shlex.join(["env", *variables, *words] if variables else words)
 
     def powershell_line(self, *arguments: str) -> str:
-        variables = [f"$env:{key} = {_literal(value)};" for key, value in self.environment.items()]
+        """One command, with no statement to set variables: a host may put it behind a pipe."""
         words = (
             word if re.fullmatch(r"[\w-]+", word) else _literal(word)
             for word in (*self.words, *arguments)
         )
-        return " ".join([*variables, "&", *words])
+        return " ".join(["&", *words])
 
     def windows_command(self, shell: WindowsShell, *arguments: str) -> dict[str, Any]:
         """What replaces `shell_line` in a hook's entry, where the host's shell would not run it."""
@@ -93,7 +93,7 @@ class Launch:
             return {}
         # A line without quotes is kept, since it also runs in whatever shell a host falls back to.
         has_quotes = '"' in self.shell_line(*arguments)
-        if shell is WindowsShell.POWERSHELL and (has_quotes or self.environment):
+        if shell is WindowsShell.POWERSHELL and has_quotes:
             return {"command": self.powershell_line(*arguments)}
         if shell is WindowsShell.NONE and has_quotes:
             return {"command": self.words[0], "args": [*self.words[1:], *arguments]}
