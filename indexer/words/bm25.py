@@ -33,13 +33,18 @@ class WordScores:
     rare_evidence: Floats
 
 
-def score(engine: WordEngine, query: Mapping[str, float], layout: Layout) -> WordScores:
-    """Score every document for a query, given as its terms with their weights."""
+def score(
+    engine: WordEngine, query: Mapping[str, float], layout: Layout, optional: Mapping[str, float]
+) -> WordScores:
+    """Score every document for a query, given as its terms with their weights.
+
+    `optional` terms add strength to a document that has them, and take nothing from the others.
+    """
     strength, carried, coverage, rare, scratch = np.zeros((5, len(layout)), np.float32)
     documents = int(np.count_nonzero(layout.present))
     usual_length = max(float(layout.lengths.sum()) / max(documents, 1), 1.0)
     possible, unique = 0.0, _rarity(1, documents)
-    for term, weight in query.items():
+    for term, weight in {**optional, **query}.items():
         ids, counts = engine.postings(term)
         # A second store may be a moment ahead of the layout.
         known = ids < len(layout)
@@ -49,10 +54,11 @@ def score(engine: WordEngine, query: Mapping[str, float], layout: Layout) -> Wor
         damping = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * layout.lengths[ids] / usual_length
         gains = worth * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
         strength[ids] += gains
-        coverage[ids] += worth
-        rare[ids] += weight * (rarity / unique) ** 2
         _carry(ids, gains.astype(np.float32), layout, carried, scratch)
-        possible += worth
+        if term in query:
+            coverage[ids] += worth
+            rare[ids] += weight * (rarity / unique) ** 2
+            possible += worth
     possible = possible or 1.0
     return WordScores(
         strength=strength / possible,

@@ -233,8 +233,8 @@ class Index:
         """The vector that `search` uses for the query, or None if the model is not loaded."""
         with suppress(ModelUnavailable):
             if self.model_ready():
-                text = read_question(query, self._vault.today()).text
-                return embedding.query_vector(self._model, text)
+                topic = read_question(query, self._vault.today()).topic
+                return embedding.query_vector(self._model, topic)
         return None
 
     def cosine_scale(self) -> CosineScale | None:

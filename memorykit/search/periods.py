@@ -1,21 +1,19 @@
-"""The days that a question speaks of: "in May 2023", "last week", "昨天", "3月4日"."""
+"""The days that a question speaks of: "in May 2023", "since last week", "昨天", "3月以前"."""
 
 import calendar
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-
-@dataclass(frozen=True)
-class Period:
-    first: date
-    last: date
+from memorykit.notes.dates import Period
 
 
 @dataclass(frozen=True)
-class Dated:
+class NamedPeriods:
+    #: One with an open end starts on `date.min`, or ends on `date.max`.
     periods: list[Period]
     #: The question without the words that named them.
     rest: str
@@ -61,7 +59,49 @@ _ZH_START = (
 )
 _ZH_UNIT = r" ?个?(?P<unit>天|周|星期|礼拜|月|年)"
 
+# A month or a year alone is a date only after such a word, which is left for `_qualify` to read.
+_AFTER_QUALIFIER = "|".join(
+    rf"(?<=\b{word} )"
+    for word in ("before", "prior to", "after", "since", "until", "till", "from", "between")
+)
+_AFTER_RANGE_WORD = r"(?<=\bto )|(?<=\band )|(?<=\bthrough )"
+# Not 2000, which is mostly a count: "after 2000 requests".
+_BARE_YEAR = r"(?P<year>20(?!00)[0-3]\d)\b"
+
+# What stands right before a date, and what follows it, by meaning. 前 and 后 alone also start
+# words (前端, 后台), so they count only before what can follow a phrase.
+_ZH_PHRASE_END = r"(?=[的我你他就要都有还已没做发完,.?!;。 ]|$)"
+_QUALIFIERS = {
+    "before": (r"\b(?:before|prior to|earlier than) |早于", rf"[之以]前|前{_ZH_PHRASE_END}"),
+    "after": (r"\b(?:after|later than) |晚于", rf"[之以]后|后{_ZH_PHRASE_END}"),
+    "since": (r"\b(?:since|starting(?: from)?) |自从", r"以来|至今|到现在| onwards?\b"),
+    "until": (r"\b(?:until|till|up to) |截至|截止到?|直到", r"为止"),
+}
+_LEADING = {
+    name: re.compile(rf"(?:{words})(?:the )? ?$", re.I | re.A)
+    for name, (words, _) in _QUALIFIERS.items()
+}
+_TRAILING = {name: re.compile(rf" ?(?:{words})", re.I) for name, (_, words) in _QUALIFIERS.items()}
+_OPENER = re.compile(r"(?:\bfrom |\bbetween |自从|[从自到]) ?$", re.I | re.A)
+_STARTING = re.compile(r" ?(?:起|开始)")
+_RANGE_JOINER = re.compile(r" ?(?:to|through|until|till|[-–~到至]) ?", re.I)
+_UNITS_AWAY = re.compile(
+    rf"\b(?:the|{_COUNT}) (?P<unit>day|night|weekend|week|month|year|{'|'.join(_WEEKDAYS)})s? "
+    r"(?P<side>before|after) $",
+    re.I | re.A,
+)
+_LOOKED_BACK = 40
+
 _Parts = dict[str, str]
+_Reader = Callable[[_Parts, date], Period]
+
+
+@dataclass(frozen=True)
+class _Mention:
+    start: int
+    end: int
+    period: Period
+    parts: _Parts
 
 
 def _on_calendar(parts: _Parts, today: date) -> Period:
@@ -120,7 +160,7 @@ def _until_today(parts: _Parts, today: date) -> Period:
 
 
 # The more exact spellings stand first, and take their words away from the later ones.
-_RULES: tuple[tuple[str, Callable[[_Parts, date], Period]], ...] = (
+_RULES: tuple[tuple[str, _Reader], ...] = (
     (rf"\b{_YEAR}[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?(?:\b|(?=T\d))", _on_calendar),
     (rf"\b{_DAY} (?:of |{_NO_VERB}){_MONTH}(?:,? ?{_ANY_YEAR})?", _on_calendar),
     (rf"\b{_MONTH} (?:the )?{_DAY}(?:,? ?{_ANY_YEAR})?", _on_calendar),
@@ -130,12 +170,16 @@ _RULES: tuple[tuple[str, Callable[[_Parts, date], Period]], ...] = (
         _on_calendar,
     ),
     (rf"\b(?:in|during|of) {_YEAR}", _on_calendar),
+    (rf"(?:{_AFTER_QUALIFIER})(?:{_NO_VERB}{_MONTH}|{_BARE_YEAR})", _on_calendar),
+    (rf"(?:{_AFTER_RANGE_WORD})(?P<ends_range>{_NO_VERB}{_MONTH}|{_BARE_YEAR})", _on_calendar),
     (rf"\b(?:last|past) {_COUNT} {_UNIT}", _until_today),
     (rf"\bpast {_UNIT}", _until_today),
     (rf"\b{_COUNT} {_UNIT} ago\b", _units_ago),
     (rf"\b(?P<name>{'|'.join(filter(str.isascii, _DAYS_BACK))})\b", _named_day),
     (r"\b(?P<step>this|last|previous) (?P<unit>week|month|year)\b", _units_ago),
     (rf"\b(?:(?P<step>last|this)|on) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
+    # "Before Friday" and "until Friday" are mostly deadlines, and say nothing of past notes.
+    (rf"(?:(?<=\bsince )|(?<=\bafter ))(?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
     (r"\blast weekend\b|上个?周末", _weekend),
     (
         rf"{_ZH_START}(?:{_ZH_YEAR}[ 的]?)?(?P<month>{_ZH_NUMBER}) ?月份?"
@@ -160,18 +204,104 @@ _RULES: tuple[tuple[str, Callable[[_Parts, date], Period]], ...] = (
 _COMPILED = [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, read in _RULES]
 
 
-def find_periods(question: str, today: date) -> Dated:
-    rest = unicodedata.normalize("NFKC", question)
-    periods = []
+def find_periods(question: str, today: date) -> NamedPeriods:
+    """The periods that a question names, each as its qualifier ("before", "以来") means it."""
+    text = unicodedata.normalize("NFKC", question)
+    mentions: list[_Mention] = []
+    for mention in _find_dates(text, today):
+        if mentions and (joined := _as_range(text, mentions[-1], mention)):
+            mentions[-1] = joined
+        elif "ends_range" not in mention.parts:
+            mentions.append(mention)
+    mentions = [_qualify(text, mention) for mention in mentions]
+    for mention in mentions:
+        text = _blank(text, mention.start, mention.end)
+    periods = _intersect_open_ends([mention.period for mention in mentions])
+    return NamedPeriods(periods, re.sub("\0+", " ", text))
+
+
+def _find_dates(text: str, today: date) -> list[_Mention]:
+    mentions = []
     for pattern, read in _COMPILED:
-        for found in list(pattern.finditer(rest)):
-            parts = {name: text.lower() for name, text in found.groupdict().items() if text}
-            try:
-                periods.append(read(parts, today))
-            except (ValueError, OverflowError):
-                continue  # February 30, or a version such as 2024.15
-            rest = rest.replace(found[0], " ", 1)
-    return Dated(periods, rest)
+        for found in list(pattern.finditer(text)):
+            parts = {name: words.lower() for name, words in found.groupdict().items() if words}
+            # February 30, or a version such as 2024.15, is no date.
+            with suppress(ValueError, OverflowError):
+                mentions.append(_Mention(*found.span(), read(parts, today), parts))
+                text = _blank(text, *found.span())
+    return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _as_range(text: str, first: _Mention, last: _Mention) -> _Mention | None:
+    """Two dates as one period, if they are written as one: "from March to May", "3月到5月"."""
+    opener, joiner = _leading(_OPENER, text, first), text[first.end : last.start].lower()
+    is_between = opener and opener[0].lower() == "between " and joiner == " and "
+    suffix = re.compile("之间").match(text, last.end)
+    if not (_RANGE_JOINER.fullmatch(joiner) or is_between or (suffix and joiner in ("和", "与"))):
+        return None
+    start, end = first.period.first, last.period.last
+    with suppress(ValueError):  # an end with no year takes it from the other end
+        if "month" in first.parts and "year" not in first.parts:
+            start = _on_calendar(first.parts, end).first
+        elif "month" in last.parts and "year" not in last.parts:
+            end = _on_calendar(last.parts, start + timedelta(364)).last
+    if start > end:
+        return None
+    span = (opener.start() if opener else first.start, suffix.end() if suffix else last.end)
+    return _Mention(*span, Period(start, end), {})
+
+
+def _qualify(text: str, mention: _Mention) -> _Mention:
+    """The mention together with its qualifier, if it has one, and the period that both mean."""
+    first, last = mention.period
+    if away := _leading(_UNITS_AWAY, text, mention):  # "the week before 9 June"
+        unit = away["unit"].lower().replace("night", "day")
+        days = _number((away["count"] or "1").lower()) * _UNIT_DAYS.get(unit, 7)
+        if away["side"].lower() == "before":
+            period = Period(_shift(first, -days), _shift(first, -1))
+        else:
+            period = Period(_shift(last, 1), _shift(last, days))
+        return replace(mention, start=away.start(), period=period)
+    opener = _leading(_OPENER, text, mention)
+    # "After yesterday's deploy" takes in the rest of yesterday.
+    gap = 0 if text.startswith(("'s", "’s"), mention.end) else 1
+    meanings = {
+        "before": Period(date.min, _shift(first, -1) if gap else last),
+        "after": Period(_shift(last, 1) if gap else first, date.max),
+        "since": Period(first, date.max),
+        "until": Period(date.min, last),
+    }
+    for name, period in meanings.items():
+        leading = _leading(_LEADING[name], text, mention)
+        trailing = _TRAILING[name].match(text, mention.end)
+        if name == "since" and opener and not trailing:  # 从上周开始, but not 上周开始的项目
+            trailing = _STARTING.match(text, mention.end)
+        if leading or trailing:
+            start = found.start() if (found := leading or opener) else mention.start
+            return _Mention(start, trailing.end() if trailing else mention.end, period, {})
+    return mention
+
+
+def _intersect_open_ends(periods: list[Period]) -> list[Period]:
+    """Make "after March and before June" one period, and not all of time."""
+    starts = [period.first for period in periods if period.last == date.max]
+    ends = [period.last for period in periods if period.first == date.min]
+    if not (starts and ends) or max(starts) > min(ends):
+        return periods
+    closed = [period for period in periods if date.min < period.first and period.last < date.max]
+    return [*closed, Period(max(starts), min(ends))]
+
+
+def _leading(pattern: re.Pattern[str], text: str, mention: _Mention) -> re.Match[str] | None:
+    return pattern.search(text, max(mention.start - _LOOKED_BACK, 0), mention.start)
+
+
+def _blank(text: str, start: int, end: int) -> str:
+    return text[:start] + "\0" * (end - start) + text[end:]
+
+
+def _shift(day: date, days: int) -> date:
+    return date.fromordinal(min(max(day.toordinal() + days, 1), date.max.toordinal()))
 
 
 def _unit_around(day: date, unit: str) -> Period:

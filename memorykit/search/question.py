@@ -5,8 +5,9 @@ from datetime import date
 
 from indexer import analysis, languages
 from memorykit.errors import BadInput
+from memorykit.notes.dates import Period
 from memorykit.search.filters import valid_text
-from memorykit.search.periods import Period, find_periods
+from memorykit.search.periods import find_periods
 from memorykit.search.results import QUERY_READ
 
 MODES = ("hybrid", "words", "vectors")
@@ -21,7 +22,11 @@ _ANY_EVENT = frozenset(
 @dataclass(frozen=True)
 class Question:
     text: str
+    #: The text without its dates, which say when and not what. This is what is embedded.
+    topic: str
     terms: dict[str, float]
+    #: The words of its dates. They add to a passage that has them, and cost others nothing.
+    date_terms: dict[str, float]
     periods: list[Period]
     language: int
     #: A sentence, whose answer may stand next to its words; not a keyword, wanted where it stands.
@@ -36,15 +41,28 @@ def read_question(query: str, today: date) -> Question:
     text = valid_text(query).strip()[:QUERY_READ]
     if not text:
         raise BadInput("The query is empty. Give some words to search for.")
-    dated = find_periods(text, today)
-    terms = analysis.query_terms(text)
+    named = find_periods(text, today)
+    topic, terms, date_terms = text, analysis.query_terms(text), {}
     only_names_days = False
-    if dated.periods:
-        undated = analysis.query_terms(dated.rest)
-        terms = {term: weight * _DATE_WORD_WEIGHT for term, weight in terms.items()} | undated
-        in_the_past = all(period.first < today for period in dated.periods)
-        only_names_days = in_the_past and _ANY_EVENT.issuperset(analysis.terms(dated.rest))
-    is_sentence = len(terms) > 1 and analysis.has_grammar(text)
+    if named.periods:
+        other_terms = analysis.terms(named.rest)
+        in_the_past = all(period.first < today for period in named.periods)
+        only_names_days = in_the_past and _ANY_EVENT.issuperset(other_terms)
+        if other_terms:
+            topic, undated = " ".join(named.rest.split()), analysis.query_terms(named.rest)
+            date_terms = {
+                term: weight * _DATE_WORD_WEIGHT
+                for term, weight in terms.items()
+                if term not in undated
+            }
+            terms = undated
     return Question(
-        text, terms, dated.periods, languages.language_of(text), is_sentence, only_names_days
+        text=text,
+        topic=topic,
+        terms=terms,
+        date_terms=date_terms,
+        periods=named.periods,
+        language=languages.language_of(text),
+        is_sentence=len(terms) + len(date_terms) > 1 and analysis.has_grammar(text),
+        only_names_days=only_names_days,
     )

@@ -12,10 +12,10 @@ from indexer.models.scale import CosineScale
 from indexer.vectors import VectorTable
 from indexer.words import bm25
 from memorykit.config.schema import SearchConfig
+from memorykit.notes.dates import Period
 from memorykit.search.database import Database
 from memorykit.search.filters import Filters
 from memorykit.search.listing import JOINED, HitReader
-from memorykit.search.periods import Period
 from memorykit.search.question import Question
 from memorykit.search.relevance import Judge
 from memorykit.search.results import Hit
@@ -24,6 +24,9 @@ from memorykit.search.snapshot import Snapshot
 # What happened is written down on the day or some days later, and seldom before.
 _DAYS_EARLY = 2
 _DAYS_LATE = 7
+# As shares of the best match, and of `date_weight`.
+_MATCH_FOR_FULL_LIFT = 0.3
+_LEAST_DATE_LIFT = 0.05
 # A passage that still awaits its vector is given the similarity that goes with its words.
 _DEVIATIONS_PER_FULL_MATCH = 4.0
 # A line that asks resembles the question closely, and still is no answer to it. Any more
@@ -77,7 +80,7 @@ class Ranker:
         """The best `count` hits that the filters allow, with their scores and relevance."""
         db, snapshot = self.db, self.snapshot
         snapshot.catch_up(db)
-        words = bm25.score(db.words, question.terms, snapshot.layout)
+        words = bm25.score(db.words, question.terms, snapshot.layout, question.date_terms)
         meaning = None
         if query:
             table = snapshot.catch_up_vectors(db, len(query.vector))
@@ -238,15 +241,26 @@ def _score_passages(
             [_nearness_to_period(snapshot, period) for period in question.periods], axis=0
         )
         parts["date"] = weights.date_weight * in_period
+        if not question.only_names_days:
+            parts["date"] *= _share_of_date_lift(own + weights.context_weight * context)
         found |= in_period == 1
     return _Scores(parts, found, in_period, measures)
 
 
 def _nearness_to_period(snapshot: Snapshot, period: Period) -> Floats:
-    first, last = period.first.toordinal(), period.last.toordinal()
-    outside = np.maximum((first - snapshot.days) / _DAYS_EARLY, (snapshot.days - last) / _DAYS_LATE)
+    first, last, days = period.first.toordinal(), period.last.toordinal(), snapshot.days
+    if period.first == date.min or period.last == date.max:  # "before March" takes in no March
+        return ((first <= days) & (days <= last)).astype(np.float32)
+    outside = np.maximum((first - days) / _DAYS_EARLY, (days - last) / _DAYS_LATE)
     nearness: Floats = np.clip(1 - outside, 0, 1).astype(np.float32)
     return nearness
+
+
+def _share_of_date_lift(match: Floats) -> Floats:
+    """A date lifts what matches. In full for all, a busy week would bury a match from another."""
+    enough = _MATCH_FOR_FULL_LIFT * max(float(match.max(initial=0)), 1e-6)
+    share: Floats = np.clip(match / enough, _LEAST_DATE_LIFT, 1).astype(np.float32)
+    return share
 
 
 def _by_row(columns: dict[str, Floats]) -> list[dict[str, float]]:

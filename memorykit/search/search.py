@@ -74,6 +74,8 @@ class Search:
         with self.connection.open() as db, db.reading():
             ranker = Ranker(db, self.snapshot, weights, self.today)
             hits = ranker.rank(question, query, use_words, request.filters, count)
+        if question.periods:  # it has said which days it wants, and they need not be the latest
+            weights = replace(weights, recency_weight=0)
         hits = _break_ties(hits, self.usage, self.today, weights)
         hits = newer_first(hits, question.terms)
         if request.min_relevance is not None:
@@ -94,7 +96,7 @@ class Search:
                 if not db.value("SELECT 1 FROM passages LIMIT 1"):
                     return None
             _require_loaded(model, wait)
-            vector = embedding.query_vector(model, question.text, self.progress)
+            vector = embedding.query_vector(model, question.topic, self.progress)
             self.backlog.require_width(model, len(vector))
             if wait:
                 self._embed_backlog(model)

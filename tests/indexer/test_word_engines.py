@@ -32,7 +32,7 @@ def scores(engine, texts, query):
     lengths = np.array([0, *map(len, documents.values())], np.float32)
     none = np.zeros(len(lengths), np.int64)
     layout = Layout(lengths > 0, lengths, none, none, none, none)
-    return bm25.score(engine, analysis.query_terms(query), layout)
+    return bm25.score(engine, analysis.query_terms(query), layout, optional={})
 
 
 def test_postings_count_each_document_in_order_of_id(engine):
