@@ -96,7 +96,7 @@ def query_terms(query: str) -> dict[str, float]:
 
 
 def has_grammar(query: str) -> bool:
-    """Whether it reads as a sentence, and not as keywords."""
+    """Whether a query reads as a sentence, and not as keywords."""
     asks = query.endswith(("?", "？")) or _QUESTION_WORDS.search(query)
     words = (word for word in query.casefold().split() if word in stop_words.ENGLISH)
     return bool(asks or any(words))
@@ -111,7 +111,7 @@ def matches(text: str, query: str) -> list[tuple[int, int]]:
         if run := token["unspaced"]:
             start = token.start()
             spans += [(i, i + 2) for i, pair in enumerate(_pairs(run), start) if pair in wanted]
-            spans += [(i, i + 1) for i, one in enumerate(run, start) if one in lone_characters]
+            spans += [(i, i + 1) for i, char in enumerate(run, start) if char in lone_characters]
         elif not wanted.isdisjoint(terms(token[0], keep_stop_words=True)):
             spans.append(token.span())
     return spans
@@ -156,7 +156,7 @@ def _term(word: str) -> str:
     if word in stop_words.ENGLISH:
         # Marked, so that "does" stays apart from the stem of "doe".
         return f"~{word}"
-    stemmer = next((one for first, last, one in _STEMMERS if first <= word[0] <= last), None)
+    stemmer = next((entry for first, last, entry in _STEMMERS if first <= word[0] <= last), None)
     if stemmer is None and not word.isalpha():
         return word
     with _stemmer_lock:

@@ -8,7 +8,7 @@ import numpy as np
 
 from indexer import languages
 from indexer.arrays import Flags, Floats, Integers
-from indexer.layout import NOBODY, Layout
+from indexer.layout import NO_DOCUMENT, Layout
 
 # A language with few documents borrows the whole collection's statistics, as if it had this many
 # more. Otherwise its best document would stand out whatever the query.
@@ -44,14 +44,19 @@ def standard_scores(similarity: Floats, known: Flags, language: Integers) -> Flo
 
 
 def across_languages(standard: Floats, foreign: Flags, coverage: Floats) -> Floats:
-    """The credit shrinks as words do match, which also limits the harm of a misread language."""
+    """What each document in another language is credited for the words that it cannot match.
+
+    The credit shrinks as words do match, which also limits the harm of a misread language.
+    """
     unseen = foreign * (1 - coverage)
     return (_UNSEEN_WORDS * np.maximum(standard - 1, 0) * unseen).astype(np.float32)
 
 
 def behind_own_language(standard: Floats, similarity: Floats, own: Flags, foreign: Flags) -> Floats:
-    """Sharing a name makes a document stand out among the foreign ones. It must not pass one in
-    the query's language that is nearer by more than languages differ."""
+    """The scores, with foreign documents capped below a much nearer one in the query's language.
+
+    Sharing a name is enough to make a document stand out among the foreign ones.
+    """
     if not own.any():
         return standard
     nearest = int(np.where(own, similarity, -np.inf).argmax())
@@ -63,7 +68,7 @@ def behind_own_language(standard: Floats, similarity: Floats, own: Flags, foreig
 def context(scores: Floats, layout: Layout) -> Floats:
     """What each document gains from the text around it."""
     good = np.maximum(scores, 0)
-    good[NOBODY] = 0
+    good[NO_DOCUMENT] = 0
     before, after = good[layout.before], good[layout.after]
     around = (before, before[layout.before], after, after[layout.after])
     group_best = np.zeros(int(layout.group.max()) + 1, np.float32)
@@ -71,4 +76,4 @@ def context(scores: Floats, layout: Layout) -> Floats:
     gain = _GROUP_SHARE * group_best[layout.group]
     for neighbours, share in zip(around, _NEIGHBOUR_SHARES, strict=True):
         gain += share * neighbours
-    return np.where(layout.group == NOBODY, _OWN_SHARE * good, gain)
+    return np.where(layout.group == NO_DOCUMENT, _OWN_SHARE * good, gain)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from indexer.arrays import Flags, Floats, Integers
 
 #: The id of no document. Its place in every array holds zero.
-NOBODY = 0
+NO_DOCUMENT = 0
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Layout:
     #: The documents that one is read between, in running text.
     before: Integers
     after: Integers
-    #: The running text that it is part of; NOBODY for a document that stands alone.
+    #: The running text that it is part of; NO_DOCUMENT for a document that stands alone.
     group: Integers
 
     def __len__(self) -> int:

@@ -6,9 +6,9 @@ import numpy as np
 
 from indexer.arrays import Flags, Floats, Integers, grown
 
-# Some texts lie near the middle of a collection, and so near every query. Leaning the query away
-# from the middle leaves what is particular to it.
-_AWAY_FROM_MIDDLE = 0.4
+# Some texts lie near the centroid of a collection, and so near every query. Moving the query away
+# from the centroid leaves what is particular to it.
+_AWAY_FROM_CENTROID = 0.4
 _STORED = np.dtype("<f2")
 
 
@@ -48,8 +48,8 @@ class VectorTable:
 
     def similarity(self, query: Floats, size: int) -> Floats:
         """The first `size` rows' likeness to the query, for ranking. It is not quite the cosine."""
-        middle = self._sum / max(float(np.linalg.norm(self._sum)), 1e-9)
-        return self.cosine((query - _AWAY_FROM_MIDDLE * middle).astype(np.float32), slice(size))
+        centroid = self._sum / max(float(np.linalg.norm(self._sum)), 1e-9)
+        return self.cosine((query - _AWAY_FROM_CENTROID * centroid).astype(np.float32), slice(size))
 
     def cosine(self, query: Floats, ids: Integers | slice) -> Floats:
         # The scan is bound by memory, so BLAS's threads would add only their spinning.

@@ -1,4 +1,4 @@
-"""What a cosine means for a model: one gives strangers 0.1, another gives them 0.6."""
+"""What a cosine means for a model: one gives unrelated texts 0.1, another 0.7."""
 
 from typing import NamedTuple
 
@@ -24,12 +24,12 @@ _PROBES = (
 
 
 class CosineScale(NamedTuple):
-    #: About the highest cosine that a question has with a stranger, and the usual with its answer.
+    #: About a question's highest cosine with an unrelated text, and its usual one with its answer.
     chance: float
     answer: float
 
     def place(self, cosines: Floats) -> Floats:
-        """0 at chance and 1 at a usual answer, whatever the model."""
+        """The cosines rescaled: 0 at chance and 1 at a usual answer, whatever the model."""
         placed: Floats = (cosines - self.chance) / max(self.answer - self.chance, 0.01)
         return placed
 
@@ -37,7 +37,7 @@ class CosineScale(NamedTuple):
 def measure(embedder: Embedder) -> CosineScale:
     questions, answers = zip(*_PROBES, strict=True)
     cosines = embedder.embed(questions, queries=True) @ embedder.embed(answers).T
-    strangers = cosines[~np.eye(len(_PROBES), dtype=np.bool_)]
+    unrelated = cosines[~np.eye(len(_PROBES), dtype=np.bool_)]
     return CosineScale(
-        float(strangers.mean() + 2 * strangers.std()), float(cosines.diagonal().mean())
+        float(unrelated.mean() + 2 * unrelated.std()), float(cosines.diagonal().mean())
     )

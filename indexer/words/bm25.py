@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.arrays import Floats, Integers
-from indexer.layout import NOBODY, Layout
+from indexer.layout import NO_DOCUMENT, Layout
 from indexer.words.engine import WordEngine
 
 _SATURATION = 0.9
@@ -43,21 +43,21 @@ def score(
     strength, carried, coverage, rare, scratch = np.zeros((5, len(layout)), np.float32)
     documents = int(np.count_nonzero(layout.present))
     usual_length = max(float(layout.lengths.sum()) / max(documents, 1), 1.0)
-    possible, unique = 0.0, _rarity(1, documents)
+    possible, unique = 0.0, _idf(1, documents)
     for term, weight in {**optional, **query}.items():
         ids, counts = engine.postings(term)
         # A second store may be a moment ahead of the layout.
         known = ids < len(layout)
         ids, counts = ids[known], counts[known]
-        rarity = _rarity(len(ids), documents)
-        worth = weight * rarity
+        idf = _idf(len(ids), documents)
+        worth = weight * idf
         damping = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * layout.lengths[ids] / usual_length
         gains = worth * counts * (_SATURATION + 1) / (counts + _SATURATION * damping)
         strength[ids] += gains
         _carry(ids, gains.astype(np.float32), layout, carried, scratch)
         if term in query:
             coverage[ids] += worth
-            rare[ids] += weight * (rarity / unique) ** 2
+            rare[ids] += weight * (idf / unique) ** 2
             possible += worth
     possible = possible or 1.0
     return WordScores(
@@ -75,13 +75,13 @@ def _carry(ids: Integers, gains: Floats, layout: Layout, carried: Floats, most: 
     nearby = (later, layout.after[later], earlier, layout.before[earlier])
     for neighbours, share in zip(nearby, _CARRIED, strict=True):
         most[neighbours] = np.maximum(most[neighbours], share * gains)
-    most[ids] = most[NOBODY] = 0
+    most[ids] = most[NO_DOCUMENT] = 0
     for neighbours in nearby:
         carried[neighbours] += most[neighbours]
         most[neighbours] = 0
 
 
-def _rarity(holders: int, documents: int) -> float:
-    """Always above zero, unlike FTS5's own, so that words still rank in a tiny collection."""
-    holders = max(holders, 1)
-    return math.log(1 + (max(documents - holders, 0) + 0.5) / (holders + 0.5))
+def _idf(frequency: int, documents: int) -> float:
+    """Inverse document frequency: above zero, unlike FTS5's, so words rank in a tiny vault."""
+    frequency = max(frequency, 1)
+    return math.log(1 + (max(documents - frequency, 0) + 0.5) / (frequency + 0.5))

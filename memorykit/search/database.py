@@ -37,8 +37,8 @@ _PASSING_ERRORS = (
     *(sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT),
 )
 
-_SCHEMA = """
-CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+# `clear` makes these tables anew, so changing them needs a new `rows.RECIPE`, and costs no vector.
+_ROW_TABLES = """
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
     stamp INTEGER, digest BLOB NOT NULL, outline TEXT NOT NULL
@@ -51,7 +51,7 @@ CREATE TABLE passages (
     language INTEGER, running INTEGER, piece INTEGER, history INTEGER, day INTEGER, expires INTEGER,
     line INTEGER, end_line INTEGER, kind TEXT, type TEXT, status TEXT, domain TEXT, soft INTEGER,
     importance REAL, ref TEXT, version TEXT, title TEXT, sources TEXT, context TEXT, text TEXT,
-    searched TEXT
+    applies_to TEXT, searched TEXT
 );
 CREATE INDEX passages_by_file ON passages (file, line);
 CREATE INDEX passages_by_key ON passages (key);
@@ -69,6 +69,9 @@ CREATE INDEX links_by_passage ON links (passage);
 CREATE INDEX links_by_name ON links (name);
 CREATE INDEX links_by_target ON links (target_file, target);
 CREATE INDEX links_to_resolve ON links (resolved) WHERE NOT resolved;
+"""
+_SCHEMA = f"""{_ROW_TABLES}
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE vectors (key BLOB NOT NULL UNIQUE, vector BLOB NOT NULL);
 CREATE TABLE released_keys (key BLOB PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO meta VALUES ('generation', 0);
@@ -273,7 +276,9 @@ class Database:
         """Forget every file. Vectors stay until it is known which are still wanted."""
         self.run("INSERT OR IGNORE INTO released_keys SELECT key FROM vectors")
         for table in ("files", "passages", "vacancies", "links"):
-            self.run(f"DELETE FROM {table}")
+            self.run(f"DROP TABLE {table}")
+        for statement in _ROW_TABLES.split(";"):
+            self.run(statement)
         self.rebuild_words()
         self.start_epoch()
 

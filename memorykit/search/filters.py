@@ -48,6 +48,7 @@ NOTHING = Filters("0", (), history=False, narrows=True)
 
 
 def status_on(today: date) -> str:
+    """SQL for a passage's status on that day, by which it may have expired."""
     expired = f"status IN {CURRENT} AND expires BETWEEN 1 AND {today.toordinal() - 1}"
     return f"CASE WHEN {expired} THEN 'stale' ELSE status END"
 
@@ -57,10 +58,10 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
         raise BadInput(
             f"There is no filter {name!r}.{did_you_mean(name, FilterOptions.__annotations__)}"
         )
-    statuses = _known("status", options.get("statuses"), STATUSES)
+    statuses = _checked_names("status", options.get("statuses"), STATUSES)
     listed = {
         "type": [require_type(name) for name in _names(options.get("types"))],
-        "kind": _known("kind", options.get("kinds"), KINDS),
+        "kind": _checked_names("kind", options.get("kinds"), KINDS),
         status_on(today): statuses,
     }
     conditions: list[tuple[str, list[object]]] = [
@@ -70,14 +71,14 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
     ]
     if domain := options.get("domain"):
         conditions.append(("domain = ? COLLATE NOCASE", [valid_text(domain)]))
-    if path := _inside_the_vault(str(options.get("path") or "")):
+    if path := _relative_path(str(options.get("path") or "")):
         conditions.append(("(instr(path, ?) = 1 OR path GLOB ?)", [path, path]))
     if (refs := options.get("refs")) is not None:
         conditions.append(("ref IN (SELECT value FROM json_each(?))", [json.dumps([*refs])]))
     since, until = options.get("since"), options.get("until")
     if since or until:
-        first = _days(since, today)[0] if since else date.min
-        last = _days(until, today)[1] if until else date.max
+        first = _read_days(since, today)[0] if since else date.min
+        last = _read_days(until, today)[1] if until else date.max
         if first > last:
             raise BadInput(f"{first} is after {last}. Swap since and until.")
         conditions.append(("day BETWEEN ? AND ?", [first.toordinal(), last.toordinal()]))
@@ -90,11 +91,11 @@ def read_filters(options: FilterOptions, today: date) -> Filters:
 
 
 def valid_text(text: str) -> str:
-    """Arguments and JSON can carry half a character, or NUL, which SQLite and models refuse."""
+    """The text without lone surrogates and NUL, which SQLite and models refuse."""
     return text.encode("utf-8", "replace").decode().replace("\0", " ")
 
 
-def _inside_the_vault(given: str) -> str:
+def _relative_path(given: str) -> str:
     path = valid_text(given).replace("\\", "/").removeprefix("./")
     if re.match(r"/|~/|\.\./|[A-Za-z]:/", path):
         raise BadInput(f"Give the path {given!r} from the vault's root, such as memory/skills.md.")
@@ -106,7 +107,7 @@ def _names(given: str | Iterable[str] | None) -> list[str]:
     return [name.strip() for text in texts for name in text.split(",") if name.strip()]
 
 
-def _known(what: str, given: str | Iterable[str] | None, known: Iterable[str]) -> list[str]:
+def _checked_names(what: str, given: str | Iterable[str] | None, known: Iterable[str]) -> list[str]:
     names = _names(given)
     for name in names:
         if name not in known:
@@ -114,13 +115,13 @@ def _known(what: str, given: str | Iterable[str] | None, known: Iterable[str]) -
     return names
 
 
-def _days(given: date | str, today: date) -> tuple[date, date]:
+def _read_days(given: date | str, today: date) -> tuple[date, date]:
     if isinstance(given, date):
         day = date(given.year, given.month, given.day)  # it may be a datetime
         return day, day
     if written := read_period(given):
         return written
-    spoken = find_periods(f"in {given}", today)
-    if len(spoken.periods) == 1 and re.fullmatch(r"(in)?\s*", spoken.rest.strip()):
-        return spoken.periods[0].first, spoken.periods[0].last
+    named = find_periods(f"in {given}", today)
+    if len(named.periods) == 1 and re.fullmatch(r"(in)?\s*", named.rest.strip()):
+        return named.periods[0].first, named.periods[0].last
     raise BadInput(f"{given!r} is no date. Write 2026-03-04, 2026-03, yesterday or 'last week'.")

@@ -39,7 +39,7 @@ def measure(entry: Entry, usage: Usage, today: date) -> Heat:
 
 
 def by_heat(entries: Iterable[Entry], usage: Usage, today: date) -> list[tuple[Entry, Heat]]:
-    """Hottest first. Among equals the older is the colder."""
+    """Each entry with its heat, hottest first. Among equals the older is the colder."""
     counts = usage.counts()
     measured = []
     for entry in entries:
@@ -48,12 +48,20 @@ def by_heat(entries: Iterable[Entry], usage: Usage, today: date) -> list[tuple[E
         last_used = max(filter(None, (entry.date, recalled)), default=None)
         heat = round(heat_of(recalls, last_used, entry.importance, today), 4)
         tier = "hot" if heat >= HOT else "warm" if heat >= WARM else "cold"
-        parts = round(_frequency(recalls), 4), round(_recency(last_used, today), 4)
-        named = entry.ref, entry.title, entry.type
-        measured.append(
-            (entry, Heat(*named, heat, tier, *parts, entry.importance, recalls, last_used))
+        result = Heat(
+            ref=entry.ref,
+            title=entry.title,
+            type=entry.type,
+            heat=heat,
+            tier=tier,
+            frequency=round(_frequency(recalls), 4),
+            recency=round(_recency(last_used, today), 4),
+            importance=entry.importance,
+            recalls=recalls,
+            last_used=last_used,
         )
-    measured.sort(key=lambda one: (one[1].heat, one[1].last_used or date.min, one[0].line))
+        measured.append((entry, result))
+    measured.sort(key=lambda pair: (pair[1].heat, pair[1].last_used or date.min, pair[0].line))
     return measured[::-1]
 
 

@@ -15,6 +15,7 @@ from indexer.models.scale import CosineScale
 from memorykit.config import Config
 from memorykit.errors import BadInput, Busy, MemorykitError
 from memorykit.home import folders
+from memorykit.notes.problem import Problem
 from memorykit.search import embedding, relevance
 from memorykit.search.database import LONG_TIMEOUT_SECONDS, Connection, Database, Reopened
 from memorykit.search.filters import NOTHING, FilterOptions, Filters, read_filters, valid_text
@@ -76,6 +77,7 @@ class Index:
         self._backlog = embedding.Backlog(self._connection)
         self._snapshot = Snapshot()
         self._entry_vectors: tuple[Hashable, tuple[list[Hit], Floats]] | None = None
+        self._skipped: list[Problem] = []
         #: Set by whoever reports every outside change to `update`. Reads then skip the scan.
         self.watched = False
         #: Unset for mere browsing: a model is then used if it is loaded, and never loaded for it.
@@ -172,6 +174,13 @@ class Index:
         )
         if not self._refresh(request.wait, progress):
             search.degraded.append("another process is still indexing")
+        if request.wait and (skipped := self._skipped):
+            more = f", and {len(skipped) - 1:,} more that `memorykit index` names" * bool(
+                skipped[1:]
+            )
+            search.degraded.append(
+                f"skipped {skipped[0].path} ({skipped[0].message.rstrip('.')}){more}"
+            )
         return search.run(request)
 
     @_retry_once
@@ -317,7 +326,10 @@ class Index:
         self, paths: list[str] | None, timeout: float, progress: Progress | None = None
     ) -> Update:
         store, log_folders = self._vault.store, self._vault.config.files.log_folders
-        return update_words(self._connection, store, log_folders, paths, timeout, progress)
+        update = update_words(self._connection, store, log_folders, paths, timeout, progress)
+        unseen = [] if paths is None else [old for old in self._skipped if old.path not in paths]
+        self._skipped = list(dict.fromkeys([*unseen, *update.skipped]))
+        return update
 
     def _embed_everything(self, progress: Progress | None) -> str | None:
         """Embed the whole backlog. Returns why that failed, if it did."""

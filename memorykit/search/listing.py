@@ -64,15 +64,15 @@ class HitReader:
         return dict(counted)
 
     def backlinks(self, ref: str) -> list[Hit]:
-        """Passages that refer to the passage, or to the file or anything in it."""
-        file, ids = self._named(ref)
+        """The passages that refer to a passage, or to a file or anything in it."""
+        file, ids = self._resolve_ref(ref)
         into = "1" if ids is None else f"target IN ({ids})"
         sources = f"SELECT passage FROM links WHERE target_file = ? AND {into}"
         return list(self._hits(f"passages.id IN ({sources}) {_NEWEST_FIRST}", file).values())
 
     def links(self, ref: str) -> list[Hit]:
-        """What the passage or file refers to. A whole file is stood for by its first passage."""
-        file, ids = self._named(ref)
+        """What the passage or file refers to. A whole file is given as its first passage."""
+        file, ids = self._resolve_ref(ref)
         sources = ids if ids is not None else f"SELECT id FROM passages WHERE file = {file or 0}"
         first = "SELECT id FROM passages WHERE file = target_file AND anchor = '' AND NOT piece"
         targets = (
@@ -90,7 +90,7 @@ class HitReader:
         )
         return [hits[id] for id, _ in packed], vectors.unpack([vector for _, vector in packed])
 
-    def _named(self, ref: str) -> tuple[int | None, str | None]:
+    def _resolve_ref(self, ref: str) -> tuple[int | None, str | None]:
         """A file's id and, unless `ref` is the whole file, the ids of its passages as SQL."""
         ref = valid_text(ref)
         file_at = "SELECT id FROM files WHERE path = ?"
@@ -105,14 +105,14 @@ class HitReader:
         rows = self.db.rows(
             f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE}, text, kind,"
             f" {status_on(self.today)}, domain, sources, version, importance, soft, context,"
-            f" history FROM {JOINED} WHERE {where}",
+            f" history, applies_to FROM {JOINED} WHERE {where}",
             *values,
         )
         return {row[0]: _hit(row, ranks[row[0]] if ranks else {}) for row in rows}
 
 
 def with_fragments(filters: Filters, fragments: Sequence[str]) -> Filters:
-    """Narrowed to what holds every fragment. A filed item is left to its entry."""
+    """The filters, narrowed to what holds every fragment. Filed items are left out."""
     wanted = ["text LIKE ? ESCAPE '!'"] * len(fragments) or [_IS_NO_RECORD]
     sql = " AND ".join([filters.sql, _IS_NOT_FILED, *wanted])
     return replace(filters, sql=sql, values=(*filters.values, *map(_like_pattern, fragments)))
@@ -123,10 +123,17 @@ def _like_pattern(fragment: str) -> str:
 
 
 def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
-    ref, path, line, end_line, type, title, day, text = row[1:9]
-    kind, status, domain, sources, version, importance, soft, context, history = row[9:]
+    ref, path, line, end_line, type, title, day, text, kind = row[1:10]
+    status, domain, sources, version, importance, soft, context, history, applies_to = row[10:]
     return Hit(
-        *(ref, path, line, end_line, type, title, day, text),
+        ref=ref,
+        path=path,
+        line=line,
+        end_line=end_line,
+        type=type,
+        title=title,
+        date=day,
+        text=text,
         kind=kind,
         status=status,
         domain=domain,
@@ -136,6 +143,7 @@ def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
         soft=bool(soft),
         context=_texts(context),
         history=bool(history) or status not in CURRENT,
+        applies_to=_texts(applies_to),
         **rank,
     )
 

@@ -230,7 +230,7 @@ def _score_passages(
     own = sum(parts.values(), np.zeros_like(carried))
     context = carried + fusion.context(own + carried, layout)
     if question.is_sentence:
-        context -= _ASKING_SHARE * np.maximum(own, 0) * snapshot.asks
+        context -= _ASKING_SHARE * np.maximum(own, 0) * snapshot.is_question
     else:
         # Whoever types keywords wants the lines that match, before the lines next to them.
         context = np.minimum(context, np.maximum(own, 0))
@@ -250,7 +250,7 @@ def _score_passages(
 def _nearness_to_period(snapshot: Snapshot, period: Period) -> Floats:
     first, last, days = period.first.toordinal(), period.last.toordinal(), snapshot.days
     if period.first == date.min or period.last == date.max:  # "before March" takes in no March
-        return ((first <= days) & (days <= last)).astype(np.float32)
+        return np.array((first <= days) & (days <= last), np.float32)
     outside = np.maximum((first - days) / _DAYS_EARLY, (days - last) / _DAYS_LATE)
     nearness: Floats = np.clip(1 - outside, 0, 1).astype(np.float32)
     return nearness

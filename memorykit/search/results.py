@@ -40,18 +40,21 @@ class Hit:
     context: tuple[str, ...] = ()
     #: Replaced, retired or expired: found only when history is asked for.
     history: bool = False
+    #: The paths, globs and commands in an entry's field `Applies to`.
+    applies_to: tuple[str, ...] = ()
     #: How well it matches, before any weight of the config. Recall decides by these when to speak.
     measures: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def from_dict(cls, plain: Mapping[str, Any]) -> "Hit":
-        return cls(**{**plain, **{name: tuple(plain[name]) for name in ("sources", "context")}})
+        tuples = {name: tuple(plain.get(name, ())) for name in ("sources", "context", "applies_to")}
+        return cls(**{**plain, **tuples})
 
 
 @dataclass(frozen=True)
 class SearchResult:
     hits: list[Hit]
-    #: Why vectors, or the reranker, were not used in full.
+    #: What limited the search, such as a missing model or a busy index.
     degraded: str | None = None
 
     @classmethod

@@ -21,9 +21,10 @@ from memorykit.notes.note import Note
 from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 3
+RECIPE = 5
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
@@ -55,6 +56,7 @@ class Columns(NamedTuple):
     sources: str
     context: str
     text: str
+    applies_to: str
     #: What is analysed and embedded: the text, under its headings and parent bullets.
     searched: str
 
@@ -103,8 +105,11 @@ def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
         is_entry = passage.kind == "entry" and not passage.history
         piece = is_entry and before is not None and before.line == passage.line
         is_split = is_entry and after is not None and after.line == passage.line
-        text = entries[passage.line].text if is_split and not piece else passage.text
-        columns = _columns(passage, text, piece, _searched(passage, note))
+        text = passage.text
+        if is_split and not piece:  # the first piece shows the whole entry
+            text = without_private(entries[passage.line].text, "")
+        applies_to = entries[passage.line].applies_to if is_entry else ()
+        columns = _columns(passage, text, piece, applies_to, _searched(passage, note))
         continues = (
             before is not None
             and _is_running(before)
@@ -199,7 +204,9 @@ def _searched(passage: Passage, note: Note) -> str:
     return _storable("\n".join((*context, passage.plain)))
 
 
-def _columns(passage: Passage, text: str, piece: bool, searched: str) -> Columns:
+def _columns(
+    passage: Passage, text: str, piece: bool, applies_to: tuple[str, ...], searched: str
+) -> Columns:
     replaced = passage.kind == "entry" and passage.history
     return Columns(
         language=languages.language_of(searched),
@@ -222,6 +229,7 @@ def _columns(passage: Passage, text: str, piece: bool, searched: str) -> Columns
         sources=_json(passage.sources),
         context=_json(passage.context),
         text=text,
+        applies_to=_json(applies_to),
         searched=searched,
     )
 

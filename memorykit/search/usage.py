@@ -12,13 +12,13 @@ _WAIT_SECONDS = 0.5
 
 
 class Usage:
-    def __init__(self, kept: Path, clock: Callable[[], datetime]) -> None:
-        self._ledger = Ledger(kept / "recalls.json")
+    def __init__(self, folder: Path, clock: Callable[[], datetime]) -> None:
+        self._ledger = Ledger(folder / "recalls.json")
         self._clock = clock
         self._cached: tuple[object, dict[str, Any], dict[str, int]] = (None, {}, {})
 
     def record(self, refs: Iterable[str]) -> None:
-        """Count one recall of each. Raises Busy rather than wait."""
+        """Count one recall of each ref. Raises Busy rather than wait."""
         today = self._clock().date().isoformat()
         if recalled := set(refs):
             with self._ledger.update(_WAIT_SECONDS) as uses:
@@ -39,7 +39,7 @@ class Usage:
         return date.fromisoformat(use["last"]) if use else None
 
     def follow(self, moved: Mapping[str, str | None]) -> None:
-        """Let counts follow refs that changed. None drops them."""
+        """Move counts from old refs to new ones. A new ref of None drops them."""
         if moved.keys() & self.counts().keys():
             with self._ledger.update() as uses:
                 taken = [(new, uses.pop(old)) for old, new in moved.items() if old in uses]

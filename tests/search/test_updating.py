@@ -274,3 +274,26 @@ def test_real_pages_are_indexed_and_left_unchanged(shared_data, index, root):
     assert index.update().files == 5571
     assert index.search("undo the last git commit").hits[0].path.startswith("pages/common/git-")
     assert state() == before
+
+
+def test_a_search_names_a_note_that_is_too_large_to_index(index, write):
+    write("a.md", "green tea\n")
+    write("big.md", "zebra line\n" * 1_000_000)
+    assert index.search("zebra", mode="words").degraded.startswith("skipped big.md")
+    write("big.md", "zebra\n")
+    assert index.search("zebra", mode="words").degraded is None
+
+
+def test_each_link_of_one_long_line_is_stored_once(index, write, root):
+    write("index.md", "".join(f"[[Meeting notes number {n}]] " for n in range(1000)))
+    assert index.update().passages > 10
+    assert len(contents(root)[2]) == 1000
+
+
+def test_hits_say_what_an_entry_applies_to_and_refs_narrow_a_search(index, write):
+    before = index.generation()
+    write("memory/skills.md", "### [S] Brew tea\n- **Applies to**: `src/*.py`\n### [S] Pour tea\n")
+    assert before != index.generation() == index.generation()
+    (hit,) = index.search("tea", refs=[index.search("brew").hits[0].ref]).hits
+    assert hit.applies_to == ("src/*.py",)
+    assert index.search("tea", refs=[]).hits == []

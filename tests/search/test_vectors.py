@@ -2,7 +2,9 @@
 
 import os
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -173,3 +175,38 @@ def test_a_backlog_that_fails_leaves_the_vectors_that_there_are(endpoint, index,
     write("2.md", "black coffee")
     found = index.search("tea")
     assert "meaning" in found.hits[0].scores and "HTTP 502" in found.degraded
+
+
+def test_private_text_reaches_neither_an_endpoint_nor_a_hit(endpoint, index, write):
+    hidden = "<private>qzsecret</private>"
+    write("1.md", f"# Plans {hidden}\n## Trip {hidden}\n- tea {hidden}\n  - green\n")
+    write("2.md", "- tea\n\n<private>\n\n- qzsecret\n\n## qzsecret\n\n</private>\n\n- black\n")
+    write("3.md", f"---\nowner: {hidden}\n---\ntea <private>{'qzsecret. ' * 400}</private> pot\n")
+    write("memory/knowledge.md", f"### [K] Long tea\n{'Steep it. ' * 400}{hidden}\n")
+    assert index.update().pending == 0
+    hits = index.search(f"tea {hidden}", limit=50).hits
+    assert {hit.path for hit in hits} == {"1.md", "2.md", "3.md", "memory/knowledge.md"}
+    assert "qzsecret" not in str(endpoint.seen)
+    assert "qzsecret" not in str(hits)
+
+
+def test_a_new_layout_of_rows_keeps_the_vectors(endpoint, index, write, root):
+    write("1.md", "green tea\n")
+    index.update()
+    index.close()
+    with closing(sqlite3.connect(index_dir(root) / "index.sqlite")) as released, released:
+        released.execute("ALTER TABLE passages DROP COLUMN applies_to")
+        released.execute("UPDATE meta SET value = 'older' WHERE name = 'recipe'")
+    report = index.update()
+    assert (report.added, report.embedded, report.pending) == (1, 0, 0)
+
+
+def test_entry_vectors_are_read_again_only_after_a_change(endpoint, index, write):
+    write("memory/knowledge.md", "### [K] Green tea\n")
+    index.update()
+    first = index.entry_vectors()
+    assert index.entry_vectors() is first
+    write("memory/skills.md", "### [S] Black tea\n")
+    index.update()
+    hits, vectors = index.entry_vectors()
+    assert hits[(vectors @ index.query_vector("black")).argmax()].title == "Black tea"

@@ -34,7 +34,10 @@ def describe_report(report: "IndexReport") -> str:
             f"{count(report.passages, 'passage')} in {count(report.files, 'file')}"
             f" ({changed or 'none changed'}).",
             report.embedded and f"Embedded {count(report.embedded, 'passage')}.",
-            *(dim(f"Left out {one.path}: {one.message}") for one in report.left_out[:_SHOWN_PATHS]),
+            *(
+                dim(f"Left out {left.path}: {left.message}")
+                for left in report.left_out[:_SHOWN_PATHS]
+            ),
             more > 0 and dim(f"Left out {more:,} more; --json lists them."),
             report.problems
             and f"{count(len(report.problems), 'flaw')} in the notes; see `memorykit check`.",
