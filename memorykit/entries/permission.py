@@ -24,7 +24,7 @@ def require_writable(
     if scope.name == GLOBAL:
         _refuse_project_words(scopes, text)
     habits_only = any(
-        one.workspace.config.controls.habits_only for one in (scope, scopes.everywhere)
+        affected.workspace.config.controls.habits_only for affected in (scope, scopes.everywhere)
     )
     if is_new and scope.name == PROJECT and habits_only:
         raise Refused(
@@ -34,7 +34,7 @@ def require_writable(
 
 
 def _refuse_project_words(scopes: Scopes, text: str) -> None:
-    """A global memory goes to every project, so it must not carry one project's names there."""
+    """Refuse a global memory that names one project or its files: it would reach all others."""
     repository = locate.find_repository(scopes.folder)
     here = repository or (scopes.folder if scopes.project else None)
     projects = {here, *(known.project for known in registry.registrations())} - {Path.home()}
@@ -57,4 +57,6 @@ def _mention(project: Path, text: str) -> str | None:
         spellings.append(project.name)
     edge = "A-Za-z0-9_-"
     patterns = (rf"(?<![{edge}]){re.escape(spelling)}(?![{edge}])" for spelling in spellings)
-    return next((found[0] for one in patterns if (found := re.search(one, text, re.I))), None)
+    return next(
+        (found[0] for pattern in patterns if (found := re.search(pattern, text, re.I))), None
+    )

@@ -41,7 +41,7 @@ class Value:
 
 
 class ConfigFiles:
-    """Needs no open vault, so it can also mend the setting that keeps a vault from opening."""
+    """A vault's config and the user's. It opens no vault, so it can fix one that will not open."""
 
     def __init__(self, root: Path, store: Store | None = None, clock: Clock = local_time) -> None:
         if not root.is_dir() and root != folders.global_vault():
@@ -142,7 +142,7 @@ class ConfigFiles:
             return with_settings(before, {key: value})
         except (ValueError, TypeError) as error:
             path = self._paths[file]
-            raise BadConfig(f"{path} cannot be read: {error}. Mend it, or move it away.") from error
+            raise BadConfig(f"{path} cannot be read: {error}. Fix it, or move it away.") from error
 
 
 class Settings(ConfigFiles):
@@ -159,7 +159,7 @@ class Settings(ConfigFiles):
 
 
 def require_harmless(key: str) -> None:
-    """Only some settings are an agent's to read and change."""
+    """Refuse a setting that agents may not read or change."""
     _require_known(key)
     if not SETTINGS[key].harmless:
         raise Refused(f"{key} is the user's to decide. They can use `memorykit config`.")

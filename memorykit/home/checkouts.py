@@ -54,7 +54,11 @@ def of_tree(tree: Path) -> Checkout | None:
 
 def plain_folders() -> dict[Path, Checkout]:
     """The installed projects that are known by their path alone."""
-    return {each.folder: each for each in known() if each.folder and not each.git_dir}
+    return {
+        checkout.folder: checkout
+        for checkout in known()
+        if checkout.folder and not checkout.git_dir
+    }
 
 
 def add(folder: Path, vault: Path | None = None) -> None:
@@ -69,12 +73,16 @@ def add(folder: Path, vault: Path | None = None) -> None:
 
 def moves() -> dict[Path, Path]:
     """Each folder that a checkout has left, with the one that it is in now."""
-    present = [(each.folder, each) for each in known() if each.folder and each.is_present]
+    present = [
+        (checkout.folder, checkout)
+        for checkout in known()
+        if checkout.folder and checkout.is_present
+    ]
     occupied = {folder for folder, _ in present}
     return {
         former: folder
-        for folder, each in present
-        for former in each.former_folders
+        for folder, checkout in present
+        for former in checkout.former_folders
         if former not in occupied
     }
 
@@ -108,7 +116,9 @@ def others_of_project(identity: Identity) -> list[Checkout]:
 
 def unused_private_vault(project: Path) -> Path:
     """Where a new private vault for `project` goes: never into one that another project has."""
-    used = {each.vault for each in known()} | {each.vault for each in registry.registrations()}
+    used = {checkout.vault for checkout in known()} | {
+        registration.vault for registration in registry.registrations()
+    }
     candidates = (folders.private_vault(project, attempt) for attempt in count())
     return next(vault for vault in candidates if vault not in used)
 
@@ -116,11 +126,11 @@ def unused_private_vault(project: Path) -> Path:
 def private_vaults() -> dict[Path, list[Identity]]:
     """Every private vault, with the identities of its checkouts on this machine. This runs git."""
     with _updating() as checkouts:
-        checkouts |= {id: refreshed(each, _GIT_SECONDS) for id, each in checkouts.items()}
-    local = [each for each in checkouts.values() if each.last_folder]
-    vaults = {each.vault for each in registry.registrations()}
+        checkouts |= {id: refreshed(checkout, _GIT_SECONDS) for id, checkout in checkouts.items()}
+    local = [checkout for checkout in checkouts.values() if checkout.last_folder]
+    vaults = {registration.vault for registration in registry.registrations()}
     return {
-        vault: [each.identity for each in local if each.vault == vault]
+        vault: [checkout.identity for checkout in local if checkout.vault == vault]
         for vault in sorted(filter(folders.is_private_vault, vaults))
     }
 
@@ -135,12 +145,14 @@ def receive_private_vault(
     theirs = {identity.id: identity for identity in identities}
     new_vault = unused_private_vault(Path(re.sub(r"[^\w-]+", "-", name)))
     with _updating() as checkouts:
-        private = [each for each in checkouts.values() if folders.is_private_vault(each.vault)]
-        by_id = [each.vault for each in private if each.id in theirs]
+        private = [
+            checkout for checkout in checkouts.values() if folders.is_private_vault(checkout.vault)
+        ]
+        by_id = [checkout.vault for checkout in private if checkout.id in theirs]
         by_match = [
-            each.vault
-            for each in private
-            if each.vault not in taken and any(map(each.identity.matches, theirs.values()))
+            checkout.vault
+            for checkout in private
+            if checkout.vault not in taken and any(map(checkout.identity.matches, theirs.values()))
         ]
         vault = next(filter(None, [*by_id, *by_match]), new_vault)
         for id, identity in theirs.items():
@@ -153,8 +165,10 @@ def receive_private_vault(
 
 
 def _read() -> Checkouts:
-    checkouts = _restored(_ledger().read())
-    if unlinked := [each for each in registry.registrations() if not each.is_linked]:
+    checkouts = _from_json(_ledger().read())
+    if unlinked := [
+        registration for registration in registry.registrations() if not registration.is_linked
+    ]:
         try:
             with _updating(LOOKUP_SECONDS) as checkouts:
                 pass
@@ -166,17 +180,19 @@ def _read() -> Checkouts:
 @contextmanager
 def _updating(timeout: float = LOCK_SECONDS) -> Iterator[Checkouts]:
     with _ledger().update(timeout) as stored:
-        checkouts = _restored(stored)
-        unlinked = [each for each in registry.registrations() if not each.is_linked]
+        checkouts = _from_json(stored)
+        unlinked = [
+            registration for registration in registry.registrations() if not registration.is_linked
+        ]
         link_registrations(checkouts, unlinked)
         yield checkouts
         stored.clear()
-        stored |= {id: _stored(checkout) for id, checkout in checkouts.items()}
+        stored |= {id: _to_json(checkout) for id, checkout in checkouts.items()}
     if unlinked:
         registry.mark_linked(unlinked)
 
 
-def _stored(checkout: Checkout) -> dict[str, Any]:
+def _to_json(checkout: Checkout) -> dict[str, Any]:
     paths = {name: getattr(checkout, name) for name in ("folder", "git_dir", "vault")}
     return {
         **checkout._asdict(),
@@ -186,7 +202,7 @@ def _stored(checkout: Checkout) -> dict[str, Any]:
     }
 
 
-def _restored(stored: dict[str, Any]) -> Checkouts:
+def _from_json(stored: dict[str, Any]) -> Checkouts:
     return {
         id: Checkout(
             Identity.from_json(record["identity"]),

@@ -26,7 +26,7 @@ def with_retries(action: Callable[[], T]) -> T:
 
 
 def rename(source: str | Path, target: str | Path) -> None:
-    """Over whatever is there."""
+    """Move `source` to `target`, replacing any file that is there."""
     with_retries(lambda: os.replace(source, target))
 
 

@@ -101,7 +101,11 @@ def add_checkout(checkouts: Checkouts, folder: Path) -> Checkout:
 
 def at_path(checkouts: Checkouts, tree: Path) -> Checkout | None:
     git_dir, folder = git.shared_dir(tree), git.main_tree(tree)
-    here = (each for each in checkouts.values() if each.git_dir == git_dir or each.folder == folder)
+    here = (
+        checkout
+        for checkout in checkouts.values()
+        if checkout.git_dir == git_dir or checkout.folder == folder
+    )
     return next(here, None)
 
 
@@ -118,14 +122,18 @@ def moved_without_id(checkouts: Checkouts, tree: Path) -> Checkout | None:
     """The one missing project of version 0.1 that `tree`, which that version set up, must be."""
     git_dir, folder = git.shared_dir(tree), git.main_tree(tree)
     missing = [
-        each
-        for each in checkouts.values()
-        if each.folder and not each.git_dir and not each.is_present
-        if folder.name == each.folder.name or folder.parent == each.folder.parent
+        checkout
+        for checkout in checkouts.values()
+        if checkout.folder and not checkout.git_dir and not checkout.is_present
+        if folder.name == checkout.folder.name or folder.parent == checkout.folder.parent
     ]
     if len(missing) != 1 or read_id(git_dir) or not _has_our_excludes(git_dir):
         return None
-    present = (each.git_dir for each in checkouts.values() if each.git_dir and each.is_present)
+    present = (
+        checkout.git_dir
+        for checkout in checkouts.values()
+        if checkout.git_dir and checkout.is_present
+    )
     ours = Identity("", read_first_commits(git_dir, LOOKUP_SECONDS))
     is_copy = any(
         ours.shares_history(Identity("", read_first_commits(other, LOOKUP_SECONDS)))

@@ -13,11 +13,15 @@ def link_registrations(checkouts: Checkouts, registrations: list[registry.Regist
     """Add a checkout for the project of each of `registrations`, unless it has one."""
     if not registrations:
         return
-    projects = {each.project: each.vault for each in registrations if each.project}
+    projects = {
+        registration.project: registration.vault
+        for registration in registrations
+        if registration.project
+    }
     projects |= _installs_without_a_registration(checkouts, projects)
-    for each in registrations:
-        if not folders.is_in_data_dir(each.vault) and git.working_tree(each.vault):
-            projects.setdefault(each.vault, each.vault)
+    for registration in registrations:
+        if not folders.is_in_data_dir(registration.vault) and git.working_tree(registration.vault):
+            projects.setdefault(registration.vault, registration.vault)
     for folder, vault in projects.items():
         # Version 0.1 knew a bare layout by its git directory.
         if (folder / "HEAD").is_file() and (worktree := _any_worktree(folder)):
@@ -26,7 +30,9 @@ def link_registrations(checkouts: Checkouts, registrations: list[registry.Regist
         if tree and (read_id(git.shared_dir(tree)) in checkouts or at_path(checkouts, tree)):
             continue
         is_inside = vault.is_relative_to(tree or folder) and not folders.is_in_data_dir(vault)
-        if tree or not (is_inside or any(each.folder == folder for each in checkouts.values())):
+        if tree or not (
+            is_inside or any(checkout.folder == folder for checkout in checkouts.values())
+        ):
             checkout = add_checkout(checkouts, folder)
             checkouts[checkout.id] = checkout._replace(vault=None if is_inside else vault)
 
@@ -42,7 +48,7 @@ def _installs_without_a_registration(
     for install in Ledger(folders.data_dir() / "hosts/installed.json").read().get("installs", []):
         project = Path(install["project"] or "")
         if install["project"] and (project / ".git").exists():
-            around = (each for each in (project, *project.parents) if folders.is_marked(each))
+            around = (folder for folder in (project, *project.parents) if folders.is_marked(folder))
             vault = install["vault"] or next(around, None)
             if vault and git.main_tree(project) not in registered and project not in registered:
                 found[project] = Path(vault)

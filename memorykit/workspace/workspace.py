@@ -114,7 +114,7 @@ class Workspace:
             index.close()
 
     def _parse(self, path: str, data: bytes) -> Note:
-        """Parsing costs far more than reading, so a note is reused while its bytes are the same."""
+        """The parsed note, reused while its bytes are the same: parsing costs more than reading."""
         note = self._parsed.get(path)
         if note is None or note.data != data:
             self._parsed_bytes += len(data) - (len(note.data) if note else 0)

@@ -77,7 +77,7 @@ def test_the_vault_s_file_overrides_the_user_s_and_cannot_name_an_endpoint(cli, 
     assert cli("config", "unset", "search.top_k", "--json").json["value"] == 4
     assert vault.config.set("index.endpoint_key_env", "MY_KEY").source == "user"
     assert "MY_KEY" not in read(CONFIG)
-    changed = {one["key"] for one in cli("config", "list", "--changed", "--json").json}
+    changed = {setting["key"] for setting in cli("config", "list", "--changed", "--json").json}
     assert changed == {"search.top_k", "index.endpoint_key_env", "index.vectors"}
 
 
@@ -91,7 +91,7 @@ def test_a_setting_that_keeps_the_vault_from_opening_can_be_mended(cli, write):
 
 def test_an_agent_reaches_only_the_harmless_keys(memory):
     listed = curation.config.call(memory, {}).result
-    assert {one["key"] for one in listed} == {
+    assert {setting["key"] for setting in listed} == {
         key for key, known in SETTINGS.items() if known.harmless
     }
     assert curation.config.call(memory, {"key": "recall.limit", "value": 2}).result["value"] == 2

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -89,6 +90,17 @@ def test_an_old_install_is_followed_when_it_moves_before_or_after_the_upgrade(
     assert where(moved) == vaults[1] and registry.registration(vaults[1]).project == moved
     clone(moved, "second clone")
     assert install() == vaults[1]
+
+
+def test_hooks_that_a_teammate_committed_with_the_old_version_are_not_doubled(
+    release, repository, clone, commit, install, monkeypatch
+):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    shop = repository("shop")
+    release((shop, "install", "claude", "--shared"))
+    commit()
+    mine = clone(shop, "mine")
+    assert install() == mine and not (mine / ".claude/settings.local.json").exists()
 
 
 def test_an_old_private_install_that_a_pull_made_shared_is_private_again(

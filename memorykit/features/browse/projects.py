@@ -22,8 +22,8 @@ class Project:
 
 
 def projects(current: Path | None) -> list[Project]:
-    """`current` comes first, registered or not."""
-    known = {one.vault: one for one in registry.registrations()}
+    """The registered projects, led by the vault `current` even if it is not registered."""
+    known = {registration.vault: registration for registration in registry.registrations()}
     roots = dict.fromkeys(filter(None, (current, *sorted(known))))
     return [_project(root, known.get(root)) for root in roots if root != folders.global_vault()]
 

@@ -24,19 +24,19 @@ class Finding:
     fix: str | None = None
 
 
-def guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
-    """A check that fails is a finding, and the others go on."""
+def catch_errors(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
+    """`findings`, with an error that stops them turned into a last finding."""
     try:
         yield from findings
     except MemorykitError as error:
         # Each of our messages ends with the way forward.
         *cause, last = re.split(r"(?<=\.) (?=[A-Z`])", str(error))
-        fix = last if cause else "Mend that, and run `memorykit doctor` again."
+        fix = last if cause else "Fix that, and run `memorykit doctor` again."
         yield Finding(subject, Status.FAULT, " ".join(cause) or last, fix)
     except OSError as error:
         message = f"{error.filename or subject}: {error.strerror or error}."
         yield Finding(subject, Status.FAULT, message, "Check its permissions, and the disk.")
 
 
-def run(*arguments: object) -> str:
+def run_advice(*arguments: object) -> str:
     return f"Run `{pasteable('memorykit', *arguments)}`."

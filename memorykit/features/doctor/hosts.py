@@ -5,35 +5,35 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memorykit.features.doctor.finding import Finding, Status, guarded, run
+from memorykit.features.doctor.finding import Finding, Status, catch_errors, run_advice
 from memorykit.features.hosts import install, record
 from memorykit.features.hosts.components import Hooks
 from memorykit.features.hosts.launch import PROGRAM
 from memorykit.features.hosts.placement import is_present
-from memorykit.features.hosts.record import Choice, Placement
-from memorykit.features.hosts.site import Site
+from memorykit.features.hosts.record import InstallSpec, Placement
+from memorykit.features.hosts.target import InstallTarget
 from memorykit.home import git, locate
 
 
 def check_hosts() -> Iterator[Finding]:
-    choices = install.installed()
-    if not choices:
+    specs = install.installed()
+    if not specs:
         yield Finding("hosts", Status.OK, "None is installed. `memorykit install HOST` adds one.")
-    for choice in choices:
-        yield from guarded(choice.host, _check_install(choice))
+    for spec in specs:
+        yield from catch_errors(spec.host, _check_install(spec))
     yield from _check_hooks_reach_here()
 
 
 def _check_hooks_reach_here() -> Iterator[Finding]:
-    """A new worktree or a submodule has its project's vault, but not the files that git ignores."""
+    """Warn in a worktree or submodule that has the project's vault but not its ignored files."""
     tree = git.working_tree(Path.cwd().resolve())
     checkout = locate.locate_folder(tree).checkout if tree else None
     if tree is None or checkout is None:
         return
     has_hooks: dict[str, bool] = {}
-    for installed in sorted(record.read().installs, key=lambda each: not each.choice.project):
-        host, project = installed.choice.host, installed.choice.project
-        hooks = [each for each in installed.placements if each.role == Hooks.role]
+    for installed in sorted(record.read().installs, key=lambda other: not other.spec.project):
+        host, project = installed.spec.host, installed.spec.project
+        hooks = [placement for placement in installed.placements if placement.role == Hooks.role]
         if project is None and host in has_hooks:
             has_hooks[host] |= bool(hooks)
         elif project and hooks and _git_dir(Path(project)) in (checkout.git_dir, _git_dir(tree)):
@@ -41,7 +41,7 @@ def _check_hooks_reach_here() -> Iterator[Finding]:
             has_hooks[host] = has_hooks.get(host, False) or reach
     for host in (host for host, has in has_hooks.items() if not has):
         message = f"{tree} lacks the hooks that the rest of this project has."
-        yield Finding(host, Status.WARNING, message, run("install", host, "--project", tree))
+        yield Finding(host, Status.WARNING, message, run_advice("install", host, "--project", tree))
 
 
 def _git_dir(tree: Path) -> Path:
@@ -55,39 +55,41 @@ def _as_in(tree: Path, project: Path, placement: Placement) -> Placement:
     return replace(placement, path=tree / placement.path.relative_to(project))
 
 
-def _check_install(choice: Choice) -> Iterator[Finding]:
-    name, where = choice.host, choice.project or "this user"
-    which = ("--project", choice.project) if choice.project else ("--user",)
-    if install.is_gone(choice):
+def _check_install(spec: InstallSpec) -> Iterator[Finding]:
+    name, where = spec.host, spec.project or "this user"
+    which = ("--project", spec.project) if spec.project else ("--user",)
+    if install.is_gone(spec):
         message = f"It is installed for {where}, which is gone."
-        yield Finding(name, Status.WARNING, message, run("uninstall", name, *which))
+        yield Finding(name, Status.WARNING, message, run_advice("uninstall", name, *which))
         return
-    outcome = install.install(choice, dry_run=True)
-    for change in outcome.changes:
+    result = install.install(spec, dry_run=True)
+    for change in result.changes:
         status, flaw = Status.FAULT, "is missing" if change.action == "created" else "is outdated"
         if change.only_removes:
             status, flaw = Status.WARNING, "has parts that are no longer needed"
         message = f"{change.path} {flaw} ({', '.join(change.roles)})."
-        yield Finding(name, status, message, run("update", name, *which))
-    if not outcome.changes:
-        yield Finding(name, Status.OK, f"{outcome.title} is set up for {where}.")
-    if not Path(outcome.vault).is_dir():
-        fix = f"Put it back, or for an empty one: {run('update', name, *which)}"
-        yield Finding(name, Status.FAULT, f"Its vault {outcome.vault} is gone.", fix)
-    if choice.shared and not shutil.which(PROGRAM):
+        yield Finding(name, status, message, run_advice("update", name, *which))
+    if not result.changes:
+        yield Finding(name, Status.OK, f"{result.title} is set up for {where}.")
+    if not Path(result.vault).is_dir():
+        fix = f"Put it back, or for an empty one: {run_advice('update', name, *which)}"
+        yield Finding(name, Status.FAULT, f"Its vault {result.vault} is gone.", fix)
+    if spec.shared and not shutil.which(PROGRAM):
         message = "Its shared files call `memorykit`, which is not on the PATH."
         yield Finding(name, Status.FAULT, message, "Add the folder that holds it to your PATH.")
-    site = Site.of(choice)
-    yield from _check_settings(site)
+    target = InstallTarget.of(spec)
+    yield from _check_settings(target)
 
 
-def _check_settings(site: Site) -> Iterator[Finding]:
-    name, title = site.host.name, site.host.title
-    for obstacle in site.obstacles():
+def _check_settings(target: InstallTarget) -> Iterator[Finding]:
+    name, title = target.host.name, target.host.title
+    for obstacle in target.obstacles():
         message = f"A setting of {title} switches the hooks off."
-        yield Finding(name, Status.FAULT, message, site.worded(obstacle))
-    for step in site.steps_left():
+        yield Finding(name, Status.FAULT, message, target.step_text(obstacle))
+    for step in target.steps_left():
         if step.proof:
-            yield Finding(name, Status.WARNING, f"{title} waits for you.", site.worded(step))
+            yield Finding(
+                name, Status.WARNING, f"{title} needs a step from you.", target.step_text(step)
+            )
         elif not step.optional:
-            yield Finding(name, Status.OK, f"Not visible from here: {site.worded(step)}")
+            yield Finding(name, Status.OK, f"Not visible from here: {target.step_text(step)}")

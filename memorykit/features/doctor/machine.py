@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memorykit.config import load_config
-from memorykit.features.doctor.finding import Finding, Status, run
+from memorykit.features.doctor.finding import Finding, Status, run_advice
 from memorykit.home import folders
 from memorykit.search.models import embedding_model
 
@@ -21,9 +21,9 @@ def check_config() -> Iterator[Finding]:
     for source in config.recall.sources:
         if not Path(source).is_dir():
             message = f"recall.sources names {source}, which is no folder, so recall skips it."
-            yield Finding("config", Status.WARNING, message, f"Mend or remove it in {path}.")
+            yield Finding("config", Status.WARNING, message, f"Fix or remove it in {path}.")
     for folder in (folders.data_dir(), folders.cache_dir()):
-        nearest = next(one for one in (folder, *folder.parents) if one.exists())
+        nearest = next(ancestor for ancestor in (folder, *folder.parents) if ancestor.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             fix = "Make it a writable folder, or set MEMORYKIT_HOME to one."
             yield Finding("config", Status.FAULT, f"{nearest} cannot be written to.", fix)
@@ -46,7 +46,7 @@ def check_model() -> Iterator[Finding]:
         yield Finding("model", Status.OK, f"{model.name} is in {model.models}")
     elif os.path.isabs(model.name) and not os.path.isdir(model.name):
         message = f"index.model names {model.name}, which is no folder."
-        yield Finding("model", Status.FAULT, message, run("config", "unset", "index.model"))
+        yield Finding("model", Status.FAULT, message, run_advice("config", "unset", "index.model"))
     else:
         message = f"{model.name} is not downloaded yet, so hooks go by words alone."
         yield Finding("model", Status.WARNING, message, _FETCH)
@@ -59,13 +59,13 @@ def check_listener(listener_status: Callable[[], dict[str, Any]]) -> Iterator[Fi
             yield Finding("listener", Status.OK, "Not running; the next hook starts it.")
         else:
             message = "Not running, and listener.autostart is off: hooks go by words alone."
-            yield Finding("listener", Status.WARNING, message, run("listen"))
+            yield Finding("listener", Status.WARNING, message, run_advice("listen"))
         return
     yield Finding("listener", Status.OK, f"Version {status['version']}, process {status['pid']}")
     unopened = [f"It cannot open {root}: {why}" for root, why in status.get("unopened", {}).items()]
-    for trouble in filter(None, (status.get("fault"), *unopened)):
-        yield Finding("listener", Status.WARNING, trouble, "Mend that; it tries again by itself.")
+    for problem in filter(None, (status.get("fault"), *unopened)):
+        yield Finding("listener", Status.WARNING, problem, "Fix that; it tries again by itself.")
     for served in status["vaults"]:
         for job, fault in served.get("faults", {}).items():
             message = f"{job} fails in {served['vault']}: {fault}"
-            yield Finding("listener", Status.FAULT, message, f"Mend that. {_RESTART}")
+            yield Finding("listener", Status.FAULT, message, f"Fix that. {_RESTART}")

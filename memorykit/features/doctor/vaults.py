@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memorykit.config import load_config
 from memorykit.features.check.run import check
-from memorykit.features.doctor.finding import Finding, Status, guarded, run
+from memorykit.features.doctor.finding import Finding, Status, catch_errors, run_advice
 from memorykit.home import checkouts, folders, locate, registry
 from memorykit.home.shell import pasteable
 from memorykit.workspace.workspace import Workspace
@@ -18,22 +18,22 @@ def check_vaults(chosen: str | Path | None) -> Iterator[Finding]:
     yield _explain(location)
     in_use = dict.fromkeys(filter(None, (location.vault, folders.global_vault())))
     for root in in_use:
-        yield from guarded("vault", _check_vault(root))
+        yield from catch_errors("vault", _check_vault(root))
     if location.team_vault:
-        yield from guarded("vault", _check_team_vault(location.team_vault))
+        yield from catch_errors("vault", _check_team_vault(location.team_vault))
     for known in registry.registrations():
         if known.vault not in in_use:
-            yield from guarded("vault", _check_other(known.vault))
+            yield from catch_errors("vault", _check_other(known.vault))
 
 
 def _explain(location: locate.Location) -> Finding:
     if location.vault is None and locate.find_repository(Path.cwd()):
         message = "This project has no vault, so agents can save only global memories."
-        return Finding("vault", Status.WARNING, message, run("install", "HOST"))
+        return Finding("vault", Status.WARNING, message, run_advice("install", "HOST"))
     message = f"Using {location.vault or folders.global_vault()}. {location.explanation()}"
     if not location.is_trusted:
         return Finding(
-            "vault", Status.WARNING, message, f"If you trust it: {run('install', 'HOST')}"
+            "vault", Status.WARNING, message, f"If you trust it: {run_advice('install', 'HOST')}"
         )
     return Finding("vault", Status.OK, message)
 
@@ -55,14 +55,16 @@ def _check_vault(root: Path) -> Iterator[Finding]:
                 f"Problems in its notes: {len(report.problems):,}. "
                 f"The first is at {first.path}:{first.line}: {first.message}"
             )
-            yield Finding("vault", Status.WARNING, message, run("--vault", root, "check", "--fix"))
-        yield from guarded("index", _check_index(workspace))
+            yield Finding(
+                "vault", Status.WARNING, message, run_advice("--vault", root, "check", "--fix")
+            )
+        yield from catch_errors("index", _check_index(workspace))
 
 
 def _check_state(workspace: Workspace, files: int) -> Iterator[Finding]:
     root, mode = workspace.root, workspace.config.controls.mode
     if mode != "on":
-        fix = run("--vault", root, "config", "set", "controls.mode", "on")
+        fix = run_advice("--vault", root, "config", "set", "controls.mode", "on")
         yield Finding("vault", Status.WARNING, f"It is {mode}, and takes no new memories.", fix)
     elif not os.access(root, os.W_OK):
         fix = "Make it writable, or set controls.mode to read-only."
@@ -70,19 +72,21 @@ def _check_state(workspace: Workspace, files: int) -> Iterator[Finding]:
     is_unused = workspace.is_global and not files
     if not is_unused and registry.registration(root) is None:
         message = "Its logs are not distilled on a timer, since you have not set it up."
-        yield Finding("vault", Status.WARNING, message, run("init", root))
+        yield Finding("vault", Status.WARNING, message, run_advice("init", root))
 
 
 def _check_index(workspace: Workspace) -> Iterator[Finding]:
-    """Using it is the test: an index that is missing, old or damaged is rebuilt on the way."""
+    """Check the index by updating it, which rebuilds one that is missing, old or damaged."""
     report = workspace.index.update(embed=False)
     status = workspace.index.status()
     yield Finding("index", Status.OK, f"Current ({status.engine}, passages: {report.passages:,})")
     if report.pending:
         message = (
-            f"Passages that are found by words only, for want of a vector: {report.pending:,}."
+            f"Passages that are found by words only, until they are embedded: {report.pending:,}."
         )
-        yield Finding("index", Status.WARNING, message, run("--vault", workspace.root, "index"))
+        yield Finding(
+            "index", Status.WARNING, message, run_advice("--vault", workspace.root, "index")
+        )
 
 
 def _check_other(vault: Path) -> Iterator[Finding]:
@@ -92,8 +96,16 @@ def _check_other(vault: Path) -> Iterator[Finding]:
         yield Finding("vault", Status.WARNING, f"{vault} is gone.", fix)
         return
     load_config(vault)
-    projects = [each for each in checkouts.known() if each.vault == vault and each.last_folder]
-    if projects and not any(each.is_present for each in projects) and any(vault.rglob("*.md")):
+    projects = [
+        checkout
+        for checkout in checkouts.known()
+        if checkout.vault == vault and checkout.last_folder
+    ]
+    if (
+        projects
+        and not any(checkout.is_present for checkout in projects)
+        and any(vault.rglob("*.md"))
+    ):
         message = f"The project {projects[-1].last_folder} is gone; its memories are in {vault}."
         command = pasteable("memorykit", "--vault", vault, "install", "HOST")
         fix = f"If you moved it, run `memorykit update` there; for a plain folder, `{command}`."

@@ -1,4 +1,4 @@
-"""Changes to a host's files: all decided first, then backed up and made, or none."""
+"""Edit a host's files: plan all changes, back the files up, then make every change or none."""
 
 import os
 import secrets
@@ -11,8 +11,8 @@ from pathlib import Path
 
 from memorykit.config import load_config
 from memorykit.errors import BadConfig, Conflict, MemorykitError, Refused
-from memorykit.features.hosts.file_edits import NotOurs
-from memorykit.features.hosts.record import Placement, Record, Touched, own_folder
+from memorykit.features.hosts.file_edits import EditedByUser
+from memorykit.features.hosts.record import FileState, InstallRecord, Placement, own_folder
 from memorykit.home import files
 from memorykit.notes.lines import Text, version_of
 from memorykit.text.secrets import mask
@@ -45,7 +45,7 @@ class _File:
             return None
         return backup_folder() / f"{version_of(self.before)}-{self.path.name}"
 
-    def described(self, backed_up: bool) -> FileEdit:
+    def as_edit(self, backed_up: bool) -> FileEdit:
         action = (
             "created" if self.before is None else "deleted" if self.after is None else "changed"
         )
@@ -59,32 +59,36 @@ class _File:
         return FileEdit(str(self.path), action, roles, diff, backup, self.only_removes)
 
 
-class Editor:
-    """Keeps `record` in step with the files. Its installs must be as they will be afterwards."""
+class FileEditor:
+    """Edits files and notes that in `record`, which must list the installs as they will be."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: InstallRecord) -> None:
         self._record = record
         self._files: dict[Path, _File] = {}
         self.notes: list[str] = []
 
-    def put(self, placements: Iterable[Placement]) -> None:
-        for one in placements:
-            file = self._open(one.path)
-            data = one.seed.encode() if file.after is None else file.after
-            self._change(file, one, data, one.part.put)
+    def add(self, placements: Iterable[Placement]) -> None:
+        for placement in placements:
+            file = self._open(placement.path)
+            data = placement.seed.encode() if file.after is None else file.after
+            self._change(file, placement, data, placement.part.add_to)
             file.only_removes &= file.after == file.before
 
-    def take(self, placements: Iterable[Placement]) -> None:
-        """All but those that another install needs."""
+    def remove(self, placements: Iterable[Placement]) -> None:
+        """Plan to remove `placements`, except those that another install needs."""
         needed = self._record.placements()
-        leaving = [one for one in placements if one not in needed]
-        for one in leaving:
-            self._take(one)
-        for path in {one.path for one in leaving} - {one.path for one in needed}:
-            self._leave(self._open(path), [one for one in leaving if one.path == path])
+        leaving = [placement for placement in placements if placement not in needed]
+        for placement in leaving:
+            self._remove(placement)
+        for path in {placement.path for placement in leaving} - {
+            placement.path for placement in needed
+        }:
+            self._restore_original(
+                self._open(path), [placement for placement in leaving if placement.path == path]
+            )
 
     def edits(self, *, backed_up: bool = False) -> list[FileEdit]:
-        return [file.described(backed_up) for file in self._changed()]
+        return [file.as_edit(backed_up) for file in self._changed()]
 
     def require_writable(self) -> None:
         for file in self._changed():
@@ -110,7 +114,7 @@ class Editor:
             raise
         finally:
             self._remove_empty_folders()
-        self._note_versions()
+        self._record_versions()
         self._delete_old_backups()
 
     def _changed(self) -> list[_File]:
@@ -122,12 +126,12 @@ class Editor:
             self._files[path] = _File(path, data, data)
         return self._files[path]
 
-    def _take(self, placement: Placement) -> None:
+    def _remove(self, placement: Placement) -> None:
         file = self._open(placement.path)
         if file.after is not None:
             original = self._original(file) or b""
             self._change(
-                file, placement, file.after, lambda data: placement.part.take(data, original)
+                file, placement, file.after, lambda data: placement.part.remove_from(data, original)
             )
 
     def _change(
@@ -135,51 +139,51 @@ class Editor:
     ) -> None:
         try:
             changed = edit(data)
-        except NotOurs:
+        except EditedByUser:
             self.notes.append(f"Left {file.path} alone: it has edits that are not ours.")
             return
         except (ValueError, RecursionError, MemorykitError) as error:
             raise BadConfig(
                 f"Nothing was changed: {file.path} cannot be read: {str(error).rstrip('.')}. "
-                "Try again once it is mended."
+                "Try again once it is fixed."
             ) from error
         if changed != file.after:
             file.after = changed
             file.roles.append(placement.role)
 
-    def _leave(self, file: _File, taken: list[Placement]) -> None:
-        """The last of ours is out of the file: give back what we found, where that is known."""
+    def _restore_original(self, file: _File, removed: list[Placement]) -> None:
+        """Once our last part is out of `file`, restore its original bytes if they are known."""
         if file.after is None or file.after == file.before:
             return
-        touched, original = self._record.files.get(str(file.path)), self._original(file)
-        if original is not None and not _holds_any(original, taken):
-            if touched and touched.written == version_of(file.before or b""):
+        state, original = self._record.files.get(str(file.path)), self._original(file)
+        if original is not None and not _contains_any(original, removed):
+            if state and state.written == version_of(file.before or b""):
                 file.after = original
-        elif _squeezed(file.after) in {
+        elif _without_whitespace(file.after) in {
             b"",
             b"{}",
-            *(_squeezed(one.seed.encode()) for one in taken),
+            *(_without_whitespace(placement.seed.encode()) for placement in removed),
         }:
             file.after = None
 
     def _original(self, file: _File) -> bytes | None:
-        touched = self._record.files.get(str(file.path))
-        return _read(Path(touched.original)) if touched and touched.original else None
+        state = self._record.files.get(str(file.path))
+        return _read(Path(state.original)) if state and state.original else None
 
-    def _note_versions(self) -> None:
-        in_use = {one.path for one in self._record.placements()}
+    def _record_versions(self) -> None:
+        in_use = {placement.path for placement in self._record.placements()}
         for path, file in self._files.items():
             found = version_of(file.before or b"")
-            first_sight = Touched(str(file.backup) if file.backup else None, found)
-            touched = self._record.files.pop(str(path), None)
-            if touched is None or file.before is None:
-                touched = first_sight
+            initial_state = FileState(str(file.backup) if file.backup else None, found)
+            state = self._record.files.pop(str(path), None)
+            if state is None or file.before is None:
+                state = initial_state
             if path in in_use:
-                written = version_of(file.after or b"") if touched.written == found else None
-                self._record.files[str(path)] = Touched(touched.original, written)
+                written = version_of(file.after or b"") if state.written == found else None
+                self._record.files[str(path)] = FileState(state.original, written)
 
     def _delete_old_backups(self) -> None:
-        """Keep the newest of each name, and the originals that `uninstall` gives back."""
+        """Delete expired backups, except the newest of each name and what `uninstall` needs."""
         with suppress(BadConfig, OSError):
             if not (keep_days := load_config().backups.keep_days):
                 return
@@ -192,7 +196,7 @@ class Editor:
                     files.remove(backup)
 
     def _make_folders(self, folder: Path) -> None:
-        missing = [str(one) for one in (folder, *folder.parents) if not one.exists()]
+        missing = [str(ancestor) for ancestor in (folder, *folder.parents) if not ancestor.exists()]
         folder.mkdir(parents=True, exist_ok=True)
         self._record.folders += missing
 
@@ -207,14 +211,14 @@ def backup_folder() -> Path:
     return own_folder() / "backups"
 
 
-def _holds_any(data: bytes, placements: list[Placement]) -> bool:
+def _contains_any(data: bytes, placements: list[Placement]) -> bool:
     try:
-        return any(one.part.take(data, data) != data for one in placements)
-    except NotOurs:
+        return any(placement.part.remove_from(data, data) != data for placement in placements)
+    except EditedByUser:
         return True
 
 
-def _squeezed(data: bytes) -> bytes:
+def _without_whitespace(data: bytes) -> bytes:
     return b"".join(data.split())
 
 
@@ -232,7 +236,7 @@ def _back_up(file: _File) -> None:
 
 
 def _replace(path: Path, before: bytes | None, after: bytes | None) -> None:
-    """A running host may save its own file at any time, so it is compared at the last moment."""
+    """Write `after`, unless a running host has changed the file from `before` meanwhile."""
 
     def require_unchanged() -> None:
         if _read(path) != before:

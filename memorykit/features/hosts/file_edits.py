@@ -23,13 +23,13 @@ _COMMENTS = {".md": "<!-- {} -->\n", ".js": "// {}\n"}
 
 
 class Part(Protocol):
-    def put(self, data: bytes) -> bytes: ...
+    def add_to(self, data: bytes) -> bytes: ...
 
-    def take(self, data: bytes, original: bytes) -> bytes:
-        """`original`, the file before we came, tells which empty containers are the user's."""
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
+        """`data` without this part. Empty containers that the `original` file had are kept."""
 
 
-class NotOurs(Exception):
+class EditedByUser(Exception):
     """A file with our name that someone else wrote or edited."""
 
 
@@ -39,21 +39,21 @@ def _content() -> Any:
 
 @dataclass(frozen=True)
 class GuidanceBlock:
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         return guidance.with_block(data)
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         return guidance.without_block(data)
 
 
 @dataclass(frozen=True)
 class OwnFile:
-    """A whole file. Where it can hold a comment, a seal in it shows if it was edited."""
+    """A whole file of ours. Where it can hold a comment, a checksum shows if it was edited."""
 
     suffix: str
     content: bytes = _content()
 
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         self._require_ours(data)
         written = self.content.replace(b"\r\n", b"\n")
         if comment := _COMMENTS.get(self.suffix):
@@ -61,7 +61,7 @@ class OwnFile:
             written += comment.format(_SEAL + version_of(written)).encode()
         return data if data.replace(b"\r\n", b"\n") == written else written
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         self._require_ours(data)
         return b""
 
@@ -70,7 +70,7 @@ class OwnFile:
             data = data.replace(b"\r\n", b"\n")  # git may have converted it
             seal = _SEAL_LINE.search(data)
             if seal is None or seal[1].decode() != version_of(_SEAL_LINE.sub(b"", data)):
-                raise NotOurs
+                raise EditedByUser
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ class IgnoreRule:
 
     pattern: str
 
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         return self._with_rules(data, {*self._rules(data), self.pattern})
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         return self._with_rules(data, self._rules(data) - {self.pattern})
 
     def _rules(self, data: bytes) -> set[str]:
@@ -98,10 +98,10 @@ class IgnoreRule:
 class YamlRows:
     content: list[Any] = _content()
 
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         return yaml_list.with_rows(data, self.content)
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         return yaml_list.without_rows(data)
 
 
@@ -110,12 +110,12 @@ class TomlTable:
     address: tuple[str, str]
     content: dict[str, Any] = _content()
 
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         text = _decoded(data)
         table = _merged(toml_text.table_in(text, *self.address), self.content)
         return _encoded(toml_text.with_table(text, *self.address, table), like=data)
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         return _encoded(toml_text.without_table(_decoded(data), *self.address), like=data)
 
 
@@ -125,30 +125,30 @@ class _InJson:
     json5: bool = False
     content: Any = _content()
 
-    def put(self, data: bytes) -> bytes:
+    def add_to(self, data: bytes) -> bytes:
         document = self._read(data)
-        self._put(document)
+        self._add(document)
         return _encoded(document.text, like=data)
 
-    def take(self, data: bytes, original: bytes) -> bytes:
+    def remove_from(self, data: bytes, original: bytes) -> bytes:
         document, before = self._read(data), self._read(original)
         untouched = document.text
-        while address := next(self._ours(document), None):
+        while address := next(self._our_addresses(document), None):
             document.remove(address)
-            while (address := address[:-1]) and self._is_litter(document, before, address):
+            while (address := address[:-1]) and self._is_empty_leftover(document, before, address):
                 document.remove(address)
         return data if document.text == untouched else _encoded(document.text, like=data)
 
-    def _put(self, document: JsonText) -> None:
+    def _add(self, document: JsonText) -> None:
         raise NotImplementedError
 
-    def _ours(self, document: JsonText) -> Iterator[Address]:
+    def _our_addresses(self, document: JsonText) -> Iterator[Address]:
         raise NotImplementedError
 
     def _read(self, data: bytes) -> JsonText:
         return JsonText(_decoded(data), json5=self.json5)
 
-    def _is_litter(self, document: JsonText, before: JsonText, address: Address) -> bool:
+    def _is_empty_leftover(self, document: JsonText, before: JsonText, address: Address) -> bool:
         is_hook_group = len(address) > len(self.address)
         return document.is_bare(address) and (is_hook_group or before.get(address) is None)
 
@@ -159,7 +159,7 @@ class _InJson:
 
 @dataclass(frozen=True)
 class JsonObject(_InJson):
-    def _put(self, document: JsonText) -> None:
+    def _add(self, document: JsonText) -> None:
         current = document.get(self.address)
         merged = _merged(current, self.content)
         if not isinstance(current, dict):
@@ -170,7 +170,7 @@ class JsonObject(_InJson):
         for key, value in merged.items():
             document.set((*self.address, key), value)
 
-    def _ours(self, document: JsonText) -> Iterator[Address]:
+    def _our_addresses(self, document: JsonText) -> Iterator[Address]:
         if document.get(self.address) is not None:
             yield self.address
 
@@ -179,11 +179,11 @@ class JsonObject(_InJson):
 class JsonItem(_InJson):
     item: str = ""
 
-    def _put(self, document: JsonText) -> None:
+    def _add(self, document: JsonText) -> None:
         if self.item not in self._items(document):
             document.set((*self.address, len(self._items(document))), self.item)
 
-    def _ours(self, document: JsonText) -> Iterator[Address]:
+    def _our_addresses(self, document: JsonText) -> Iterator[Address]:
         if self.item in self._items(document):
             yield (*self.address, self._items(document).index(self.item))
 
@@ -198,8 +198,8 @@ class JsonHook(_InJson):
     #: The tools that a new group is for. A group that exists keeps the matcher that it has.
     matcher: str = field(default="", compare=False)
 
-    def _put(self, document: JsonText) -> None:
-        if address := next(self._ours(document), None):
+    def _add(self, document: JsonText) -> None:
+        if address := next(self._our_addresses(document), None):
             for key, value in self.content.items():
                 document.set((*address, key), value)
             if "args" not in self.content:
@@ -209,7 +209,7 @@ class JsonHook(_InJson):
             added = {**group, "hooks": [self.content]} if self.grouped else self.content
             document.set((*self.address, len(self._items(document))), added)
 
-    def _ours(self, document: JsonText) -> Iterator[Address]:
+    def _our_addresses(self, document: JsonText) -> Iterator[Address]:
         for position, item in enumerate(self._items(document)):
             group = item.get("hooks") if isinstance(item, dict) else None
             if self._is_ours(item):
@@ -238,14 +238,18 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def stored(part: Any) -> dict[str, Any]:
+def to_json(part: Any) -> dict[str, Any]:
     kind = next(name for name, made_by in _KINDS.items() if type(part) is made_by)
-    place = {one.name: getattr(part, one.name) for one in fields(part) if one.compare}
+    place = {
+        attribute.name: getattr(part, attribute.name)
+        for attribute in fields(part)
+        if attribute.compare
+    }
     return {"kind": kind, **place}
 
 
-def restored(record: dict[str, Any]) -> Part:
-    """Without its content: it can only be taken out."""
+def from_json(record: dict[str, Any]) -> Part:
+    """A part from the install record. It lacks its content, so it can only be removed."""
     place = {
         key: tuple(value) if isinstance(value, list) else value for key, value in record.items()
     }
@@ -254,7 +258,7 @@ def restored(record: dict[str, Any]) -> Part:
 
 
 def _merged(current: object, ours: dict[str, Any]) -> dict[str, Any]:
-    """What the user added to our entry stays, and so do variables of their own."""
+    """Our entry merged into the `current` one, keeping the user's own keys and variables."""
     merged = dict(current) if isinstance(current, dict) else {}
     for key, value in ours.items():
         if isinstance(value, dict):

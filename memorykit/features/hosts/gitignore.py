@@ -8,7 +8,7 @@ from memorykit.home import git
 
 
 def exclude_file(tree: Path) -> Path:
-    """All worktrees share it."""
+    """The file of ignore rules that stay on this machine. All worktrees share it."""
     return ((git.common_dir(tree) or git.own_dir(tree)) / "info" / "exclude").resolve()
 
 

@@ -16,7 +16,7 @@ _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
 def guidance() -> str:
-    """The same for every host and machine, so that it can be committed."""
+    """The instructions for agents: the same for every host and machine, so fit to commit."""
     return (DATA / "guidance.md").read_text(encoding="utf-8")
 
 
@@ -37,7 +37,7 @@ def with_block(
 
 
 def without_block(data: bytes, markers: tuple[str, str] = (START, END)) -> bytes:
-    """Undoes `with_block`."""
+    """`data` without the block, byte for byte as it was before `with_block`."""
     text = Text.decode(data)
     span = _find(text, markers)
     if span is None:
@@ -71,13 +71,13 @@ def _find(text: Text, markers: tuple[str, str]) -> tuple[int, int] | None:
     if len(starts) != 1 or len(ends) != 1 or ends < starts:
         raise Refused(
             f"line {min(starts + ends)}: the markers `{markers[0]}` and `{markers[1]}` do not "
-            "make one pair. Mend them, or delete the block."
+            "make one pair. Fix them, or delete the block."
         )
     return starts[0], ends[0]
 
 
 def _fenced_lines(text: Text) -> set[int]:
-    """Markers in a code block are examples. A fence that is never closed hides nothing."""
+    """The numbers of the lines in closed code blocks, where markers are only examples."""
     fenced: set[int] = set()
     opened, fence = 0, ""
     for number, line in enumerate(text.lines, 1):

@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memorykit.errors import BadConfig, NotFound
-from memorykit.features.hosts import own_memory, record
-from memorykit.features.hosts.editor import Editor, FileEdit
+from memorykit.features.hosts import own_memory
+from memorykit.features.hosts import record as install_record
+from memorykit.features.hosts.editor import FileEdit, FileEditor
 from memorykit.features.hosts.file_edits import IgnoreRule
 from memorykit.features.hosts.gitignore import ignore_rule
 from memorykit.features.hosts.launch import PROGRAM
-from memorykit.features.hosts.placement import Placer
+from memorykit.features.hosts.placement import Planner
 from memorykit.features.hosts.project_vault import ProjectVault, VaultKind
-from memorykit.features.hosts.record import Choice, Install, Placement, Record
-from memorykit.features.hosts.site import Site, require_project
+from memorykit.features.hosts.record import Install, InstallRecord, InstallSpec, Placement
+from memorykit.features.hosts.target import InstallTarget, require_project
 from memorykit.home import locate
 
 
 @dataclass(frozen=True)
-class Outcome:
+class InstallResult:
     host: str
     title: str
     #: None: for all of the user's projects.
@@ -35,159 +36,177 @@ class Outcome:
     steps: list[str] = field(default_factory=list)
 
 
-def installed() -> list[Choice]:
+def installed() -> list[InstallSpec]:
     locate.locate_folder(Path.cwd())  # notices a move, which the record then follows
-    return [one.choice for one in record.read().installs]
+    return [install.spec for install in install_record.read().installs]
 
 
-def is_gone(choice: Choice) -> bool:
-    """Whether its project has left its folder, where another may be now."""
-    folder = choice.project and Path(choice.project)
+def is_gone(spec: InstallSpec) -> bool:
+    """Whether an install's project has left its folder, where another may be now."""
+    folder = spec.project and Path(spec.project)
     return bool(folder and not (folder.is_dir() and locate.is_trusted(folder)))
 
 
-def recorded(choice: Choice) -> list[Choice]:
+def installed_for(spec: InstallSpec) -> list[InstallSpec]:
     """The installs of that host for that project, as they were asked for."""
-    return [one for one in installed() if (one.host, one.project) == (choice.host, choice.project)]
+    return [
+        other for other in installed() if (other.host, other.project) == (spec.host, spec.project)
+    ]
 
 
-def install(choice: Choice, kind: VaultKind | None = None, *, dry_run: bool = False) -> Outcome:
+def install(
+    spec: InstallSpec, kind: VaultKind | None = None, *, dry_run: bool = False
+) -> InstallResult:
     """Set up a host, and remove what an earlier install put elsewhere. A shared one stays shared.
 
     Without a `kind`, a project that has a vault keeps it.
     """
-    require_project(choice)
-    with _record(dry_run) as known:
-        earlier = _withdraw(known, choice)
+    require_project(spec)
+    with _open_record(dry_run) as record:
+        earlier = _pop_install(record, spec)
         if earlier:
-            was = earlier.choice
-            named = choice.vault or (None if kind else was.vault)
-            choice = replace(choice, shared=choice.shared or was.shared, vault=named)
-        site = Site.of(choice)
-        vault = ProjectVault.choose(site, kind)
+            named = spec.vault or (None if kind else earlier.spec.vault)
+            spec = replace(spec, shared=spec.shared or earlier.spec.shared, vault=named)
+        target = InstallTarget.of(spec)
+        vault = ProjectVault.choose(target, kind)
         placed_before = earlier.placements if earlier else []
-        placer = Placer(site, vault.root, known, placed_before)
-        placer.place_all()
-        known.installs.append(Install(choice, placer.placements))
-        editor = Editor(known)
-        editor.put(placer.placements)
-        left_over = [one for one in placed_before if one not in placer.committed]
-        editor.take([*left_over, *_stop_ignoring(known, placer)])
+        planner = Planner(target, vault.root, record, placed_before)
+        planner.place_all()
+        record.installs.append(Install(spec, planner.placements))
+        editor = FileEditor(record)
+        editor.add(planner.placements)
+        left_over = [placement for placement in placed_before if placement not in planner.committed]
+        editor.remove([*left_over, *_stop_ignoring(record, planner)])
         if not dry_run:
             editor.require_writable()
-            vault.make(site.project)
+            vault.make(target.project)
             editor.apply()
     return replace(
-        _outcome(site, vault, editor, dry_run),
-        notes=[*vault.notes, *placer.notes, *editor.notes],
-        steps=_steps(site, vault.root),
+        _result(target, vault, editor, dry_run),
+        notes=[*vault.notes, *planner.notes, *editor.notes],
+        steps=_steps(target, vault.root),
     )
 
 
-def updates(choice: Choice | None) -> list[Choice]:
-    """The installs to renew: those that `choice` means, or all whose project is still there."""
-    if choice is None:
-        return [one for one in installed() if not is_gone(one)]
-    if found := recorded(choice):
+def to_update(spec: InstallSpec | None) -> list[InstallSpec]:
+    """The installs that `spec` means; without one, all whose project is still there."""
+    if spec is None:
+        return [spec for spec in installed() if not is_gone(spec)]
+    if found := installed_for(spec):
         return found
     raise NotFound(
-        f"{choice.host} is not installed for {choice.project or 'this user'}. "
-        f"Run `memorykit install {choice.host}`; `memorykit doctor` lists what is installed."
+        f"{spec.host} is not installed for {spec.project or 'this user'}. "
+        f"Run `memorykit install {spec.host}`; `memorykit doctor` lists what is installed."
     )
 
 
-def uninstall(choice: Choice, *, dry_run: bool = False) -> Outcome:
-    """Keeps the vault. With no record, it looks for our parts where an install would put them."""
-    site = Site.of(choice)
-    with _record(dry_run) as known:
-        earlier = _withdraw(known, choice) or _withdraw(known, next(iter(recorded(choice)), choice))
-        vault = ProjectVault.choose(Site.of(earlier.choice) if earlier else site)
+def uninstall(spec: InstallSpec, *, dry_run: bool = False) -> InstallResult:
+    """Remove a host's setup and keep the vault. With no record, look in the default places."""
+    target = InstallTarget.of(spec)
+    with _open_record(dry_run) as record:
+        earlier = _pop_install(record, spec)
+        if earlier is None and (with_other_config := installed_for(spec)):
+            earlier = _pop_install(record, with_other_config[0])
+        vault = ProjectVault.choose(InstallTarget.of(earlier.spec) if earlier else target)
         placements = earlier.placements if earlier else []
-        if earlier is None or (choice.shared and not earlier.choice.shared):
-            placements += _likely_placements(site, vault, known)
-        elif not earlier.choice.shared:  # a pull may have made some of them the team's
-            placer = Placer(Site.of(earlier.choice), vault.root, known, placements)
-            placer.place_all()
-            placements = [one for one in placements if one not in placer.committed]
-        editor = Editor(known)
-        editor.take(placements)
+        if earlier is None or (spec.shared and not earlier.spec.shared):
+            placements += _default_placements(target, vault, record)
+        elif not earlier.spec.shared:  # a pull may have made some of them the team's
+            planner = Planner(InstallTarget.of(earlier.spec), vault.root, record, placements)
+            planner.place_all()
+            placements = [
+                placement for placement in placements if placement not in planner.committed
+            ]
+        editor = FileEditor(record)
+        editor.remove(placements)
         if not dry_run:
             editor.apply()
-    kept = sorted({one.role for one in known.placements() & set(placements)} - {IgnoreRule.ROLE})
+    still_used = record.placements() & set(placements)
+    kept = sorted({placement.role for placement in still_used} - {IgnoreRule.ROLE})
     notes = [f"Kept what another install uses: {', '.join(kept)}."] if earlier and kept else []
-    return replace(_outcome(site, vault, editor, dry_run), notes=[*notes, *editor.notes])
+    return replace(_result(target, vault, editor, dry_run), notes=[*notes, *editor.notes])
 
 
 @contextmanager
-def _record(dry_run: bool) -> Iterator[Record]:
+def _open_record(dry_run: bool) -> Iterator[InstallRecord]:
     if dry_run:
-        yield record.read()
+        yield install_record.read()
     else:
-        with record.updating() as known:
-            yield known
+        with install_record.updating() as record:
+            yield record
 
 
-def _withdraw(known: Record, choice: Choice) -> Install | None:
-    """One host may be installed twice for a project, for two folders of its settings."""
+def _pop_install(record: InstallRecord, spec: InstallSpec) -> Install | None:
+    """Take the matching install out of the record. Each config folder of a host has its own."""
 
-    def identity(one: Choice) -> tuple[str | None, ...]:
-        return one.host, one.project, Site.of(one).names["config"]
+    def identity(other: InstallSpec) -> tuple[str | None, ...]:
+        return other.host, other.project, InstallTarget.of(other).names["config"]
 
-    for one in known.installs:
-        if one.choice.host == choice.host and identity(one.choice) == identity(choice):
-            known.installs.remove(one)
-            return one
+    for install in record.installs:
+        if install.spec.host == spec.host and identity(install.spec) == identity(spec):
+            record.installs.remove(install)
+            return install
     return None
 
 
-def _stop_ignoring(known: Record, placer: Placer) -> list[Placement]:
-    """A file that is now the team's must reach git, even if a private install has a part in it."""
-    tree = placer.site.project
-    if tree is None or not placer.site.choice.shared:
+def _stop_ignoring(record: InstallRecord, planner: Planner) -> list[Placement]:
+    """Drop the ignore rules of private installs for files that are now to be committed."""
+    tree = planner.target.project
+    if tree is None or not planner.target.spec.shared:
         return []
-    paths = [one.path for one in placer.placements if tree in one.path.parents]
+    paths = [placement.path for placement in planner.placements if tree in placement.path.parents]
     rules = [ignore_rule(path, tree) for path in paths]
     dropped = []
-    for other in known.installs:
-        if other.choice.project == str(tree):
-            dropped += [one for one in other.placements if one.part in rules]
-            other.placements = [one for one in other.placements if one.part not in rules]
+    for other in record.installs:
+        if other.spec.project == str(tree):
+            dropped += [placement for placement in other.placements if placement.part in rules]
+            other.placements = [
+                placement for placement in other.placements if placement.part not in rules
+            ]
     return dropped
 
 
-def _likely_placements(site: Site, vault: ProjectVault, known: Record) -> list[Placement]:
-    """For a project, none in the files that serve every project: they may be another's."""
-    placer = Placer(site, vault.root, known)
-    placer.place_all()
-    return [one for one in placer.placements if not (site.project and one in placer.user_wide)]
+def _default_placements(
+    target: InstallTarget, vault: ProjectVault, record: InstallRecord
+) -> list[Placement]:
+    """Where an install would put things; for a project, not in the user's own files."""
+    planner = Planner(target, vault.root, record)
+    planner.place_all()
+    return [
+        placement
+        for placement in planner.placements
+        if not (target.project and placement in planner.user_wide)
+    ]
 
 
-def _steps(site: Site, vault: Path) -> list[str]:
-    steps = [site.worded(step) for step in site.steps_left()]
+def _steps(target: InstallTarget, vault: Path) -> list[str]:
+    steps = [target.step_text(step) for step in target.steps_left()]
     with suppress(BadConfig):  # `doctor` reports it
-        if folder := own_memory.unread_folder(site):
+        if folder := own_memory.unread_folder(target):
             steps.append(
-                f"{site.host.title} keeps memories of its own for this project, which memorykit "
+                f"{target.host.title} keeps memories of its own for this project, which memorykit "
                 f"does not read. {own_memory.offer(folder, vault)}"
             )
-    if site.choice.shared and site.project:
+    if target.spec.shared and target.project:
         steps.append(
-            f"Commit the new files. Each teammate runs `memorykit install {site.host.name}` once."
+            f"Commit the new files. Each teammate runs `memorykit install {target.host.name}` once."
         )
-    if site.choice.shared and not shutil.which(PROGRAM):
+    if target.spec.shared and not shutil.which(PROGRAM):
         steps.insert(0, "Put `memorykit` on your PATH: shared files name no path of this machine.")
-    if not site.project and not site.choice.vault and not site.host.workspace_setting:
+    if not target.project and not target.spec.vault and not target.host.workspace_setting:
         steps.append(
-            f"For memory of a project's own, also run `memorykit install {site.host.name}` in it."
+            f"For memory of a project's own, also run `memorykit install {target.host.name}` in it."
         )
-    elif site.host.has_transcripts and site.project:
+    elif target.host.has_transcripts and target.project:
         steps.append("If you wish, `memorykit capture on` proposes memories from your chats here.")
     return steps
 
 
-def _outcome(site: Site, vault: ProjectVault, editor: Editor, dry_run: bool) -> Outcome:
-    host, choice = site.host, site.choice
+def _result(
+    target: InstallTarget, vault: ProjectVault, editor: FileEditor, dry_run: bool
+) -> InstallResult:
+    host, spec = target.host, target.spec
     changes = editor.edits(backed_up=not dry_run)
-    return Outcome(
-        host.name, host.title, choice.project, choice.shared, str(vault.root), dry_run, changes
+    return InstallResult(
+        host.name, host.title, spec.project, spec.shared, str(vault.root), dry_run, changes
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memorykit.config import load_config
 from memorykit.features.hosts.components import Spot
-from memorykit.features.hosts.site import Site
+from memorykit.features.hosts.target import InstallTarget
 from memorykit.home.folders import real_path
 from memorykit.home.shell import pasteable
 
@@ -17,12 +17,12 @@ _SETTINGS_FILES = ("{project}/.claude/settings.local.json", "{config}/settings.j
 _LONGEST_NAME = 200
 
 
-def unread_folder(site: Site) -> Path | None:
+def unread_folder(target: InstallTarget) -> Path | None:
     """Claude Code's folder of notes for this project, unless it is empty or recall reads it."""
-    if site.host.name != "claude" or site.repository is None:
+    if target.host.name != "claude" or target.repository is None:
         return None
     sources = list(map(real_path, load_config().recall.sources))
-    for folder in map(real_path, _candidates(site, site.repository)):
+    for folder in map(real_path, _candidates(target, target.repository)):
         if any(folder.glob("*.md")) and not any(map(folder.is_relative_to, sources)):
             return folder
     return None
@@ -41,12 +41,12 @@ def offer(folder: Path, vault: Path) -> str:
     )
 
 
-def _candidates(site: Site, repository: Path) -> list[Path]:
+def _candidates(target: InstallTarget, repository: Path) -> list[Path]:
     for path in _SETTINGS_FILES:
-        moved = site.setting(Spot(path, ("autoMemoryDirectory",)))
+        moved = target.setting(Spot(path, ("autoMemoryDirectory",)))
         if isinstance(moved, str) and os.path.isabs(os.path.expanduser(moved)):
             return [Path(moved)]
-    projects = Path(site.names["config"], "projects")
+    projects = Path(target.names["config"], "projects")
     name = re.sub(r"[^A-Za-z0-9]", "-", str(repository))
     if len(name) > _LONGEST_NAME:
         return sorted(projects.glob(f"{name[:_LONGEST_NAME]}-*/memory"))

@@ -5,7 +5,7 @@ from datetime import date
 from enum import Enum, auto
 from pathlib import Path
 
-from memorykit.features.hosts.site import Site
+from memorykit.features.hosts.target import InstallTarget
 from memorykit.home import checkouts, folders, git, locate, registry
 from memorykit.home.identity import Identity
 from memorykit.home.locate import Reason
@@ -35,23 +35,23 @@ class ProjectVault:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def choose(cls, site: Site, kind: VaultKind | None = None) -> "ProjectVault":
+    def choose(cls, target: InstallTarget, kind: VaultKind | None = None) -> "ProjectVault":
         """The vault for this install. Nothing is made yet."""
-        choice, folder = site.choice, site.project
-        if choice.vault:
-            return cls(Path(choice.vault), site.repository)
-        if site.host.workspace_setting:
-            return cls(Path(site.names["workspace"]).resolve())
+        spec, folder = target.spec, target.project
+        if spec.vault:
+            return cls(Path(spec.vault), target.repository)
+        if target.host.workspace_setting:
+            return cls(Path(target.names["workspace"]).resolve())
         if folder is None:
             return cls(folders.global_vault())
         location = locate.locate_folder(folder)
         has_vault = location.reason not in (Reason.NONE, Reason.NOTES)
-        if kind is VaultKind.SHARED or (kind is None and choice.shared and not has_vault):
+        if kind is VaultKind.SHARED or (kind is None and spec.shared and not has_vault):
             chosen = cls(folder, folder, is_shared=True)
         elif kind is not None:
-            chosen = _private(site, folder, location, separate=kind is VaultKind.SEPARATE)
+            chosen = _private(target, folder, location, separate=kind is VaultKind.SEPARATE)
         else:
-            return _by_default(site, folder, location)
+            return _by_default(target, folder, location)
         old = location.vault
         if location.reason is Reason.INSTALLED and old and old != chosen.root and _has_notes(old):
             note = f"Your earlier memories stay in {old}, and are no longer recalled here."
@@ -71,10 +71,10 @@ class ProjectVault:
             checkouts.add(folder, self.root if self.project and self.root != folder else None)
 
 
-def _by_default(site: Site, folder: Path, location: locate.Location) -> ProjectVault:
+def _by_default(target: InstallTarget, folder: Path, location: locate.Location) -> ProjectVault:
     root, reason = location.vault, location.reason
     if root and reason is Reason.INSTALLED:
-        return ProjectVault(root, site.repository)
+        return ProjectVault(root, target.repository)
     if root and reason is Reason.SUPERPROJECT:
         note = "This submodule shares its superproject's memory. --separate gives it its own."
         return ProjectVault(root, notes=[note])
@@ -82,27 +82,27 @@ def _by_default(site: Site, folder: Path, location: locate.Location) -> ProjectV
     if root and location.is_trusted and (is_marked or _is_plain_folder_of_notes(folder)):
         return ProjectVault(root, folder if root == folder else None)
     identity = checkouts.identify(folder)
-    if joined := _of_another_clone(site, identity):
+    if joined := _of_another_clone(target, identity):
         return joined
     if is_marked:
         note = "This is the team's vault, in git. To only read it and keep your own, add --private."
         return ProjectVault(folder, folder, notes=[note])
-    return _new(site, folder, _similar_projects(site, folder, identity))
+    return _new(target, folder, _similar_projects(target, folder, identity))
 
 
 def _private(
-    site: Site, folder: Path, location: locate.Location, *, separate: bool
+    target: InstallTarget, folder: Path, location: locate.Location, *, separate: bool
 ) -> ProjectVault:
     checkout = location.checkout if location.reason is not Reason.SUPERPROJECT else None
     if checkout and checkout.vault and folders.is_private_vault(checkout.vault):
         users = [other for other in checkouts.known() if other.vault == checkout.vault]
         if not separate or len(users) == 1:
-            return ProjectVault(checkout.vault, site.repository)
-    joined = None if separate else _of_another_clone(site, checkouts.identify(folder))
-    return joined if joined and folders.is_private_vault(joined.root) else _new(site, folder, [])
+            return ProjectVault(checkout.vault, target.repository)
+    joined = None if separate else _of_another_clone(target, checkouts.identify(folder))
+    return joined if joined and folders.is_private_vault(joined.root) else _new(target, folder, [])
 
 
-def _of_another_clone(site: Site, identity: Identity) -> ProjectVault | None:
+def _of_another_clone(target: InstallTarget, identity: Identity) -> ProjectVault | None:
     for other in checkouts.others_of_project(identity):
         went_shared = other.folder and _is_own_vault(other.folder)
         if other.vault and other.vault.is_dir() and not went_shared:
@@ -110,20 +110,20 @@ def _of_another_clone(site: Site, identity: Identity) -> ProjectVault | None:
                 f"This is the same project as {_place(other)}, so it joins that one's memory. "
                 "If it is not, install again with --separate."
             )
-            return ProjectVault(other.vault, site.repository, notes=[note])
+            return ProjectVault(other.vault, target.repository, notes=[note])
     return None
 
 
-def _new(site: Site, folder: Path, notes: list[str]) -> ProjectVault:
+def _new(target: InstallTarget, folder: Path, notes: list[str]) -> ProjectVault:
     if _has_notes(folder) and not folders.is_marked(folder):
         notes.append(
             "The notes in this repository are not recalled. To use them, install with --shared."
         )
-    root = checkouts.unused_private_vault(site.repository or folder)
-    return ProjectVault(root, site.repository, notes=notes)
+    root = checkouts.unused_private_vault(target.repository or folder)
+    return ProjectVault(root, target.repository, notes=notes)
 
 
-def _similar_projects(site: Site, folder: Path, identity: Identity) -> list[str]:
+def _similar_projects(target: InstallTarget, folder: Path, identity: Identity) -> list[str]:
     """Notes on how to join the projects that this one may be, though that cannot be known."""
     notes = {}
     for other in checkouts.known():
@@ -138,7 +138,7 @@ def _similar_projects(site: Site, folder: Path, identity: Identity) -> list[str]
             identity.has_remote and identity.origin == other.identity.origin
         )
         if other.vault and (may_have_moved or is_related) and _has_notes(other.vault):
-            command = pasteable("memorykit", "--vault", other.vault, "install", site.host.name)
+            command = pasteable("memorykit", "--vault", other.vault, "install", target.host.name)
             notes[other.vault] = (
                 f"This vault is new. If this is the same project as {_place(other)}, get its "
                 f"memories with `{command}`."

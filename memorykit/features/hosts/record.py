@@ -1,4 +1,4 @@
-"""What was installed where, and how each file stood before: kept with the user."""
+"""The record of what was installed where, and of each file's state before that."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from memorykit.home.ledger import Ledger
 
 @dataclass(frozen=True)
 class Placement:
-    """One part in one file."""
+    """One part of an install, such as a hook, and the file that it goes into."""
 
     path: Path
     part: file_edits.Part
@@ -22,8 +22,8 @@ class Placement:
 
 
 @dataclass(frozen=True)
-class Choice:
-    """What the user asked for. An update asks for the same again."""
+class InstallSpec:
+    """The options that an install was asked with. `update` repeats them."""
 
     host: str
     #: The working tree; None for a user-wide install.
@@ -37,12 +37,12 @@ class Choice:
 
 @dataclass
 class Install:
-    choice: Choice
+    spec: InstallSpec
     placements: list[Placement]
 
 
 @dataclass
-class Touched:
+class FileState:
     #: The backup of the file as we found it; None if we made it.
     original: str | None
     #: The version that we left. None once someone else has changed the file since.
@@ -50,36 +50,36 @@ class Touched:
 
 
 @dataclass
-class Record:
+class InstallRecord:
     installs: list[Install]
-    files: dict[str, Touched]
+    files: dict[str, FileState]
     #: The folders that we made.
     folders: list[str]
 
     def placements(self, *, shared: bool | None = None) -> set[Placement]:
-        chosen = (one for one in self.installs if shared in (None, one.choice.shared))
+        chosen = (install for install in self.installs if shared in (None, install.spec.shared))
         return {placement for install in chosen for placement in install.placements}
 
-    def made(self, path: Path) -> bool:
-        touched = self.files.get(str(path))
-        return not path.exists() or (touched is not None and touched.original is None)
+    def is_our_file(self, path: Path) -> bool:
+        state = self.files.get(str(path))
+        return not path.exists() or (state is not None and state.original is None)
 
 
-def read() -> Record:
-    return _restored(_ledger().read())
+def read() -> InstallRecord:
+    return _from_json(_ledger().read())
 
 
 @contextmanager
-def updating() -> Iterator[Record]:
-    """Also keeps two installs from running at once."""
+def updating() -> Iterator[InstallRecord]:
+    """The record, saved when the block ends. Its lock keeps two installs from running at once."""
     with _ledger().update() as data:
-        record = _restored(data)
+        record = _from_json(data)
         yield record
         data["installs"] = [
-            {**asdict(one.choice), "placements": list(map(_stored, one.placements))}
-            for one in record.installs
+            {**asdict(install.spec), "placements": list(map(_to_json, install.placements))}
+            for install in record.installs
         ]
-        data["files"] = {path: asdict(touched) for path, touched in record.files.items()}
+        data["files"] = {path: asdict(state) for path, state in record.files.items()}
         data["folders"] = record.folders
 
 
@@ -87,40 +87,45 @@ def own_folder() -> Path:
     return folders.data_dir() / "hosts"
 
 
-def _stored(placement: Placement) -> dict[str, Any]:
+def _to_json(placement: Placement) -> dict[str, Any]:
     return {
         **vars(placement),
         "path": str(placement.path),
-        "part": file_edits.stored(placement.part),
+        "part": file_edits.to_json(placement.part),
     }
 
 
-def _restored(data: dict[str, Any]) -> Record:
+def _from_json(data: dict[str, Any]) -> InstallRecord:
     installs = []
     for stored in map(dict, data.get("installs", [])):
         placements = [
-            Placement(Path(one["path"]), file_edits.restored(one["part"]), one["role"], one["seed"])
-            for one in stored.pop("placements")
+            Placement(
+                Path(placement["path"]),
+                file_edits.from_json(placement["part"]),
+                placement["role"],
+                placement["seed"],
+            )
+            for placement in stored.pop("placements")
         ]
-        installs.append(Install(Choice(**stored), placements))
-    files = {path: Touched(**touched) for path, touched in data.get("files", {}).items()}
-    record = Record(installs, files, list(data.get("folders", [])))
+        installs.append(Install(InstallSpec(**stored), placements))
+    files = {path: FileState(**state) for path, state in data.get("files", {}).items()}
+    record = InstallRecord(installs, files, list(data.get("folders", [])))
     for old, new in checkouts.moves().items():
         _follow_move(record, old, new)
     return record
 
 
-def _follow_move(record: Record, old: Path, new: Path) -> None:
-    """The files that were installed in a project have moved along with it."""
+def _follow_move(record: InstallRecord, old: Path, new: Path) -> None:
+    """Rewrite the record's paths for a project that has moved from `old` to `new`."""
 
     def moved(path: str | Path) -> str:
         return str(new / Path(path).relative_to(old) if Path(path).is_relative_to(old) else path)
 
     for install in record.installs:
-        choice = install.choice
-        if choice.project and moved(choice.project) != choice.project:
-            vault = choice.vault and moved(choice.vault)
-            install.choice = replace(choice, project=moved(choice.project), vault=vault)
+        spec = install.spec
+        if spec.project and moved(spec.project) != spec.project:
+            vault = spec.vault and moved(spec.vault)
+            install.spec = replace(spec, project=moved(spec.project), vault=vault)
             install.placements = [
                 replace(placement, path=Path(moved(placement.path)))
                 for placement in install.placements

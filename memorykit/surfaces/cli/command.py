@@ -44,7 +44,7 @@ class Invocation(ExitStack):
 
     @property
     def vault_to_write(self) -> "Vault":
-        """Like `vault`, but a project's memory never falls through to the global one."""
+        """`vault`, but refused in a project that has none, where it would be the global one."""
         if not locate.find_project_vault(self.chosen_vault) and locate.find_repository(Path.cwd()):
             raise Refused(
                 "This project has no vault. Run `memorykit install HOST` or `memorykit init` "
@@ -135,7 +135,7 @@ def group(name: str, help: str, *examples: str) -> click.Group:
 
 
 def common_options(*, at_top: bool = False) -> list[click.Parameter]:
-    """They may stand before a command or after it. Only the main help lists those of the vault."""
+    """--vault, --global and --json, which may stand before a command or after it."""
 
     def note(context: click.Context, option: click.Parameter, value: Any) -> None:
         if not value:

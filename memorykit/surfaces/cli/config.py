@@ -32,7 +32,7 @@ def list_settings(run: Invocation, section: str | None, changed: bool) -> None:
 @click.argument("key", shell_complete=complete.keys)
 def get(run: Invocation, key: str) -> None:
     """Print the value in force."""
-    run.emit(_files(run).get(key), lambda one: to_json(one.value).strip('"'))
+    run.emit(_files(run).get(key), lambda setting: to_json(setting.value).strip('"'))
 
 
 @command(
@@ -69,7 +69,7 @@ set_value.context_settings["ignore_unknown_options"] = True  # or -1 would be an
 def unset(run: Invocation, key: str, user: bool) -> None:
     """Take a setting out of this vault's file."""
     now = _files(run).unset(key, user=user)
-    run.emit(now, lambda one: _render_change(one) if one else f"Removed {key}.")
+    run.emit(now, lambda setting: _render_change(setting) if setting else f"Removed {key}.")
 
 
 def _files(run: Invocation) -> "ConfigFiles":

@@ -13,8 +13,8 @@ from memorykit.surfaces.cli.options import dry_run_option, together
 from memorykit.surfaces.cli.render import address, coloured_diff, dim, lines
 
 if TYPE_CHECKING:
-    from memorykit.features.hosts.install import Outcome
-    from memorykit.features.hosts.record import Choice
+    from memorykit.features.hosts.install import InstallResult
+    from memorykit.features.hosts.record import InstallSpec
 
 _common_options = together(
     click.option("--user", is_flag=True, help="For all your projects, not just this one."),
@@ -44,11 +44,11 @@ def install(
     gets a private vault, and no file that git tracks is changed, unless you give --shared.
     """
     from memorykit.features.hosts import install as installing
-    from memorykit.features.hosts import site
+    from memorykit.features.hosts import target
     from memorykit.features.hosts.project_vault import VaultKind
 
-    choice = site.choose(host, vault=run.chosen_vault, **options)
-    if (private or separate) and (choice.shared or choice.vault or not choice.project):
+    spec = target.spec_from_options(host, vault=run.chosen_vault, **options)
+    if (private or separate) and (spec.shared or spec.vault or not spec.project):
         raise BadInput(
             "--private and --separate give one project a vault in your data folder, so they "
             "do not go with --shared, --user or a named vault."
@@ -56,10 +56,10 @@ def install(
     flags = {
         VaultKind.SEPARATE: separate,
         VaultKind.PRIVATE: private,
-        VaultKind.SHARED: choice.shared,
+        VaultKind.SHARED: spec.shared,
     }
     kind = next((kind for kind, is_given in flags.items() if is_given), None)
-    run.emit(installing.install(choice, kind, dry_run=dry_run), _render_installed)
+    run.emit(installing.install(spec, kind, dry_run=dry_run), _render_installed)
 
 
 @command("update", "update", "update claude --dry-run")
@@ -71,18 +71,18 @@ def update(run: Invocation, host: str | None, dry_run: bool, **options: Any) -> 
     Without HOST, every install is renewed. To upgrade memorykit itself, use pip.
     """
     from memorykit.features.hosts import install as installing
-    from memorykit.features.hosts import site
+    from memorykit.features.hosts import target
 
-    def render(outcomes: list["Outcome"]) -> str:
-        if not outcomes and installing.installed():
+    def render(results: list["InstallResult"]) -> str:
+        if not results and installing.installed():
             return "Every install's project is gone or has moved. Run `memorykit doctor`."
-        if not outcomes:
+        if not results:
             return "Nothing is installed. Run `memorykit install HOST` in a project."
-        return "\n\n".join(map(_render_updated, outcomes))
+        return "\n\n".join(map(_render_updated, results))
 
     _require_host_or_none(host, options)
-    chosen = installing.updates(site.choose(host, **options) if host else None)
-    _for_each(run, chosen, lambda one: installing.install(one, dry_run=dry_run), render)
+    chosen = installing.to_update(target.spec_from_options(host, **options) if host else None)
+    _for_each(run, chosen, lambda spec: installing.install(spec, dry_run=dry_run), render)
 
 
 @command("uninstall", "uninstall claude", "uninstall --all")
@@ -95,20 +95,20 @@ def uninstall(
 ) -> None:
     """Take out what `install` put in. The memories stay."""
     from memorykit.features.hosts import install as installing
-    from memorykit.features.hosts import site
+    from memorykit.features.hosts import target
 
-    def remove(choice: "Choice") -> "Outcome":
-        return installing.uninstall(choice, dry_run=dry_run)
+    def remove(spec: "InstallSpec") -> "InstallResult":
+        return installing.uninstall(spec, dry_run=dry_run)
 
-    def render(outcomes: list["Outcome"]) -> str:
-        return "\n\n".join(map(_render_removed, outcomes)) or "Nothing is installed."
+    def render(results: list["InstallResult"]) -> str:
+        return "\n\n".join(map(_render_removed, results)) or "Nothing is installed."
 
     if bool(host) == everything:
         raise BadInput("Name one host, or give --all. See `memorykit uninstall --help`.")
     _require_host_or_none(host, options)
     if host:
-        choice = site.choose(host, vault=run.chosen_vault, **options)
-        run.emit(remove(choice), _render_removed)
+        spec = target.spec_from_options(host, vault=run.chosen_vault, **options)
+        run.emit(remove(spec), _render_removed)
     else:
         _for_each(run, installing.installed(), remove, render)
 
@@ -120,64 +120,66 @@ def _require_host_or_none(host: str | None, options: dict[str, Any]) -> None:
 
 def _for_each(
     run: Invocation,
-    choices: list["Choice"],
-    action: Callable[["Choice"], "Outcome"],
-    render: Callable[[list["Outcome"]], str],
+    specs: list["InstallSpec"],
+    action: Callable[["InstallSpec"], "InstallResult"],
+    render: Callable[[list["InstallResult"]], str],
 ) -> None:
-    """One host's broken file does not hold up the others."""
-    outcomes, failures = [], []
-    for choice in choices:
+    """Run `action` on each install, so that one host's broken file holds up no other."""
+    results, failures = [], []
+    for spec in specs:
         try:
-            outcomes.append(action(choice))
+            results.append(action(spec))
         except (MemorykitError, OSError) as error:
             failures.append(error)
-    if failures and not outcomes:
+    if failures and not results:
         raise failures[0]
-    run.emit(outcomes, render)
+    run.emit(results, render)
     for failure in failures:
         run.warn(f"memorykit: {failure}")
     if failures:
         raise click.exceptions.Exit(1)
 
 
-def _render_installed(outcome: "Outcome") -> str:
-    verb = "Would set up" if outcome.dry_run else "Set up"
-    headline = f"{verb} {_subject(outcome)}." if outcome.changes else _up_to_date(outcome)
-    return lines([headline, _details(outcome), f"Vault: {address(outcome.vault)}", _steps(outcome)])
+def _render_installed(result: "InstallResult") -> str:
+    verb = "Would set up" if result.dry_run else "Set up"
+    headline = f"{verb} {_host_and_project(result)}." if result.changes else _up_to_date(result)
+    return lines([headline, _details(result), f"Vault: {address(result.vault)}", _steps(result)])
 
 
-def _render_updated(outcome: "Outcome") -> str:
-    if not outcome.changes:
-        return _up_to_date(outcome)
-    verb = "Would update" if outcome.dry_run else "Updated"
-    return lines([f"{verb} {_subject(outcome)}.", _details(outcome), _steps(outcome)])
+def _render_updated(result: "InstallResult") -> str:
+    if not result.changes:
+        return _up_to_date(result)
+    verb = "Would update" if result.dry_run else "Updated"
+    return lines([f"{verb} {_host_and_project(result)}.", _details(result), _steps(result)])
 
 
-def _render_removed(outcome: "Outcome") -> str:
-    verb = "Would remove memorykit from" if outcome.dry_run else "Removed memorykit from"
-    headline = f"{verb if outcome.changes else 'Nothing to remove from'} {_subject(outcome)}."
-    kept = Path(outcome.vault).is_dir() and f"The memories stay in {address(outcome.vault)}"
-    return lines([headline, _details(outcome), kept])
+def _render_removed(result: "InstallResult") -> str:
+    verb = "Would remove memorykit from" if result.dry_run else "Removed memorykit from"
+    headline = (
+        f"{verb if result.changes else 'Nothing to remove from'} {_host_and_project(result)}."
+    )
+    kept = Path(result.vault).is_dir() and f"The memories stay in {address(result.vault)}"
+    return lines([headline, _details(result), kept])
 
 
-def _up_to_date(outcome: "Outcome") -> str:
-    return f"{_subject(outcome)} is up to date."
+def _up_to_date(result: "InstallResult") -> str:
+    return f"{_host_and_project(result)} is up to date."
 
 
-def _subject(outcome: "Outcome") -> str:
-    return f"{outcome.title} for {outcome.project or 'this user'}"
+def _host_and_project(result: "InstallResult") -> str:
+    return f"{result.title} for {result.project or 'this user'}"
 
 
-def _details(outcome: "Outcome") -> str:
-    changes = outcome.changes
-    if outcome.dry_run:
-        return lines([*(coloured_diff(one.diff) for one in changes), *outcome.notes])
+def _details(result: "InstallResult") -> str:
+    changes = result.changes
+    if result.dry_run:
+        return lines([*(coloured_diff(change.diff) for change in changes), *result.notes])
     rows = [
-        f"  {one.action} {_short(one.path, outcome.project)}  {dim(', '.join(one.roles))}"
-        for one in changes
+        f"  {change.action} {_short(change.path, result.project)}  {dim(', '.join(change.roles))}"
+        for change in changes
     ]
-    backups = {f"Backups: {Path(one.backup).parent}" for one in changes if one.backup}
-    return lines([*rows, *outcome.notes, *map(dim, backups)])
+    backups = {f"Backups: {Path(change.backup).parent}" for change in changes if change.backup}
+    return lines([*rows, *result.notes, *map(dim, backups)])
 
 
 def _short(path: str, project: str | None) -> Path:
@@ -186,6 +188,6 @@ def _short(path: str, project: str | None) -> Path:
     return Path(path)
 
 
-def _steps(outcome: "Outcome") -> str:
-    steps = [f"  {number}. {step}" for number, step in enumerate(outcome.steps, 1)]
+def _steps(result: "InstallResult") -> str:
+    steps = [f"  {number}. {step}" for number, step in enumerate(result.steps, 1)]
     return lines([steps and click.style("Left for you:", bold=True), *steps])

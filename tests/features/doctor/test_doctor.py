@@ -13,9 +13,9 @@ def doctor(cli):
     def examine(status):
         done = cli("doctor", "--json", vault=None)
         findings = done.json["findings"]
-        assert done.code == any(one["status"] == "fault" for one in findings)
-        assert all(one["fix"] for one in findings if one["status"] != "ok")
-        return [one for one in findings if one["status"] == status]
+        assert done.code == any(finding["status"] == "fault" for finding in findings)
+        assert all(finding["fix"] for finding in findings if finding["status"] != "ok")
+        return [finding for finding in findings if finding["status"] == status]
 
     return examine
 
@@ -28,7 +28,7 @@ def test_a_sound_setup_has_no_fault_and_every_part_is_checked(project, run, doct
     run("install", "claude")
     run("remember", "K", "The gateway times out after 30 seconds")
     assert doctor("fault") == []
-    checked = {one["subject"] for one in doctor("ok")}
+    checked = {finding["subject"] for finding in doctor("ok")}
     assert checked == {"config", "vault", "index", "model", "listener", "claude"}
 
 
@@ -43,9 +43,9 @@ def test_a_sound_setup_has_no_fault_and_every_part_is_checked(project, run, doct
         lambda _, vault: shutil.rmtree(vault),
     ],
 )
-def test_the_fix_that_it_gives_mends_the_host(damage, project, run, doctor):
+def test_the_fix_that_it_gives_repairs_the_host(damage, project, run, doctor):
     damage(project, run("install", "codex")["vault"])
-    run(*fix_command(next(one for one in doctor("fault") if one["subject"] == "codex")))
+    run(*fix_command(next(finding for finding in doctor("fault") if finding["subject"] == "codex")))
     assert doctor("fault") == []
 
 
@@ -65,8 +65,8 @@ def test_a_setting_that_switches_hooks_off_is_a_fault(home, project, save, run, 
 def test_a_broken_config_is_reported_once_and_the_hosts_are_still_checked(project, run, doctor):
     run("install", "claude")
     folders.config_file().write_text("index = [")
-    assert [one["subject"] for one in doctor("fault")] == ["config"]
-    assert "claude" in {one["subject"] for one in doctor("ok")}
+    assert [finding["subject"] for finding in doctor("fault")] == ["config"]
+    assert "claude" in {finding["subject"] for finding in doctor("ok")}
 
 
 def test_a_missing_model_is_named_and_not_fetched(vectors, doctor, monkeypatch, tmp_path):
@@ -75,7 +75,7 @@ def test_a_missing_model_is_named_and_not_fetched(vectors, doctor, monkeypatch, 
     (folders.global_vault() / "memory/tea.md").write_text("Tea steeps at 80 degrees.\n")
     assert "not distilled on a timer" in doctor("warning")[0]["message"]
     registry.register(folders.global_vault())
-    assert [one["subject"] for one in doctor("warning")] == ["index", "model"]
+    assert [finding["subject"] for finding in doctor("warning")] == ["index", "model"]
     assert not (tmp_path / "models").exists()
 
 
@@ -86,7 +86,7 @@ def test_a_damaged_index_is_rebuilt_and_a_paused_vault_is_named(project, run, do
     doctor("ok")
     for file in filter(Path.is_file, folders.index_dir(vault).iterdir()):
         file.write_bytes(b"damage" * 1000)
-    assert any("passages: 1)" in one["message"] for one in doctor("ok"))
+    assert any("passages: 1)" in finding["message"] for finding in doctor("ok"))
     [paused] = doctor("warning")
     run(*fix_command(paused))
     assert doctor("warning") == []
@@ -95,7 +95,7 @@ def test_a_damaged_index_is_rebuilt_and_a_paused_vault_is_named(project, run, do
 def test_a_running_listener_is_seen(cli_process, doctor):
     started = cli_process("listen", "--background", "--json", vault=None).json
     try:
-        assert any(f"process {started['pid']}" in one["message"] for one in doctor("ok"))
+        assert any(f"process {started['pid']}" in finding["message"] for finding in doctor("ok"))
     finally:
         cli_process("listen", "--stop", vault=None)
 

@@ -64,7 +64,7 @@ def test_all_hosts_together_leave_git_clean_and_nothing_behind(home, run, snapsh
     for host in HOSTS:
         run("install", host)
     assert git("status", "--porcelain") == ""
-    assert [one["changes"] for one in run("update")] == [[]] * len(HOSTS)
+    assert [outcome["changes"] for outcome in run("update")] == [[]] * len(HOSTS)
     run("uninstall", "--all")
     assert snapshot() == before
 
@@ -140,7 +140,7 @@ def test_what_the_user_adds_after_install_survives_update_and_uninstall(project,
     settings["hooks"]["SessionStart"][0]["hooks"].append(theirs)
     path.write_text("// mine\n" + json.dumps(settings))
     toml.write_text(toml.read_text() + "tool_timeout_sec = 5\n\n# mine\n[tui]\nx = 1\n")
-    assert [one["changes"] for one in run("update")] == [[], []]
+    assert [outcome["changes"] for outcome in run("update")] == [[], []]
     run("uninstall", "--all")
     assert path.read_text() == "// mine\n" + json.dumps(
         {"hooks": {"SessionStart": [{"hooks": [theirs]}]}}

@@ -31,7 +31,10 @@ def test_an_install_is_consent_for_the_global_vault_too(project, run):
     run("install", "claude", "--dry-run")
     assert registry.registrations() == []
     vault = Path(run("install", "claude")["vault"])
-    assert {one.vault for one in registry.registrations()} == {vault, folders.global_vault()}
+    assert {registration.vault for registration in registry.registrations()} == {
+        vault,
+        folders.global_vault(),
+    }
 
 
 def test_a_repository_with_a_memory_folder_is_not_taken_for_a_vault(project, save, run):

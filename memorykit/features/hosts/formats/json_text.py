@@ -13,7 +13,7 @@ _REST_IS_BLANK = re.compile(r"[ \t]*\r?\n")
 
 
 class JsonText:
-    """Each change is parsed again, so a text that would be invalid is never handed back."""
+    """A JSON text to edit. Each change is parsed again, so the text is always valid."""
 
     def __init__(self, text: str, *, json5: bool = False) -> None:
         self._json5 = json5
@@ -32,7 +32,7 @@ class JsonText:
         return node.value if node else None
 
     def is_bare(self, address: Address) -> bool:
-        """Whether it is a list or object with nothing in it, not even a comment."""
+        """Whether `address` holds a list or object with nothing in it, not even a comment."""
         node = self._root.find(address)
         return node is not None and "".join(self.text[node.start : node.end].split()) in (
             "{}",
@@ -40,7 +40,7 @@ class JsonText:
         )
 
     def set(self, address: Address, value: object) -> None:
-        """Objects on the way are made. In a list, the position after the last appends."""
+        """Set a value, making the objects above it. One past a list's end appends."""
         if node := self._root.find(address):
             if node.value != value:
                 written = self._written(value, self._indent_at(node.head))

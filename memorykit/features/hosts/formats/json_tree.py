@@ -36,12 +36,12 @@ class Node:
         if not address:
             return self
         # Of two equal names, the last counts.
-        child = next((one for one in reversed(self.children) if one.key == address[0]), None)
+        child = next((node for node in reversed(self.children) if node.key == address[0]), None)
         return child.find(address[1:]) if child else None
 
 
 def parse(text: str, *, json5: bool = False) -> Node:
-    """Raises ValueError, naming the line."""
+    """The root node of `text`. Raises ValueError, naming the line, if it is invalid."""
     reader = _Reader(text, json5)
     root = reader.value()
     if reader.peek():

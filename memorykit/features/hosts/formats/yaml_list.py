@@ -33,7 +33,7 @@ def without_rows(data: bytes) -> bytes:
 
 
 def _list_in(data: bytes) -> yaml.SequenceNode | None:
-    """Composed and not loaded, since rows may hold tags such as `!!js`."""
+    """The file's list as a node. It is not loaded, since rows may hold tags such as `!!js`."""
     try:
         node = yaml.compose(data, Loader=yaml.SafeLoader)
     except yaml.YAMLError as error:

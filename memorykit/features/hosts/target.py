@@ -1,4 +1,4 @@
-"""Where one install stands: the folders that its host's row names, on this machine."""
+"""One install on this machine: its host's folders, settings and remaining steps."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from memorykit.features.hosts import record
 from memorykit.features.hosts.components import Host, Spot, Step
 from memorykit.features.hosts.formats.json_text import JsonText
 from memorykit.features.hosts.launch import FOLDER_VARIABLES
-from memorykit.features.hosts.record import Choice
+from memorykit.features.hosts.record import InstallSpec
 from memorykit.features.hosts.table import HOSTS, host_named
 from memorykit.home import folders, git, locate, registry
 from memorykit.home.folders import real_path
@@ -21,38 +21,40 @@ _VARIABLE = re.compile(r"\{([A-Z_]+)\}")
 
 
 @dataclass(frozen=True)
-class Site:
-    choice: Choice
+class InstallTarget:
+    spec: InstallSpec
     host: Host
-    #: For the texts of spots and steps.
+    #: What `{project}`, `{config}` and so on stand for in the host's paths and steps.
     names: dict[str, str]
 
     @classmethod
-    def of(cls, choice: Choice) -> "Site":
-        host = host_named(choice.host)
-        names = {**choice.environment, "home": str(Path.home()), "ours": str(record.own_folder())}
-        if choice.project:
-            repository = locate.find_repository(Path(choice.project)) or Path(choice.project)
-            names |= {"project": choice.project, "repository": repository.as_posix()}
+    def of(cls, spec: InstallSpec) -> "InstallTarget":
+        host = host_named(spec.host)
+        names = {**spec.environment, "home": str(Path.home()), "ours": str(record.own_folder())}
+        if spec.project:
+            repository = locate.find_repository(Path(spec.project)) or Path(spec.project)
+            names |= {"project": spec.project, "repository": repository.as_posix()}
         for name, options in {"config": host.config, **host.names}.items():
-            usable = (one for one in options if set(_VARIABLE.findall(one)) <= names.keys())
+            usable = (
+                option for option in options if set(_VARIABLE.findall(option)) <= names.keys()
+            )
             names[name] = next(usable).format_map(names)
-        site = cls(choice, host, names)
-        if host.workspace_setting and (moved := site.setting(host.workspace_setting)):
+        target = cls(spec, host, names)
+        if host.workspace_setting and (moved := target.setting(host.workspace_setting)):
             names["workspace"] = os.path.expanduser(str(moved))
-        return site
+        return target
 
     @property
     def project(self) -> Path | None:
-        return Path(self.choice.project) if self.choice.project else None
+        return Path(self.spec.project) if self.spec.project else None
 
     @property
     def repository(self) -> Path | None:
         """The project's main working tree, which stands for all of its worktrees."""
-        return Path(self.names["repository"]) if self.choice.project else None
+        return Path(self.names["repository"]) if self.spec.project else None
 
     def setting(self, spot: Spot) -> object:
-        """What the host's own file holds there. None also if it cannot be read."""
+        """The value at `spot` in the host's own file. None if it is absent or unreadable."""
         try:
             text = decode(spot.resolve(self.names).read_bytes()).text
             is_toml = spot.path.endswith(".toml")
@@ -64,34 +66,34 @@ class Site:
         return value
 
     def steps_left(self) -> list[Step]:
-        """Those that are not known to be done."""
+        """The user's steps that are not known to be done."""
         return [
             step
             for step in self.host.steps
-            if (self.project or not step.project_only) and not self._holds(step)
+            if (self.project or not step.project_only) and not self._setting_matches(step)
         ]
 
     def obstacles(self) -> list[Step]:
-        return [one for one in self.host.obstacles if self._holds(one)]
+        return [step for step in self.host.obstacles if self._setting_matches(step)]
 
-    def _holds(self, step: Step) -> bool:
+    def _setting_matches(self, step: Step) -> bool:
         if step.proof is None or (step.project_only and not self.project):
             return False
         return self.setting(step.proof) == step.value
 
-    def worded(self, step: Step) -> str:
+    def step_text(self, step: Step) -> str:
         return step.text.format_map(self.names)
 
 
-def choose(
+def spec_from_options(
     host: str,
     *,
     user: bool = False,
     shared: bool = False,
     folder: Path | None = None,
     vault: str | Path | None = None,
-) -> Choice:
-    """What a command that is given in `folder` (default: the current one) asks for."""
+) -> InstallSpec:
+    """The install that these options ask for in `folder` (default: the current one)."""
     row = host_named(host)
     if user and folder:
         raise BadInput("--user is for every project and --project for one. Give one of them.")
@@ -101,7 +103,7 @@ def choose(
         root, user = None, True
     project = None if user or row.workspace_setting else project_around(folder or Path.cwd())
     project_name, vault_name = (str(path) if path else None for path in (project, root))
-    return Choice(row.name, project_name, shared, vault_name, _environment(row))
+    return InstallSpec(row.name, project_name, shared, vault_name, _environment(row))
 
 
 def project_around(folder: Path) -> Path:
@@ -109,19 +111,20 @@ def project_around(folder: Path) -> Path:
     if not folder.exists():
         return folder  # it can still be uninstalled from
     locate.locate_folder(folder)  # notices a move, which the record of installs then follows
-    known = {one.project or one.vault for one in registry.registrations()} - {Path.home().resolve()}
-    enclosing = next((one for one in (folder, *folder.parents) if one in known), folder)
+    projects = {known.project or known.vault for known in registry.registrations()}
+    projects.discard(Path.home().resolve())
+    enclosing = next(filter(projects.__contains__, (folder, *folder.parents)), folder)
     return git.working_tree(folder) or enclosing
 
 
-def require_project(choice: Choice) -> None:
-    project = choice.project and Path(choice.project)
+def require_project(spec: InstallSpec) -> None:
+    project = spec.project and Path(spec.project)
     if project and not project.is_dir():
         raise BadInput(f"There is no folder {project}. Check the path.")
     if project and project in (Path.home().resolve(), Path(project.anchor)):
         raise Refused(
             f"{project} is no project. Run this in a project's folder, or give --user to set "
-            f"up {HOSTS[choice.host].title} for all of them."
+            f"up {HOSTS[spec.host].title} for all of them."
         )
 
 
@@ -136,7 +139,7 @@ def _member(table: object, key: str) -> object:
 
 
 def _environment(host: Host) -> dict[str, str]:
-    options = [*host.config, *(one for group in host.names.values() for one in group)]
+    options = [*host.config, *(option for group in host.names.values() for option in group)]
     wanted = [*FOLDER_VARIABLES, *_VARIABLE.findall(" ".join(options))]
     return {
         name: os.path.abspath(os.path.expanduser(os.environ[name]))
