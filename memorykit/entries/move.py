@@ -8,11 +8,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from memorykit.entries.category import Category, removal
-from memorykit.entries.follow_links import Followed, Follower
 from memorykit.entries.language import vault_language
 from memorykit.entries.refresh import refresh_generated
 from memorykit.entries.refs import locate
-from memorykit.entries.relink import edit_lines
+from memorykit.entries.relink import Followed, Follower, edit_lines
 from memorykit.entries.validate import checked_title
 from memorykit.errors import BadInput, Conflict, Refused
 from memorykit.notes import layout

@@ -9,6 +9,19 @@ from typing import NamedTuple
 DAY = re.compile(r"(?<!\d)(\d{4})(?:[-_./年](\d\d?)[-_./月](\d\d?)日?|(\d\d)(\d\d))(?!\d)")
 _MONTH = re.compile(r"(?<!\d)(\d{4})[-./年](\d\d?)(?:月(?!\d)|-XX|(?![-./\d月]))", re.IGNORECASE)
 _WEEK = re.compile(r"(?<!\d)(\d{4})-?W(\d\d)(?!\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAY_IN_WORDS = re.compile(
+    r"(?:[a-z]{3,9}, )?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? )?"
+    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*,? "
+    r"(?:(?P<after>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{4})",
+    re.IGNORECASE,
+)
+#: The shape of both a date and a calendar version, with what may lead or follow either.
+_DOTTED = re.compile(r"(?<![\d.])\d{4}\.(\d\d?)(?:\.(\d\d?))?(?![\dX])(?P<more>[-.+]?[A-Za-z\d]+)?")
+_SET_APART_BEFORE = re.compile(
+    r"(?:^[\W_]*|[(\[（【]|\b(?:on|since|until) |[于在从到])$", re.IGNORECASE
+)
+_SET_APART_AFTER = re.compile(r"[*_ ]*(?:$|[^\w\s]|[^\x00-\x7f])")
 
 
 class Period(NamedTuple):
@@ -36,6 +49,32 @@ def read_period(text: str) -> Period | None:
     except ValueError:
         return None
     return None
+
+
+def without_versions(text: str) -> str:
+    """Prose without numbers such as the one in "Home Assistant 2024.10.3", which is no date.
+
+    A dotted number is a date only if it is set apart as one: "2024.10.3: moved", "(2024.10.3)".
+    """
+
+    def unless_a_version(found: re.Match[str]) -> str:
+        opens = _SET_APART_BEFORE.search(text, 0, found.start())
+        is_padded = any(part and part[0] == "0" for part in (found[1], found[2]))
+        is_date = (opens and _SET_APART_AFTER.match(text, found.end())) or is_padded
+        is_named = text[found.start() - 1 : found.start()] in ("v", "V", "@", "=")
+        return found[0] if is_date and not found["more"] and not is_named else ""
+
+    return _DOTTED.sub(unless_a_version, text)
+
+
+def read_day_title(title: str) -> date | None:
+    """The day that is all of `title`, in figures or as Logseq writes it: "Mar 4th, 2026"."""
+    if DAY.fullmatch(title):
+        return read_date(title)
+    if not (found := _DAY_IN_WORDS.fullmatch(title)):
+        return None
+    month = _MONTHS.index(found["month"].lower()) + 1
+    return read_date(f"{found['year']}-{month}-{found['before'] or found['after'] or 0}")
 
 
 def read_date(text: str) -> date | None:

@@ -1,8 +1,11 @@
 """Read a note's front matter. It is never written: a round trip through YAML changes bytes."""
 
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise, takewhile
 from typing import Any
 
 from memorykit.notes.tags import type_named
@@ -10,6 +13,11 @@ from memorykit.notes.tags import type_named
 MAX_CHARACTERS = 64_000
 _MAX_BRACKETS = 200
 _KEY = re.compile(r"[\w-]+:(\s|$)")
+_FIELD = re.compile(r"([\w-][\w -]{0,60}?) ?(?::(?:\s+|$)|：)")
+_PROPERTY = re.compile(r"(?:- |\s*)([\w-]+):: +(.*)")
+#: A tagged item or a section, which shows that the rules around it are only rules.
+_NOTE_TEXT = re.compile(r"[-*] \[[PEKBS]\] |#{2,6} ")
+_PLACEHOLDER = re.compile(r"\{\{.*?\}\}|<%.*?%>")
 _TYPE_OF_CLAUDE_TYPE = {"user": "P", "feedback": "B", "project": "K", "reference": "K"}
 
 
@@ -20,6 +28,8 @@ class FrontMatter:
     #: The line of the closing rule, or 0. With no values, what stands between the rules is prose.
     last: int = 0
     flaw: str | None = None
+    #: Logseq's `key:: value` lines at the top of a page. They stay part of its text.
+    properties: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def length(self) -> int:
@@ -27,25 +37,47 @@ class FrontMatter:
         return self.last if self.values or self.flaw else 0
 
     def text(self, key: str) -> str:
-        nested = self.values.get("metadata")
-        value = self.values.get(key) or (nested.get(key) if isinstance(nested, dict) else None)
+        value = self._value(key)
         return value.strip() if isinstance(value, str) else ""
 
     @property
     def tags(self) -> tuple[str, ...]:
-        value = self.values.get("tags")
-        names = re.split(r"[,，\s]+", value) if isinstance(value, str) else value or ()
-        return tuple(name.lstrip("#") for name in names if name and isinstance(name, str))
+        return tuple(name.lstrip("#") for name in self._list("tags", r"[,，\s]+"))
+
+    @property
+    def other_names(self) -> tuple[str, ...]:
+        """What a wiki link may call the note, besides its file's name."""
+        aliases = [*self._list("aliases", "[,，]"), *self._list("alias", "[,，]")]
+        return tuple(filter(None, [self.text("title"), *aliases]))
 
     @property
     def type(self) -> str | None:
-        name = self.text("type")
-        return type_named(name) or _TYPE_OF_CLAUDE_TYPE.get(name)
+        # Claude Code has written the type under either key, and "memory" under the second.
+        names = (self.text(key).lower() for key in ("type", "node_type"))
+        return next(filter(None, map(type_of_memory, names)), None)
+
+    def _value(self, key: str) -> object:
+        nested = self.values.get("metadata")
+        inner = nested.get(key) if isinstance(nested, dict) else None
+        return self.values.get(key) or inner or self.properties.get(key)
+
+    def _list(self, key: str, separator: str) -> list[str]:
+        value = self._value(key)
+        names = re.split(separator, value) if isinstance(value, str) else value
+        if not isinstance(names, list):
+            return []
+        return [bare for name in names if isinstance(name, str) and (bare := name.strip(' "[]'))]
+
+
+def type_of_memory(name: str) -> str | None:
+    """The type for one of our names, or for one of Claude Code's."""
+    return type_named(name) or _TYPE_OF_CLAUDE_TYPE.get(name)
 
 
 def read_front_matter(lines: Sequence[str]) -> FrontMatter:
     if not lines or lines[0].rstrip() != "---":
-        return FrontMatter()
+        leading = takewhile(bool, map(_PROPERTY.match, lines))
+        return FrontMatter(properties={line[1].lower(): line[2] for line in leading if line})
     ends = (n for n, line in enumerate(lines[1:], 2) if line.rstrip() in ("---", "..."))
     last = next(ends, 0)
     inside = lines[1 : last - 1] if last else []
@@ -53,11 +85,47 @@ def read_front_matter(lines: Sequence[str]) -> FrontMatter:
         return FrontMatter(last=last)
     try:
         values = _load("".join(inside))
+    except _NotYaml as error:
+        return _salvage(inside, last, error)
     except ValueError as error:
-        meant_as_yaml = _KEY.match(inside[0])
-        flaw = f"The front matter is read as plain text: {error}." if meant_as_yaml else None
-        return FrontMatter(last=last, flaw=flaw)
+        return FrontMatter(last=last, flaw=f"The front matter is read as plain text: {error}.")
     return FrontMatter(values if isinstance(values, dict) else {}, last)
+
+
+class _NotYaml(ValueError):
+    """A slip of the pen, as opposed to a limit that was passed."""
+
+
+def _salvage(inside: Sequence[str], last: int, error: _NotYaml) -> FrontMatter:
+    """What can be read of front matter that is not valid YAML."""
+    if not _KEY.match(next((line for line in inside if line.strip()[:1] not in ("", "#")), "")):
+        return FrontMatter(last=last)
+    unindented = [line for line in inside if line[:1].strip() not in ("", "-", "#")]
+    is_prose = 2 * sum(bool(_FIELD.match(line)) for line in unindented) < len(unindented)
+    if is_prose or any(map(_NOTE_TEXT.match, inside)):
+        return FrontMatter(last=last, flaw=f"The front matter is read as plain text: {error}.")
+    is_template = any(map(_PLACEHOLDER.search, inside))
+    flaw = f"The front matter is not valid YAML, so it is read field by field: {error}."
+    return FrontMatter(_read_fields(inside), last, None if is_template else flaw)
+
+
+def _read_fields(lines: Sequence[str], is_nested: bool = False) -> dict[str, object]:
+    """Each field by itself: as YAML if it is that, else as the text after its colon."""
+    starts = [number for number, line in enumerate(lines) if _FIELD.match(line)]
+    fields: dict[str, object] = {}
+    for start, end in pairwise([*starts, len(lines)]):
+        key, first = _FIELD.split(lines[start], maxsplit=1)[1:]
+        below = textwrap.dedent("".join(lines[start + 1 : end]).expandtabs(2))
+        with suppress(ValueError):
+            loaded = _load(f"value: {first.strip()}\n{textwrap.indent(below, '  ')}")
+            if isinstance(loaded, dict):
+                fields[key] = loaded["value"]
+                continue
+        if first.strip() or is_nested or not _FIELD.match(below):
+            fields[key] = " ".join(f"{first} {below}".split()).strip("\"'")
+        else:
+            fields[key] = _read_fields(below.splitlines(keepends=True), is_nested=True)
+    return fields
 
 
 def _load(source: str) -> object:
@@ -71,10 +139,12 @@ def _load(source: str) -> object:
     try:
         # A few hundred bytes of aliases can expand to gigabytes.
         if "*" in source and any(isinstance(token, yaml.AliasToken) for token in yaml.scan(source)):
-            raise ValueError("YAML aliases are not followed")
+            raise _NotYaml(
+                "YAML aliases are not followed; put a value that starts with * in quotes"
+            )
         return YAMLHandler().load(source, Loader=yaml.BaseLoader)
     except yaml.YAMLError as error:
         cause = getattr(error, "problem", None) or "not valid YAML"
-        raise ValueError(f"{cause}; put values that hold a colon in quotes") from error
+        raise _NotYaml(f"{cause}; put values that hold a colon in quotes") from error
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
+import string
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from memorykit.notes.layout import MEMORY
 from memorykit.text.words import CODE_SPAN
@@ -12,16 +13,29 @@ from memorykit.text.words import CODE_SPAN
 ARROWS = ("→", "->")
 
 _STOP = r"\s<>\[\]()（）【】「」“”\"`|,，;；。、！？：→"
+_ADDRESS = r"(?:[^\s()]|\([^\s()]{0,100}\)){1,1000}"
 _REFERENCE = re.compile(
     rf"(?:→|(?<!-)->)[ \t]*(?P<arrow>[^{_STOP}#:*]{{1,255}}?\.md)(?![A-Za-z0-9_/]|\.\w)"
     rf"(?:#(?P<arrow_anchor>[^{_STOP}]*[^{_STOP}.:!?*]))?"
     r"|(?:(?:→|(?<!-)->)[ \t]*)?(?:"
-    r"(?<!!)\[(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{0,40}\]){0,300})\]"
-    r"\((?:<(?P<spaced>[^<>]{1,500})>|(?P<link>[^\s()]{1,1000}))(?:\s+\"[^\"]*\")?\)"
+    r"!?\[(?P<label>(?:[^\[\]\\]|\\.|\[[^\[\]]{0,40}\]){0,300})\]"
+    r"\((?!\[\[)"  # Logseq's [label]([[Page]]) holds a wiki link
+    rf"(?:<(?P<spaced>[^<>]{{1,500}})>|(?P<link>{_ADDRESS}))(?P<tooltip>\s+\"[^\"]*\")?\)"
     r"|!?\[\[(?P<wiki>[^\s\[\]|][^\[\]|]{0,500}?)(?:\\?\|(?P<alias>[^\[\]]{0,300}))?\]\])"
 )
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|svg|webp|pdf|mp[34]|wav|mov|canvas|base)$", re.I)
+#: A link whose address is all that can be rewritten: a definition, HTML, or a name with no `.md`.
+_BARE_ADDRESS = re.compile(
+    r"^ {0,3}\[[^\[\]^]{1,100}\]: +([^\s<]+\.md(?:#\S*)?)(?: +\"[^\"]*\")? *$"
+    r"|<a [^<>]{0,200}?\bhref=[\"']([^\"'<>]{1,500}\.md(?:#[^\"'<>]*)?)[\"']"
+    r"|\]\(((?:[^\s()<>\[#?/]+/){0,20}[^\s()<>\[#?/.]+(?:#[^\s()]*)?)\)"
+)
+#: Not any ending: `[[Node.js]]` is a note.
+_ATTACHMENT = re.compile(
+    r"\.(?:avif|bmp|gif|heic|jpe?g|png|svg|tiff?|webp|3gp|aac|flac|m4a|mp3|ogg|opus|wav|avi|mkv|mov"
+    r"|mp4|ogv|webm|base|canvas|drawio|csv|docx?|epub|pdf|pptx?|xlsx?|zip)$",
+    re.IGNORECASE,
+)
 _BETWEEN_REFERENCES = " \t,，、;；"
 
 
@@ -33,6 +47,7 @@ class Reference(NamedTuple):
     #: As written, with `.md`; empty for the same file.
     path: str
     anchor: str
+    #: arrow, markdown, wiki, or address for a span that holds only a link's address.
     style: str
     label: str = ""
 
@@ -41,15 +56,38 @@ def read_references(text: str, line: int = 1) -> Iterator[Reference]:
     """The references in one line, outside its code spans."""
     if not may_refer(text):
         return
-    code = [span.span() for span in CODE_SPAN.finditer(text)] if "`" in text else []
-    for found in _REFERENCE.finditer(text):
-        if any(start <= found.start() < end for start, end in code):
-            continue
+    for found in _outside_code(_REFERENCE, text):
         if target := _target(found):
             yield Reference(line, *found.span(), *target)
 
 
+def read_addresses(text: str, line: int) -> Iterator[Reference]:
+    """The links in one line that only other tools write. They are followed, but never filed."""
+    for found in _outside_code(_BARE_ADDRESS, text) if "]" in text or "href" in text else ():
+        group = found.lastindex or 0
+        path, _, anchor = map(unquote, found[group].partition("#"))
+        if not _URL.match(path):
+            path = f"{path.removesuffix('.md')}.md"
+            yield Reference(line, *found.span(group), path, anchor, "address")
+
+
+def read_attachments(text: str) -> Iterator[str]:
+    """The files other than notes that the wiki links of one line name."""
+    for found in _outside_code(_REFERENCE, text) if "[[" in text else ():
+        name = (found["wiki"] or "").partition("#")[0].strip()
+        if _ATTACHMENT.search(name):
+            yield name
+
+
+def _outside_code(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    code = [span.span() for span in CODE_SPAN.finditer(text)] if "`" in text else []
+    for found in pattern.finditer(text):
+        if not any(start <= found.start() < end for start, end in code):
+            yield found
+
+
 def may_refer(text: str) -> bool:
+    """A quick test that spares most lines the search for references."""
     return ".md" in text or "[[" in text or "](#" in text
 
 
@@ -106,7 +144,7 @@ def write_reference(
 def write_link(
     source: str, target: str, title: str, style: str, type: str | None = None, label: str = ""
 ) -> str:
-    """What follows the arrow. A path that an arrow or a wiki link cannot hold gets Markdown's."""
+    """A link without its arrow. A path that `style` cannot hold gets a Markdown link instead."""
     tagged = f"{type} {title}" if type and title else title
     relative = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{source}"))
     path = target.removeprefix(MEMORY) if _both_in_memory(source, target) else relative
@@ -114,12 +152,26 @@ def write_link(
         return path + (f"#{anchor_for(title)}" if title else "")
     if style == "wiki" and not re.search(r"[\[\]|#^]", target):
         name = (path if "../" not in path else target).removesuffix(".md")
-        heading = " ".join(re.sub(r"[\[\]|#^:\\`]", " ", tagged).split())
-        return f"[[{name}{'#' if heading else ''}{heading}{'|' if label else ''}{label}]]"
+        return write_wiki_link(name, tagged, label)
     slug = re.sub(r"[^\w +-]", "", tagged.lower()).replace(" ", "-")
     address = escaped(relative) + (f"#{slug}" if slug else "")
     name = title or posixpath.basename(target)
     return f"[{label or re.sub(r'[][]', '', name).replace(chr(92), '')}]({address})"
+
+
+def write_wiki_link(name: str, heading: str, label: str) -> str:
+    heading = " ".join(re.sub(r"[\[\]|#^:\\`]", " ", heading).split())
+    return f"[[{name}{'#' if heading else ''}{heading}{'|' if label else ''}{label}]]"
+
+
+def with_anchor(link: str, anchor: str) -> str:
+    """A link to a file, with an anchor added as it is given."""
+    if not anchor:
+        return link
+    if link.startswith("[["):
+        name, bar, label = link[2:-2].partition("|")
+        return f"[[{name}#{anchor}{bar}{label}]]"
+    return f"{link[:-1]}#{escaped(anchor)})" if link.endswith(")") else f"{link}#{anchor}"
 
 
 def escaped(path: str) -> str:
@@ -128,12 +180,32 @@ def escaped(path: str) -> str:
 
 
 def retargeted(line: str, old: Reference, link: str) -> str:
-    """`line` with `link` in place of one reference. Its arrow or embedding mark stays."""
-    lead = re.match(r"(?:(?:→|->)[ \t]*)?!?", line[old.start :])
+    """`line` with `link` in place of one reference, whose arrow, `!` and escaping are kept."""
+    written = line[old.start : old.end]
+    lead = re.match(r"(?:(?:→|->)[ \t]*)?!?", written)
+    was, new = _REFERENCE.fullmatch(written), _REFERENCE.fullmatch(link)
+    if new and new["link"] and old.style == "address":
+        link = _encoded_like(written, new["link"])
+        link = link if ".md" in written else re.sub(r"\.md(?=#|$)", "", link, count=1)
+    elif new and new["link"] and was and was["label"] is not None:
+        address = new["link"]
+        address = f"<{unquote(address)}>" if was["spaced"] else _encoded_like(was["link"], address)
+        link = f"[{new['label']}]({address}{was['tooltip'] or ''})"
+    elif new and new["wiki"] and was and (was["wiki"] or "").partition("#")[0].endswith(".md"):
+        link = re.sub(r"(?=[#|\]])", ".md", link, count=1)
+    in_a_table = line.lstrip(" >").startswith("|") and "|" not in written
+    if in_a_table or "\\|" in written:  # a bare | would split the cell
+        link = re.sub(r"(?<!\\)\|", r"\\|", link)
     return line[: old.start + len(lead[0] if lead else "")] + link + line[old.end :]
 
 
+def _encoded_like(old_address: str, address: str) -> str:
+    encodes_letters = old_address.isascii() and not unquote(old_address).isascii()
+    return quote(address, safe=string.punctuation) if encodes_letters else address
+
+
 def anchor_for(title: str) -> str:
+    """A title as the anchor of an arrow reference."""
     kept = re.sub(r"[^\w\s+./-]", " ", re.sub(r"['’`*]", "", title))
     return re.sub(r"[\s-]+", "-", kept).strip("-.")
 

@@ -1,14 +1,13 @@
 """Resolve references from the index alone, and let each filed item share its entry's fate."""
 
 import json
-import re
 from bisect import bisect_left
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memorykit.notes.body import Statement
 from memorykit.notes.headings import Anchors, Heading
-from memorykit.notes.links import Paths
+from memorykit.notes.links import Paths, find_heading, has_block_id
 from memorykit.notes.parsed_item import ParsedItem
 from memorykit.search.database import Database
 
@@ -90,13 +89,10 @@ class Linker:
 
     def _passage_at(self, file: int, anchor: str) -> int | None:
         if anchor.startswith("^"):
-            block_id = re.compile(rf"(?:^|\s){re.escape(anchor)}(?:\s|$)")
             texts = "SELECT id, text FROM passages WHERE file = ? AND instr(text, ?) ORDER BY line"
             holders = self._database.rows(texts, file, anchor)
-            return next((int(passage) for passage, text in holders if block_id.search(text)), None)
-        match = self._anchors(file).find(anchor)
-        if not match.headings and "#" in anchor:  # Obsidian's path of headings
-            match = self._anchors(file).find(anchor.rpartition("#")[2])
+            return next((int(id) for id, text in holders if has_block_id(text, anchor)), None)
+        match = find_heading(self._anchors(file), anchor)
         if not match.heading:
             return None
         starts = self._passages(file).starts

@@ -1,7 +1,9 @@
 """Which files of a vault count, and a cheap sign of whether each has changed."""
 
 import os
+import re
 import stat
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -20,6 +22,7 @@ from memorykit.store.paths import (
     parts_of,
     unreadable,
 )
+from memorykit.text.decode import decode
 
 MAX_DEPTH = 64
 
@@ -31,6 +34,14 @@ _DEPENDENCIES_BESIDE = {
     "deps": ("mix.exs",),
     "Pods": ("Podfile",),
 }
+#: Left out only where .gitignore names them too: people also keep private notes out of git.
+_BUILD_OUTPUT = re.compile(
+    r"(?:.*[-_.])?(?:dist|builds?|out|outputs?|site|public|generated|gen|artifacts|target|bin|obj"
+    r"|lib|release|debug|coverage|htmlcov|html|book|exports?|cache|te?mp|vendor|third_party)"
+    r"|(?:build|dist|cmake-build|bazel)[-_.].*|storybook-static|test-results|playwright-report",
+    re.IGNORECASE,
+)
+_LOGSEQ_BACKUPS = ("/logseq/bak", "/logseq/version-files")
 #: macOS's resource forks and Emacs's locks, which take a note's name.
 _LITTER = ("._", ".#")
 
@@ -56,7 +67,7 @@ class Listing:
 
 
 class Finder:
-    """One look at a vault. A walk and a single path go through the same two steps."""
+    """One scan of a vault. A whole walk and a question about one path follow the same rules."""
 
     def __init__(self, paths: Paths, rules: FilesConfig) -> None:
         self._paths = paths
@@ -100,6 +111,7 @@ class Finder:
         return self._found.files.get(path)
 
     def _reach(self, folder: str) -> str | None:
+        """Where a folder is on disk, if it and all above it count."""
         place, path = str(self._paths.root), ""
         for name in parts_of(folder) if folder else ():
             inner = os.path.join(place, name)
@@ -137,13 +149,10 @@ class Finder:
         name = os.path.basename(place)
         if name in (".git", VAULT_MARKER) or not self._is_wanted(path, is_folder=True):
             return None
-        if not any(_holds(path, wanted) for wanted in self._rules.include):
-            if name.startswith("."):
-                self._leave_out(path, "a hidden folder")
-                return None
-            if _holds_dependencies(place):
-                self._leave_out(path, "a folder of dependencies")
-                return None
+        is_asked_for = any(_holds(path, wanted) for wanted in self._rules.include)
+        if not is_asked_for and (reason := self._why_no_notes(path, place)):
+            self._leave_out(path, reason)
+            return None
         if path.count("/") >= MAX_DEPTH:
             self._skip(path, f"it is past the limit of {MAX_DEPTH} nested folders. Move it up.")
             return None
@@ -154,6 +163,29 @@ class Finder:
                 return None
             self._linked_folders.add(target)
         return target
+
+    def _why_no_notes(self, path: str, place: str) -> str | None:
+        """Why a folder's Markdown is not the owner's current writing, if it is not."""
+        name = os.path.basename(place)
+        if name.startswith("."):
+            return "a hidden folder"
+        if _holds_dependencies(place):
+            return "a folder of dependencies"
+        if f"/{path}".endswith(_LOGSEQ_BACKUPS):
+            return "Logseq's backups"
+        if _BUILD_OUTPUT.fullmatch(name) and not _is_memory(path) and self._is_git_ignored(path):
+            return "build output that git ignores"
+        return None
+
+    def _is_git_ignored(self, folder: str) -> bool:
+        """Whether a .gitignore in the vault names `folder`, or all that is in it."""
+        names, is_ignored = folder.split("/"), False
+        for depth in range(len(names) + 1):
+            below = "/".join(names[depth:])
+            for rule in _gitignore_rules(self._paths.root.joinpath(*names[:depth])):
+                if _names_the_folder(rule.removeprefix("!"), below):
+                    is_ignored = not rule.startswith("!")
+        return is_ignored
 
     def _note(self, path: str, place: str, is_link: bool) -> None:
         if is_link and not self._follow(path, place):
@@ -240,7 +272,7 @@ def _includes(wanted: str, path: str, is_folder: bool) -> bool:
 
 
 def _excludes(pattern: str, path: str, is_folder: bool) -> bool:
-    """As in .gitignore, a pattern with no slash matches a name at any depth."""
+    """Whether `pattern` fits. As in .gitignore, one with no slash fits a name at any depth."""
     if pattern == path or _matches(pattern, path):
         return True
     if "/" not in pattern:
@@ -250,6 +282,22 @@ def _excludes(pattern: str, path: str, is_folder: bool) -> bool:
 
 def _matches(pattern: str, path: str) -> bool:
     return fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", ""))
+
+
+def _gitignore_rules(folder: Path) -> list[str]:
+    with suppress(OSError):
+        if (file := folder / ".gitignore").is_file():
+            return [line.strip() for line in decode(file.read_bytes()).text.splitlines()]
+    return []
+
+
+def _names_the_folder(rule: str, below: str) -> bool:
+    """`below` is the folder's path from the .gitignore, and empty for the one inside it."""
+    if rule == "*" or not below:
+        return rule == "*" and not below  # further up, `*` only says that git is to track little
+    if rule.startswith("/"):
+        return _matches(re.sub(r"/\**$", "", rule[1:]), below)
+    return _excludes(re.sub(r"/\**$", "", rule), below, is_folder=True)
 
 
 def _holds_dependencies(place: str) -> bool:

@@ -1,1 +1,1 @@
-"""Find the flaws of a vault, and mend those that are certain."""
+"""Find the flaws of a vault, and fix those that are certain."""

@@ -1,21 +1,21 @@
-"""`check --fix`: the mends that need no judgement."""
+"""`check --fix`: the repairs that need no judgement."""
 
 from memorykit.entries.digest import update_digest
 from memorykit.entries.language import vault_language
 from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts import resolve_conflicts
-from memorykit.features.check.sync_copies import original_of
 from memorykit.features.distill.repair_links import repair_references
 from memorykit.notes import layout
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.store.copies import original_of
 from memorykit.store.draft import Draft
 from memorykit.workspace.workspace import Workspace
 
 
 def fix_problems(draft: Draft, workspace: Workspace) -> None:
     for copy in draft.notes(filter(layout.is_conflict_copy, draft.paths())):
-        original = original_of(draft, copy.path)
-        if original and original.data == copy.data:
+        original = original_of(workspace.root, copy.path)
+        if original and any(note.data == copy.data for note in draft.notes([original])):
             draft.write(copy.path, None)
     resolve_conflicts(draft, workspace.root)
     repair_references(draft, draft.notes())

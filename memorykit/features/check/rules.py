@@ -1,59 +1,71 @@
 """What counts as a flaw. A new rule is one function, and one entry in RULES."""
 
+import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from memorykit.config import Config
 from memorykit.entries.digest import HOST_LIMIT, Size, marker_problem, update_digest
 from memorykit.entries.language import vault_language
 from memorykit.entries.summaries import summary_edits
 from memorykit.errors import MemorykitError
-from memorykit.features.check.sync_copies import original_of
-from memorykit.features.distill.repair_links import marked_references
+from memorykit.features.check.links import LinkChecker
 from memorykit.notes import layout
 from memorykit.notes.headings import Heading, fold_anchor
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.store.copies import original_of
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import find_credentials, mask
+from memorykit.workspace.workspace import Workspace
 
 #: A line and a message.
 Flaws = Iterator[tuple[int, str]]
 
-#: Kept as they came, so their links and headings are not the owner's to mend.
+#: Kept as they came, so their links and headings are not the owner's to fix.
 _RECORDS = (layout.CHECKPOINTS, layout.IMPORTS)
 _RUN_FIX = "`memorykit check --fix` renews it."
 
 
-def find_problems(draft: Draft, config: Config) -> list[Problem]:
-    problems = list(draft.listing().skipped)
+class Findings(NamedTuple):
+    problems: list[Problem]
+    #: The pages that wiki links name and nobody has written yet.
+    unwritten: list[str]
+
+
+def find_problems(draft: Draft, workspace: Workspace) -> Findings:
+    problems, links = list(draft.listing().skipped), LinkChecker(draft, workspace.root)
     for path in draft.paths():
         try:
             note = draft.require(path)
         except MemorykitError as error:
             problems.append(Problem(path, 1, str(error).removeprefix(f"{path}: ")))
+            continue
+        original = original_of(workspace.root, path)
+        # Until two versions are one again, whatever else seems wrong with them is noise.
+        flaws = [*_copy(draft, note, original), *_git_conflict(note)]
+        if not flaws and not original:
+            problems += note.problems
+            flaws += [flaw for rule in RULES for flaw in rule(note)]
+            flaws += () if path.startswith(_RECORDS) else links.flaws(note)
+        problems += [Problem(path, *flaw) for flaw in (*flaws, *_credentials(note))]
+    problems += _stale_digest(draft, workspace.config)
+    masked = {replace(problem, message=mask(problem.message)) for problem in problems}
+    return Findings(sorted(masked), sorted(map(mask, links.unwritten)))
+
+
+def _copy(draft: Draft, note: Note, original: str | None) -> Flaws:
+    """A copy beside its original is a flaw. One in a folder of backups is meant to be there."""
+    is_conflict = layout.is_conflict_copy(note.path)
+    if is_conflict or (original and posixpath.dirname(original) == posixpath.dirname(note.path)):
+        kind = "A sync-conflict copy" if is_conflict else "A copy, which is not searched"
+        if original and any(other.data == note.data for other in draft.notes([original])):
+            yield 1, f"{kind}, equal to {original}. Delete it."
         else:
-            problems += _problems_of(draft, note)
-    problems += _stale_digest(draft, config)
-    return sorted({Problem(one.path, one.line, mask(one.message)) for one in problems})
-
-
-def _problems_of(draft: Draft, note: Note) -> list[Problem]:
-    # Until two versions are one again, whatever else seems wrong with them is noise.
-    flaws = [*_conflict_copy(draft, note), *_git_conflict(note)]
-    problems = [] if flaws else list(note.problems)
-    flaws = flaws or [flaw for rule in RULES for flaw in rule(draft, note)]
-    return problems + [Problem(note.path, *flaw) for flaw in (*flaws, *_credentials(note))]
-
-
-def _conflict_copy(draft: Draft, note: Note) -> Flaws:
-    if layout.is_conflict_copy(note.path):
-        original = original_of(draft, note.path)
-        if original and original.data == note.data:
-            yield 1, f"A sync-conflict copy, equal to {original.path}. Delete it."
-        else:
-            name = original.path if original else "the original"
-            yield 1, f"A sync-conflict copy. Move what you need into {name}, then delete it."
+            merge = f"Move what you need into {original or 'the original'}, then delete it."
+            yield 1, f"{kind}. {merge}{'' if is_conflict else ' If it is no copy, rename it.'}"
 
 
 def _git_conflict(note: Note) -> Flaws:
@@ -69,23 +81,8 @@ def _credentials(note: Note) -> Flaws:
         yield line, f"A credential ({kind}). Take the value out, and note where it is kept."
 
 
-def _references(draft: Draft, note: Note) -> Flaws:
-    if note.path.startswith(_RECORDS):
-        return
-    targets = [(one, draft.links.resolve(note.path, one)) for one in note.references]
-    flawed = [(reference, target) for reference, target in targets if target.flaw]
-    marks = marked_references(note) if flawed else {}
-    for reference, target in flawed:
-        if target.path and draft.require(target.path).conflict_line:
-            continue
-        if target.ambiguous:
-            yield reference.line, f"Ambiguous reference: {target.flaw}"
-        elif (reference.line, reference.start) not in marks:  # an entry may be deleted
-            yield reference.line, f"Broken reference: {target.flaw}"
-
-
-def _duplicate_anchors(_: Draft, note: Note) -> Flaws:
-    """Logs repeat their headings, and so do sections that each have their own "Notes"."""
+def _duplicate_anchors(note: Note) -> Flaws:
+    """Headings that share a title. Logs may, and so may sections that each have their "Notes"."""
     if note.log_date or note.path.startswith(_RECORDS):
         return
     entries = {entry.line for entry in note.entries}
@@ -101,13 +98,13 @@ def _duplicate_anchors(_: Draft, note: Note) -> Flaws:
         above.append(heading)
 
 
-def _stale_summary(_: Draft, note: Note) -> Flaws:
+def _stale_summary(note: Note) -> Flaws:
     # A summary that exists names its own language.
     if note.path in TYPE_OF_FILE and note.summary and summary_edits(note, "en"):
         yield note.summary.first, f"The summary is stale. {_RUN_FIX}"
 
 
-def _digest_shape(_: Draft, note: Note) -> Flaws:
+def _digest_shape(note: Note) -> Flaws:
     if note.path != layout.DIGEST:
         return
     if problem := marker_problem(note):
@@ -118,7 +115,7 @@ def _digest_shape(_: Draft, note: Note) -> Flaws:
         if not size.fits(HOST_LIMIT):
             limit = "{:,} lines, {:,} bytes or {:,} characters".format(*HOST_LIMIT)
             cause = f"Oversized: hosts load only {limit} of this file, which ends here."
-            yield number, f"{cause} Move details to files in memory/."
+            yield number, f"{cause} `memorykit migrate --split` moves your text into entries."
             return
 
 
@@ -133,4 +130,4 @@ def _stale_digest(draft: Draft, config: Config) -> list[Problem]:
     return [problem] if is_stale else []
 
 
-RULES = (_references, _duplicate_anchors, _stale_summary, _digest_shape)
+RULES = (_duplicate_anchors, _stale_summary, _digest_shape)

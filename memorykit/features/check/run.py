@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from memorykit.entries.drift import Drift
 from memorykit.features.check.fixes import fix_problems
 from memorykit.features.check.rules import find_problems
 from memorykit.notes.problem import Problem
@@ -14,29 +15,45 @@ from memorykit.workspace.workspace import Workspace
 class CheckReport:
     vault: str
     files: int
-    #: Those that remain.
+    #: The problems that remain.
     problems: list[Problem]
-    #: Those that were mended, at the lines where they stood.
+    #: The problems that were fixed, at the lines where they stood.
     fixed: list[Problem] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     change: int | None = None
+    #: The pages that wiki links name and nobody has written yet, which is no problem.
+    unwritten: list[str] = field(default_factory=list)
+    #: With `code`: the entries that name something which the project no longer has.
+    drift: list[Drift] = field(default_factory=list)
+    #: With `code`: why it could not be checked.
+    code_skipped: str | None = None
 
 
-def check(workspace: Workspace, *, fix: bool = False) -> CheckReport:
-    def inspect(draft: Draft) -> CheckReport:
-        problems = find_problems(draft, workspace.config)
-        return CheckReport(str(workspace.root), len(draft.paths()), problems)
+def check(workspace: Workspace, *, fix: bool = False, code: bool = False) -> CheckReport:
+    report = _fix(workspace) if fix else _inspect(workspace)
+    if code:
+        from memorykit.entries.drift.check import check_code
 
-    def inspect_and_mend(draft: Draft) -> list[Problem]:
-        found = find_problems(draft, workspace.config)
+        found = check_code(workspace)
+        report.drift, report.code_skipped = found.drift, found.skipped
+    return report
+
+
+def _inspect(workspace: Workspace) -> CheckReport:
+    draft = workspace.draft()
+    problems, unwritten = find_problems(draft, workspace)
+    return CheckReport(str(workspace.root), len(draft.paths()), problems, unwritten=unwritten)
+
+
+def _fix(workspace: Workspace) -> CheckReport:
+    def find_and_fix(draft: Draft) -> list[Problem]:
+        found = find_problems(draft, workspace).problems
         fix_problems(draft, workspace)
         return found
 
-    if not fix:
-        return inspect(workspace.draft())
-    found, plan, change = workspace.write("check --fix", inspect_and_mend, Purpose.UPKEEP)
-    report = inspect(workspace.draft())
+    before, plan, change = workspace.write("check --fix", find_and_fix, Purpose.UPKEEP)
+    report = _inspect(workspace)
     remaining = {(problem.path, problem.message) for problem in report.problems}
-    report.fixed = [one for one in found if (one.path, one.message) not in remaining]
+    report.fixed = [old for old in before if (old.path, old.message) not in remaining]
     report.changed, report.change = plan.paths, change
     return report

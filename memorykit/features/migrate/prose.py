@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from memorykit.entries.follow_links import Follower
+from memorykit.entries.relink import Follower
 from memorykit.features.migrate.report import Migration, entries
 from memorykit.notes.blocks import Block, bullet_content
 from memorykit.notes.dates import DAY, read_period

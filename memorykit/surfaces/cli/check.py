@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @command("check", "check", "check --fix")
-@click.option("--fix", is_flag=True, help="Mend what is certain. `undo` takes it back.")
+@click.option("--fix", is_flag=True, help="Fix what is certain. `undo` takes it back.")
 def check(run: Invocation, fix: bool) -> None:
     """Find broken references, conflicts and other flaws.
 
@@ -20,7 +20,7 @@ def check(run: Invocation, fix: bool) -> None:
     """
     report = run.vault.check(fix=fix)
     run.emit(report, _render)
-    if report.problems:
+    if report.problems or report.drift:
         raise click.exceptions.Exit(1)
 
 
@@ -29,7 +29,16 @@ def _render(report: "CheckReport") -> str:
         f"{render.address(f'{problem.path}:{problem.line}')}: {problem.message}"
         for problem in report.problems
     ]
+    problems += [f"{render.address(drift.ref)}: {drift.message}" for drift in report.drift]
     found = render.count(len(problems), "problem") if problems else "No problems"
-    mended = f"Mended {', '.join(report.changed)} in {report.vault}."
-    total = f"{found} in {render.count(report.files, 'file')}."
-    return render.lines([*problems, report.changed and mended, total])
+    unwritten = render.count(len(report.unwritten), "page")
+    return render.lines(
+        [
+            *problems,
+            report.changed and f"Fixed {', '.join(report.changed)} in {report.vault}.",
+            report.unwritten
+            and render.dim(f"Links name {unwritten} yet to be written; see --json."),
+            report.code_skipped and f"The code was not checked: {report.code_skipped}.",
+            f"{found} in {render.count(report.files, 'file')}.",
+        ]
+    )
