@@ -56,7 +56,7 @@ class LinkChecker:
             linked = self._draft.require(target.path)
             # Obsidian and GitHub take the first of two headings with one title.
             leads_to_the_first = link.style != "arrow" and linked.path not in TYPE_OF_FILE
-            is_exact = find_heading(linked.anchors, link.anchor).exact
+            is_exact = target.ambiguous and find_heading(linked.anchors, link.anchor).exact
             return bool(linked.conflict_line) or (leads_to_the_first and is_exact)
         if target.ambiguous:
             return False
