@@ -36,10 +36,14 @@ def known() -> list[Checkout]:
 
 def of_tree(tree: Path) -> Checkout | None:
     """The checkout that has the working tree `tree`, if the user installed in it."""
-    checkouts, git_dir = _read(), git.shared_dir(tree)
-    stamped = checkouts.get(read_id(git_dir) or "")
-    if stamped and stamped.git_dir == git_dir and not is_outdated(stamped):
-        return stamped
+    git_dir = git.shared_dir(tree)
+    id = read_id(git_dir) or ""
+    if record := _ledger().read().get(id):  # the usual case, in which no other is looked at
+        checkout = _checkout_from_json(record)
+        if checkout.git_dir == git_dir and not is_outdated(checkout):
+            return checkout
+    checkouts = _read()
+    stamped = checkouts.get(id)
     found = stamped or at_path(checkouts, tree) or moved_without_id(checkouts, tree)
     if found is None:
         return None
@@ -101,24 +105,27 @@ def identify(folder: Path) -> Identity:
     return Identity("", read_first_commits(git_dir, _GIT_SECONDS), *read_origin(git_dir))
 
 
-def others_of_project(identity: Identity) -> list[Checkout]:
-    """The checkouts of the project with this identity; those on this machine come first."""
+def others_of_project(folder: Path, identity: Identity) -> list[Checkout]:
+    """The other checkouts of the project in `folder`; those on this machine come first."""
     found = []
     for checkout in known():
         is_likely = checkout.git_dir and read_origin(checkout.git_dir)[0] == identity.origin
         other = refreshed(checkout, _GIT_SECONDS, thorough=bool(is_likely))
-        # Two repositories side by side that do not know of each other are two projects.
-        is_rival = other.is_present and other.identity.origin != identity.origin
-        if identity.matches(other.identity) and not is_rival:
+        if other.is_present and other.folder and other.identity.origin != identity.origin:
+            # Side by side, they are one project only if one was cloned from the other.
+            is_same = identity.origin == other.folder.as_posix()
+            is_same |= other.identity.origin == folder.as_posix()
+        else:
+            is_same = identity.matches(other.identity)
+        if is_same:
             found.append(other)
     return sorted(found, key=lambda other: not other.is_present)
 
 
 def unused_private_vault(project: Path) -> Path:
     """Where a new private vault for `project` goes: never into one that another project has."""
-    used = {checkout.vault for checkout in known()} | {
-        registration.vault for registration in registry.registrations()
-    }
+    used = {checkout.vault for checkout in known()}
+    used |= {registration.vault for registration in registry.registrations()}
     candidates = (folders.private_vault(project, attempt) for attempt in count())
     return next(vault for vault in candidates if vault not in used)
 
@@ -166,9 +173,7 @@ def receive_private_vault(
 
 def _read() -> Checkouts:
     checkouts = _from_json(_ledger().read())
-    if unlinked := [
-        registration for registration in registry.registrations() if not registration.is_linked
-    ]:
+    if unlinked := _unlinked():
         try:
             with _updating(LOOKUP_SECONDS) as checkouts:
                 pass
@@ -181,15 +186,18 @@ def _read() -> Checkouts:
 def _updating(timeout: float = LOCK_SECONDS) -> Iterator[Checkouts]:
     with _ledger().update(timeout) as stored:
         checkouts = _from_json(stored)
-        unlinked = [
-            registration for registration in registry.registrations() if not registration.is_linked
-        ]
+        unlinked = _unlinked()
         link_registrations(checkouts, unlinked)
         yield checkouts
         stored.clear()
         stored |= {id: _to_json(checkout) for id, checkout in checkouts.items()}
     if unlinked:
         registry.mark_linked(unlinked)
+
+
+def _unlinked() -> list[registry.Registration]:
+    """The registrations that may lack a checkout: all of them, if the record was lost."""
+    return registry.unlinked() if _ledger().path.exists() else registry.registrations()
 
 
 def _to_json(checkout: Checkout) -> dict[str, Any]:
@@ -203,18 +211,19 @@ def _to_json(checkout: Checkout) -> dict[str, Any]:
 
 
 def _from_json(stored: dict[str, Any]) -> Checkouts:
-    return {
-        id: Checkout(
-            Identity.from_json(record["identity"]),
-            folder=record["folder"] and Path(record["folder"]),
-            git_dir=record["git_dir"] and Path(record["git_dir"]),
-            vault=record["vault"] and Path(record["vault"]),
-            history_is_read=record["history_is_read"],
-            former_folders=tuple(map(Path, record["former_folders"])),
-            told_of_team=record["told_of_team"],
-        )
-        for id, record in stored.items()
-    }
+    return {id: _checkout_from_json(record) for id, record in stored.items()}
+
+
+def _checkout_from_json(record: dict[str, Any]) -> Checkout:
+    return Checkout(
+        Identity.from_json(record["identity"]),
+        folder=record["folder"] and Path(record["folder"]),
+        git_dir=record["git_dir"] and Path(record["git_dir"]),
+        vault=record["vault"] and Path(record["vault"]),
+        history_is_read=record["history_is_read"],
+        former_folders=tuple(map(Path, record["former_folders"])),
+        told_of_team=record["told_of_team"],
+    )
 
 
 def _ledger() -> Ledger:

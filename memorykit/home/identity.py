@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from memorykit.home import git
+from memorykit.home.folders import real_path
 
 #: `scheme://user@host:port/path`, or scp's `user@host:path`. One letter is a drive, not a host.
 _URL = re.compile(
@@ -52,31 +53,23 @@ def read_first_commits(git_dir: Path, timeout: float) -> tuple[str, ...]:
     """The commits that have no parent. This runs git, and walks the whole history."""
     if (git_dir / "shallow").exists():
         return ()  # its oldest commits only look like first ones
-    arguments = ("--git-dir=.", "rev-list", "--max-parents=0", "--branches", "--remotes")
-    listed = git.output(git_dir, *arguments, "--ignore-missing", "HEAD", "--", timeout=timeout)
+    offline = ("--git-dir=.", "-c", "protocol.allow=never")  # a partial clone might fetch
+    commits = ("--max-parents=0", "--branches", "--remotes", "--ignore-missing", "HEAD", "--")
+    listed = git.output(git_dir, *offline, "rev-list", *commits, timeout=timeout)
     return tuple(sorted((listed or b"").decode().split()))
 
 
 def read_origin(git_dir: Path) -> tuple[str, bool]:
-    """The `origin` and `has_remote` of a repository. This starts no process.
-
-    A clone of a repository on this machine has that repository's origin.
-    """
-    visited = [git_dir]
-    while url := _main_remote(git_dir):
-        if not url.startswith("file://") and (parts := _URL.fullmatch(url)):
-            host, path = parts["host"] or parts["scp_host"], parts["path"] or parts["scp_path"]
-            return f"{host}/{(path or '').strip('/').removesuffix('.git')}".lower(), True
-        if url.startswith("file://"):
-            url = re.sub(r"^file://(?:/(?=\w:))?", "", unquote(url))
-        source = _without_dot_git(git_dir) / os.path.expanduser(url)
-        git_dir = git.shared_dir(source) if os.path.exists(source / ".git") else source
-        git_dir = Path(os.path.realpath(git_dir))
-        if git_dir in visited:
-            git_dir = min(visited)  # two that pull from each other get the same answer
-            break
-        visited.append(git_dir)
-    return _without_dot_git(git_dir).as_posix(), len(visited) > 1
+    """The `origin` and `has_remote` of a repository. This starts no process."""
+    folder, url = _without_dot_git(git_dir), _main_remote(git_dir)
+    if url is None:
+        return folder.as_posix(), False
+    if url.startswith("file://"):
+        url = re.sub(r"^file://(?:/(?=\w:))?", "", unquote(url))
+    elif parts := _URL.fullmatch(url):
+        host, path = parts["host"] or parts["scp_host"], parts["path"] or parts["scp_path"] or ""
+        return f"{host}/{path.strip('/').removesuffix('.git')}".lower(), True
+    return _without_dot_git(real_path(folder / os.path.expanduser(url))).as_posix(), True
 
 
 def _main_remote(git_dir: Path) -> str | None:

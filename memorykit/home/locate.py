@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from enum import Enum
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from memorykit.errors import MemorykitError
 from memorykit.home import checkouts, folders, git, registry
 from memorykit.home.recognize import Checkout
 
@@ -79,12 +81,13 @@ def vault_of_folder(start: Path) -> Path | None:
 
 def locate(chosen: str | Path | None = None, start: Path | None = None) -> Location:
     """Like `find_project_vault`, with the reason and what else follows from it."""
-    found, named = locate_folder(start or Path.cwd()), _named(chosen)
+    named = _named(chosen)
     if named is None:
-        return found
+        return locate_folder(start or Path.cwd())
     # Hosts and servers pass on the vault that they found, which must not change how it is treated.
-    if named == found.vault:
-        return found._replace(reason=Reason.NAMED)
+    with suppress(MemorykitError, OSError):  # a damaged record must not bar a named vault
+        if (found := locate_folder(start or Path.cwd())).vault == named:
+            return found._replace(reason=Reason.NAMED)
     return Location(named, Reason.NAMED)
 
 
@@ -128,7 +131,7 @@ def _named(chosen: str | Path | None) -> Path | None:
 
 def _in_repository(start: Path, tree: Path) -> Location:
     checkout = checkouts.of_tree(tree)
-    inside = (folder for folder in (start, *start.parents) if folder.is_relative_to(tree))
+    inside = (start, *start.parents)[: len(start.parts) - len(tree.parts) + 1]
     marked = next(filter(folders.is_marked, inside), None)
     if marked and checkout and _was_set_up(marked, tree, checkout):
         return Location(marked, Reason.MARKED, checkout=checkout)

@@ -68,7 +68,7 @@ def recognize(checkouts: Checkouts, tree: Path) -> Checkout | None:
     if earlier and earlier is not found:
         if found is None and is_same_project(earlier, tree):
             found = _take_over(checkouts, earlier, tree)
-        elif found or not _lacks_git(earlier, tree):
+        else:
             _set_aside(checkouts, earlier)
     if found is None and (found := moved_without_id(checkouts, tree)):
         del checkouts[found.id]
@@ -186,17 +186,6 @@ def _write_id(git_dir: Path, used: Collection[str] = ()) -> str:
         id = os.urandom(16).hex()
         (git_dir / ID_FILE).write_text(f"{id}\n", encoding="ascii")
     return id
-
-
-def _lacks_git(earlier: Checkout, tree: Path) -> bool:
-    """Whether `tree` may be the `earlier` project after all, and only git could not say so."""
-    git_dir = git.shared_dir(tree)
-    return (
-        read_origin(git_dir)[0] == earlier.identity.origin
-        and bool(earlier.identity.first_commits)
-        and git.has_branches(git_dir)
-        and not read_first_commits(git_dir, LOOKUP_SECONDS)
-    )
 
 
 def _take_over(checkouts: Checkouts, earlier: Checkout, tree: Path) -> Checkout:

@@ -6,7 +6,7 @@ Consent is kept here and not in the vault, so that a cloned repository cannot br
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memorykit.home import folders
 from memorykit.home.ledger import Ledger
@@ -17,8 +17,6 @@ class Registration(NamedTuple):
     #: The folder that it was last installed for.
     project: Path | None
     capture: bool
-    #: False until `checkouts` has recorded its repository, as in a record from version 0.1.
-    is_linked: bool = False
 
 
 def register(vault: Path, *, project: Path | None = None, capture: bool | None = None) -> None:
@@ -36,20 +34,17 @@ def register(vault: Path, *, project: Path | None = None, capture: bool | None =
 
 
 def registrations() -> list[Registration]:
-    return [
-        Registration(
-            Path(vault),
-            Path(record["project"]) if os.path.isabs(record["project"] or "") else None,
-            record["capture"],
-            record.get("linked", False),
-        )
-        for vault, record in _ledger().read().items()
-        if os.path.isabs(vault)  # the others are set aside
-    ]
+    return _from_json(_ledger().read())
 
 
 def registration(vault: Path) -> Registration | None:
     return next((known for known in registrations() if known.vault == vault), None)
+
+
+def unlinked() -> list[Registration]:
+    """Those whose repository `checkouts` has yet to record, as any from version 0.1."""
+    vaults = _ledger().read()
+    return _from_json({vault: vaults[vault] for vault in vaults if not vaults[vault].get("linked")})
 
 
 def mark_linked(linked: list[Registration]) -> None:
@@ -74,6 +69,18 @@ def relocate(old: Path, new: Path) -> None:
                 vaults[str(moved)] = vaults.pop(str(vault))
                 with suppress(OSError):
                     folders.kept_dir(vault).rename(folders.kept_dir(moved))
+
+
+def _from_json(vaults: dict[str, Any]) -> list[Registration]:
+    return [
+        Registration(
+            Path(vault),
+            Path(record["project"]) if os.path.isabs(record["project"] or "") else None,
+            record["capture"],
+        )
+        for vault, record in vaults.items()
+        if os.path.isabs(vault)  # the others are set aside
+    ]
 
 
 def _is_part_of(vault: Path, folder: Path) -> bool:

@@ -26,11 +26,11 @@ def test_the_origin_is_never_the_remote_that_a_project_was_started_from(reposito
     assert read_origin(shop / ".git") == ("example.com/shop", True)
 
 
-def test_repositories_that_pull_from_each_other_have_one_origin(repository, clone, git):
-    first = repository("first")
-    second = clone(first, "a second")
-    git("-C", first, "remote", "add", "origin", "../a second")
-    assert read_origin(first / ".git") == read_origin(second / ".git")
+def test_every_spelling_of_a_local_remote_is_that_repositorys_origin(repository, git):
+    first, second = repository("the first"), repository("second", "none yet")
+    for url in (first, first / ".git", first.as_uri(), "../the first/"):
+        git("remote", "set-url", "origin", url)
+        assert read_origin(second / ".git")[0] == read_origin(first / ".git")[0]
 
 
 def test_without_remotes_the_first_commit_decides_between_machines():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from memorykit.home import checkouts, locate, registry
+from memorykit.home import checkouts, folders, locate, registry
 from memorykit.home.identity import Identity
 
 FACT = "The kiln listens on port 7311"
@@ -100,6 +100,28 @@ def test_forks_and_projects_from_one_template_stay_apart(repository, clone, inst
             git("remote", "add", "origin", remote)
         vaults.append(install())
     assert len(set(vaults)) == 5
+
+
+def test_forks_on_this_machine_stay_apart_but_a_clone_of_a_checkout_joins_it(
+    code, repository, clone, install, git
+):
+    upstream, vaults = repository("upstream"), []
+    for name in ("ana", "ben"):
+        git("clone", "-q", "--bare", upstream, code / f"{name}.git")
+        clone(code / f"{name}.git", name)
+        vaults.append(install())
+    clone(code / "ben", "experiment")
+    assert vaults[0] != vaults[1] == install()
+
+
+def test_a_damaged_record_is_named_and_can_be_done_without(repository, install, cli, where):
+    repository("shop")
+    vault, record = install(), folders.data_dir() / "checkouts.json"
+    record.write_text("{")
+    assert "move it away" in cli("where", vault=None).err
+    assert cli("context", "kiln", vault=vault).code == 0
+    record.unlink()
+    assert where() == vault
 
 
 def test_a_changed_remote_keeps_the_vault_and_frees_the_old_address(
@@ -255,7 +277,7 @@ def test_a_vault_from_another_machine_waits_for_an_install(repository, clone, in
     theirs = [Identity("their id", (first_commit,), "example.com/acme/shop", True)]
     vault = checkouts.receive_private_vault("../shop", theirs)
     assert checkouts.private_vaults() == {vault: []}
-    clone(origin, "shop")
+    clone(origin, "shop", remote=SHOP)
     assert where() is None
     assert install() == vault == checkouts.receive_private_vault("shop", theirs)
     apart = [theirs[0]._replace(id="another id")]

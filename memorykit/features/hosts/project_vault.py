@@ -103,7 +103,8 @@ def _private(
 
 
 def _of_another_clone(target: InstallTarget, identity: Identity) -> ProjectVault | None:
-    for other in checkouts.others_of_project(identity):
+    assert target.repository
+    for other in checkouts.others_of_project(target.repository, identity):
         went_shared = other.folder and _is_own_vault(other.folder)
         if other.vault and other.vault.is_dir() and not went_shared:
             note = (
