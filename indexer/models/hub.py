@@ -11,7 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpx2
 import huggingface_hub as hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 from huggingface_hub.utils.tqdm import tqdm
 
 from indexer.models import ModelUnavailable, Progress, known
@@ -60,19 +60,19 @@ class HubModel:
     def _download(self, file: str) -> Path:
         # Xet, the hub's own transfer protocol, goes to its servers directly: past a mirror, and
         # with a client that reads the proxy settings in its own way.
-        xet_was_off, hub.constants.HF_HUB_DISABLE_XET = hub.constants.HF_HUB_DISABLE_XET, True
+        xet_was_off, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
         try:
             bar = self._progress_bar(file)
             path = hub.hf_hub_download(self._name, file, revision=self._revision, tqdm_class=bar)
         finally:
-            hub.constants.HF_HUB_DISABLE_XET = xet_was_off
+            constants.HF_HUB_DISABLE_XET = xet_was_off
         return Path(path)
 
     def _probe(self) -> None:
         """One short request first: a download would retry, and wait as long as the user lets it."""
         if self._reached:
             return
-        if hub.constants.HF_HUB_OFFLINE:
+        if constants.HF_HUB_OFFLINE:
             raise self._failure("HF_HUB_OFFLINE is set")
         if self._timed_out_recently():
             raise self._failure(f"{_route()} did not answer in the last few minutes")
@@ -145,7 +145,7 @@ def _cause(error: Exception) -> str:
 
 def _route() -> str:
     """The hub's address and, if one is used, the proxy's."""
-    endpoint, proxies = urlsplit(hub.constants.ENDPOINT), getproxies()
+    endpoint, proxies = urlsplit(constants.ENDPOINT), getproxies()
     address = f"{endpoint.scheme}://{endpoint.netloc.rpartition('@')[2]}"
     proxy = proxies.get(endpoint.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(endpoint.hostname or ""):

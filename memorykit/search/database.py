@@ -357,17 +357,17 @@ class Database:
 
     def _copy_to_memory(self) -> sqlite3.Connection:
         """A database in memory, with the file's rows and vectors if they can be read."""
-        memory = _connect(":memory:")
-        with suppress(OSError, sqlite3.DatabaseError):
-            log = Path(f"{self.file}-wal")
-            # Reading the log needs a shared-memory file, for which there may be no room.
-            mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
-            if stored := self._open_if_sound(mode):
-                with closing(stored):
-                    stored.backup(memory)
-                if memory.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-                    memory.execute("UPDATE meta SET value = randomblob(8) WHERE name = 'epoch'")
-                    return memory
+        # Reading the write-ahead log takes a shared-memory file, for which there may be no room,
+        # or else sole use of the database.
+        has_log = os.path.exists(log := f"{self.file}-wal") and os.path.getsize(log)
+        for mode in ("mode=ro", "mode=rw&vfs=unix-excl") if has_log else ("immutable=1",):
+            with suppress(OSError, sqlite3.DatabaseError):
+                if stored := self._open_if_sound(mode):
+                    with closing(stored):
+                        stored.backup(memory := _connect(":memory:"))
+                    if memory.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                        memory.execute("UPDATE meta SET value = randomblob(8) WHERE name = 'epoch'")
+                        return memory
         memory = _connect(":memory:")
         memory.executescript(_SCHEMA)
         return memory

@@ -348,7 +348,9 @@ class Index:
         return reader.with_vectors(self._filters(filters) if usable else NOTHING)
 
     def _generation(self, db: Database) -> Hashable:
-        return db.get("epoch"), db.get("generation"), self._vault.today()
+        tables = ("passages", "vacancies")
+        latest = [db.value(f"SELECT max(generation) FROM {table}") for table in tables]
+        return db.get("epoch"), *latest, self._vault.today()
 
     def _status(self, db: Database) -> IndexStatus:
         config, model = self._vault.config, self._model
