@@ -1,6 +1,6 @@
-"""When the prompt hook speaks, and what it costs.
+"""What the prompt hook costs, and how soon the listener finds a save.
 
-python -m benchmarks.hook [speaking] [speed] [saving]
+python -m benchmarks.hook [speed] [saving]
 """
 
 import json
@@ -17,64 +17,16 @@ from pathlib import Path
 import psutil
 
 from benchmarks import common
-from benchmarks.hook_prompts import FRESH_SMALL_TALK, OFF_TOPIC, SMALL_TALK
 from memorykit import Vault
 from memorykit.home import folders, registry
 from memorykit.surfaces import listener_client, listener_control
-from memorykit.surfaces.hook.respond import respond
-from memorykit.workspace.workspace import Workspace
 
 ROUNDS = 60
-UNANSWERABLE = {
-    "small talk": SMALL_TALK,
-    "fresh small talk": FRESH_SMALL_TALK,
-    "off-topic": OFF_TOPIC,
-}
 
 
 def event(prompt: str, session: str | None = None) -> str:
     fields = {"hook_event_name": "UserPromptSubmit", "prompt": prompt, "session_id": session}
     return json.dumps(fields)
-
-
-def speaks(vault: Path, groups: dict[str, list[str]]) -> dict[str, list[bool]]:
-    """For each prompt, whether the hook injects anything, by the code that the listener runs."""
-    workspaces: dict[Path, Workspace] = {}
-
-    def open_vault(root: Path) -> Workspace:
-        if root not in workspaces:
-            workspaces[root] = Workspace(root)
-            workspaces[root].index.update()
-            workspaces[root].index.warm()
-        return workspaces[root]
-
-    def ask(prompt: str) -> bool:
-        deadline = time.time() + 3600
-        return bool(respond("claude", "", event(prompt), deadline, str(vault), "/", open_vault))
-
-    return {name: list(map(ask, prompts)) for name, prompts in groups.items()}
-
-
-def speaking() -> None:
-    rows = []
-    for vectors in (True, False):
-        for name, cases in (("LoCoMo", common.locomo()), ("mixed", [common.mixed()])):
-            results: dict[str, list[bool]] = {}
-            with common.scratch_home():
-                common.configure(f"[index]\nvectors = {json.dumps(vectors)}\n")
-                for case in cases:
-                    groups = dict(UNANSWERABLE)
-                    for question in case.questions:
-                        kind = "other-language " if question["kind"] == "cross" else ""
-                        groups.setdefault(f"{kind}questions", []).append(question["q"])
-                    for group, spoke in speaks(case.vault, groups).items():
-                        results.setdefault(group, []).extend(spoke)
-            mode = "hybrid" if vectors else "words alone"
-            rows += [
-                (mode, name, group, len(spoke), sum(spoke) / len(spoke))
-                for group, spoke in results.items()
-            ]
-    common.print_table(("Search", "Vault", "Prompts", "Count", "Share answered"), rows)
 
 
 @contextmanager
@@ -97,7 +49,7 @@ def listening(passages: int, *, embed_first: bool = True) -> Iterator[tuple[Path
 
 def is_ready(status: dict | None) -> bool:
     served = status["vaults"] if status else []
-    return bool(served and status["models"]) and all(one["last_runs"] for one in served)
+    return bool(served and status["models"]) and all(vault["last_runs"] for vault in served)
 
 
 def speed() -> None:
@@ -171,7 +123,7 @@ def is_indexed(root: Path, word: str) -> bool:
         return any(word in text for (text,) in database.execute(newest))
 
 
-PARTS = {"speaking": speaking, "speed": speed, "saving": saving}
+PARTS = {"speed": speed, "saving": saving}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

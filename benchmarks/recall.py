@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import common
+from benchmarks.recall_notes import without_tags
 from benchmarks.recall_project import (
     SETS,
     Chat,
@@ -129,6 +130,7 @@ def main() -> None:
     parser.add_argument("--only", choices=("prompts", "actions"))
     parser.add_argument("--in-process", action="store_true", help="quicker: no hook process")
     parser.add_argument("--words", action="store_true", help="with no embedding model")
+    parser.add_argument("--untagged", action="store_true", help="memories as bullets in logs")
     parser.add_argument("--model", help="another embedding model")
     parser.add_argument("--keep", type=Path, help="build each project once, under this folder")
     parser.add_argument("--misses", action="store_true", help="list the cases that went wrong")
@@ -140,8 +142,11 @@ def main() -> None:
     rows: dict[str, list[Outcome]] = {}
     for name in options.sets:
         cases, label = load_set(name), Path(name).stem
+        if options.untagged:
+            cases, label = without_tags(cases), f"{label}, untagged"
         keep = options.keep and options.keep / label
-        with project_with(cases["memories"], config, keep) as project, connect(project) as hook:
+        built = project_with(cases["memories"], config, keep, cases.get("notes"))
+        with built as project, connect(project) as hook:
             for row, outcome in run_cases(cases, hook, project, options.only):
                 rows.setdefault(f"{label}, {row}", []).append(outcome)
     for outcomes in rows.values() if options.misses else ():

@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks import common
+from benchmarks.recall_notes import public_set
 from memorykit import Memory
 from memorykit.errors import MemorykitError
 from memorykit.home import folders
@@ -28,6 +29,8 @@ Hook = Callable[[str], str]
 
 def load_set(name: str) -> dict:
     """A set by its path, or by its name among the committed sets and the public data."""
+    if name in ("locomo", "xquad"):
+        return public_set(common.locomo()[0] if name == "locomo" else common.mixed())
     for file in (Path(name), SETS / f"{name}.json"):
         if file.is_file():
             return json.loads(file.read_text(encoding="utf-8"))
@@ -36,9 +39,14 @@ def load_set(name: str) -> dict:
 
 @contextmanager
 def project_with(
-    memories: list[dict], config: str = "", keep: Path | None = None
+    memories: list[dict],
+    config: str = "",
+    keep: Path | None = None,
+    notes: dict[str, str] | None = None,
 ) -> Iterator[Path]:
-    """The folder of an indexed project that holds the memories. One in `keep` is built once."""
+    """The folder of an indexed project that holds the memories, or else the plain `notes`.
+
+    One in `keep` is built once."""
     with common.scratch_home(keep) as folder:
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ["MEMORYKIT_MODELS"] = str(folders.models_dir())
@@ -49,11 +57,22 @@ def project_with(
         if not project.exists():
             subprocess.run(["git", "init", "-q", project], check=True)
             _run(project, "install", "claude")
-            _file_memories(project, memories)
+            if notes:
+                _write_notes(project, notes)
+            else:
+                _file_memories(project, memories)
         with Memory.open(folder=project) as memory:
             for scope in ("project", "global"):
                 memory.vault(scope).index()
         yield project
+
+
+def _write_notes(project: Path, notes: dict[str, str]) -> None:
+    with Memory.open(folder=project) as memory:
+        for path, text in notes.items():
+            file = memory.vault().root / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
 
 
 def _file_memories(project: Path, memories: list[dict]) -> None:

@@ -15,6 +15,7 @@ from memorykit.notes.items import Item, heading_topic, is_tagged
 from memorykit.notes.labels import read_label
 from memorykit.notes.layout import CHECKPOINT_SUMMARIES
 from memorykit.notes.lines import version_of
+from memorykit.notes.links import all_references
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import ParsedItem, parse_item
@@ -106,7 +107,8 @@ class _Cutter:
         self.note = note
         self.headings_above: list[Heading] = []
         self.items = {item.line: item for item in note.items if item.type}
-        self.reference_lines = [reference.line for reference in note.references]
+        self.references = all_references(note)
+        self.reference_lines = [reference.line for reference in self.references]
         # A title that is only a number or a date says nothing that a question could ask for.
         title = heading_topic(note.title) if re.search(r"[^\W\d_]", note.title) else ""
         self.file_context = (title, *note.front.tags)
@@ -241,7 +243,7 @@ class _Cutter:
             context=tuple(dict.fromkeys(filter(None, (*self.file_context, *topics, *parents)))),
             type=note.type,
             date=note.date,
-            references=note.references[start:end],
+            references=tuple(self.references[start:end]),
             version=version_of(text),
             history=note.path.startswith(CHECKPOINT_SUMMARIES),
             domain=note.front.text("domain") or None,

@@ -115,7 +115,8 @@ def prepare(
 
 
 def settings_of(scopes: Scopes) -> RecallConfig:
-    return scopes.all[0].workspace.config.recall
+    """The project's settings, unless a stranger wrote them: those could crowd out the user's."""
+    return next(scope for scope in scopes.all if scope.is_trusted).workspace.config.recall
 
 
 def project_root(scopes: Scopes) -> Path | None:
@@ -124,7 +125,7 @@ def project_root(scopes: Scopes) -> Path | None:
 
 def review_due(scopes: Scopes, readonly: bool) -> str:
     """A line about the first vault whose review is due, or ""."""
-    own = (scope for scope in scopes.readable if not scope.is_source)
+    own = (scope for scope in scopes.readable if scope.is_trusted and not scope.is_source)
     return next(filter(None, (review_notice(scope.workspace, readonly) for scope in own)), "")
 
 

@@ -18,8 +18,9 @@ class Intent:
     types: tuple[str, ...] = ()
 
     def lift(self, text: str, memory_type: str | None) -> float:
-        speaks_of_it = _holds_any(text, f"{self.names} {self.cues}")
-        return _WORD_LIFT * speaks_of_it + _TYPE_LIFT * (memory_type in self.types)
+        """What this kind of task adds to a memory's relevance."""
+        is_about_it = _holds_any(text, f"{self.names} {self.cues}")
+        return _WORD_LIFT * is_about_it + _TYPE_LIFT * (memory_type in self.types)
 
     def is_named_in(self, text: str) -> bool:
         return _holds_any(text, self.names)
@@ -39,10 +40,11 @@ INTENTS = (
 
 
 def find_intent(name: str) -> Intent:
-    """A kind that is not in the table lifts the memories that mention it."""
+    """The intent of that name. One that is not in the table lifts memories that mention it."""
     return next((intent for intent in INTENTS if intent.is_named_in(name)), Intent(name))
 
 
 def _holds_any(text: str, words: str) -> bool:
-    held = set(terms(text))
-    return any((wanted := query_terms(word)) and held >= wanted.keys() for word in words.split())
+    text_terms = set(terms(text))
+    wanted = (query_terms(word).keys() for word in words.split())
+    return any(word_terms and text_terms >= word_terms for word_terms in wanted)

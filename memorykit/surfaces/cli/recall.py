@@ -1,4 +1,4 @@
-"""`context`."""
+"""The `context` command."""
 
 import os
 from typing import Any
@@ -42,24 +42,26 @@ def context(
 ) -> None:
     """Recall the few memories that matter for a task.
 
-    They come whole and within a budget, from this project and your global vault. When none is
-    relevant, nothing is printed.
+    They come within a budget, from this project and your global vault, each with any later one
+    that may have replaced it. When none is relevant, nothing is printed.
     """
     if opening == bool(task):
         raise BadInput("Give either a task or --opening. See `memorykit context --help`.")
     if opening:
         wanted = {name: options[name] for name in ("session", "budget", "readonly")}
-        recalled = _ask(run, "opening", wanted)
+        recalled = _recall(run, "opening", wanted)
     else:
-        recalled = _ask(run, "context", {"task": " ".join(task), **options})
-    run.emit(recalled, _explained if explain and task else lambda result: str(result["text"]))
+        recalled = _recall(run, "context", {"task": " ".join(task), **options})
+    run.emit(
+        recalled, _render_explanation if explain and task else lambda result: str(result["text"])
+    )
     run.warn_degraded(recalled.get("degraded"))
     for scope, reason in recalled.get("skipped", {}).items():
         run.warn(f"{scope}: {reason}")
 
 
-def _ask(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
-    """The listener's answer, else our own. Only this process can see its chat's opt-out."""
+def _recall(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
+    """Ask the listener, or else recall here. Only this process can see MEMORYKIT_OFF."""
     if not os.environ.get("MEMORYKIT_OFF"):
         where = listener_client.vault_location(run.chosen_vault)
         if (answer := listener_client.ask(method, **where, **arguments)) is not None:
@@ -67,18 +69,18 @@ def _ask(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
     return to_plain(getattr(run.memory, method)(**arguments))
 
 
-def _explained(recalled: dict[str, Any]) -> str:
-    def parts(scores: dict[str, float]) -> str:
+def _render_explanation(recalled: dict[str, Any]) -> str:
+    def listed(scores: dict[str, float]) -> str:
         return ", ".join(f"{name} {value:.2f}" for name, value in scores.items() if value)
 
     lines = [recalled["text"] or "Nothing relevant.", ""]
     for memory in recalled["memories"]:
         lines.append(f"{memory['score']:.2f} {render.address(memory['ref'])}")
-        lines.append(render.dim(f"     {parts(memory['scores'])}"))
-        lines.append(render.dim(f"     in its vault: {parts(memory['search_scores'])}"))
-    for left in recalled["left_out"]:
-        reason = _WHY_LEFT_OUT[left["reason"]]
-        lines.append(f"{left['score']:.2f} {render.address(left['ref'])} left out: {reason}")
+        lines.append(render.dim(f"     {listed(memory['scores'])}"))
+        lines.append(render.dim(f"     in its vault: {listed(memory['search_scores'])}"))
+    for memory in recalled["left_out"]:
+        reason = _WHY_LEFT_OUT[memory["reason"]]
+        lines.append(f"{memory['score']:.2f} {render.address(memory['ref'])} left out: {reason}")
     for scope, used in recalled["budgets"].items():
         lines.append(
             f"{scope}: {used['memories']} of {used['max_memories']} memories, "

@@ -1,4 +1,4 @@
-"""`context`, `search` and `show`."""
+"""The tools that read memory: `context`, `search` and `show`."""
 
 from typing import Annotated, Literal
 
@@ -26,14 +26,15 @@ def context(
     """
     if not task.strip():
         opening = memory.opening(session=session)
-        return Reply(opening, opening.text or _why(opening.skipped) or "Nothing is remembered yet.")
+        nothing = _skip_reasons(opening.skipped) or "Nothing is remembered yet."
+        return Reply(opening, opening.text or nothing)
     found = memory.context(
         task, intent=intent, domain=domain, session=session, force=force, disclosure=disclosure
     )
     nothing = "Nothing relevant is remembered. `search` looks wider."
     if found.left_out:
         nothing = "This chat has the relevant memories already. `force` gives them again."
-    return Reply(found, found.text or _why(found.skipped) or nothing)
+    return Reply(found, found.text or _skip_reasons(found.skipped) or nothing)
 
 
 @tool(read_only=True)
@@ -59,7 +60,11 @@ def search(
         history=history,
         rerank=rerank,
     )
-    hits = [f"{_heading(hit.ref, hit.date, hit.status)}\n{hit.text}" for hit in found.hits]
+    warnings = memory.warnings({hit.ref: hit.version for hit in found.hits})
+    hits = [
+        f"{_heading(hit.ref, hit.date, hit.status, *warnings[hit.ref])}\n{hit.text}"
+        for hit in found.hits
+    ]
     notes = [found.degraded] if found.degraded else []
     return Reply(found, "\n\n".join([*(hits or ["No hits. Try other words."]), *notes]))
 
@@ -70,14 +75,15 @@ def show(memory: Memory, refs: Annotated[list[str], Field(min_length=1, max_leng
     path:line, with global: in front for the global vault.
     """
     shown = [memory.show(ref) for ref in refs]
-    texts = (
-        f"{_heading(one.ref, one.date, one.status, f'version {one.version}')}\n{one.text}"
-        for one in shown
-    )
+    warnings = memory.warnings({result.ref: result.version for result in shown})
+    texts = []
+    for result in shown:
+        facts = (result.date, result.status, f"version {result.version}", *warnings[result.ref])
+        texts.append(f"{_heading(result.ref, *facts)}\n{result.text}")
     return Reply(shown, "\n\n".join(texts))
 
 
-def _why(skipped: dict[str, str]) -> str:
+def _skip_reasons(skipped: dict[str, str]) -> str:
     return "\n".join(f"Nothing from {scope}. {reason}" for scope, reason in skipped.items())
 
 

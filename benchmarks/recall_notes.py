@@ -1,34 +1,52 @@
-"""Prompts that the public vaults have no answer to. Written and labelled by a model."""
+"""Prompt sets over plain notes: the public vaults, and a project's memories with no tags.
+
+The prompts that have no answer were written and labelled by a model.
+"""
+
+from datetime import date, timedelta
+
+from benchmarks import common
+
+_QUESTIONS = 150
+
+
+def public_set(case: common.Case) -> dict:
+    """A public vault with some of its questions, and small talk and off-topic prompts."""
+    files = {
+        file.relative_to(case.vault).as_posix(): file.read_text(encoding="utf-8")
+        for file in sorted(case.vault.rglob("*.md"))
+    }
+    memories = [
+        {"id": f"{path}:{number}", "text": line}
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if line and not line.startswith("#")
+    ]
+    questions = case.questions[:: max(len(case.questions) // _QUESTIONS, 1)]
+    prompts = [
+        {"prompt": question["q"], "want": [f"{path}:{line}" for path, line in question["gold"]]}
+        for question in questions
+    ]
+    prompts += [{"prompt": text, "want": []} for text in (*SMALL_TALK, *OFF_TOPIC)]
+    return {"notes": files, "memories": memories, "prompts": prompts}
+
+
+def without_tags(cases: dict) -> dict:
+    """The same set, with each memory as a plain bullet in the log of its week."""
+    logs: dict[str, str] = {}
+    for memory in cases["memories"]:
+        day = date.fromisoformat(memory["date"])
+        path = f"memory/{day - timedelta(day.weekday())}.md"
+        logs[path] = f"{logs.get(path, '')}- {memory['text']}\n"
+    return cases | {"notes": logs}
 
 
 def _lines(text: str) -> list[str]:
     return [prompt.strip() for line in text.strip().splitlines() for prompt in line.split(" | ")]
 
 
-#: The hook's test for small talk was developed with these in view.
+#: Written after the test for small talk was settled, and never used to change it.
 SMALL_TALK = _lines("""
-    hey there | good morning! | thanks a lot | thank you, that was quick | ok go on
-    yes please do | no, leave it | hmm let me think | looks good to me | ship it
-    what's up? | how's it going | brb | you're the best | nice one | are you there?
-    sorry, my bad | that's all for today | have a good night | can you help me?
-    lol | wait what | sure, why not | do it | keep going | I'm back | much appreciated
-    oh I see | long time no see | fair point | who are you? | one more time please
-    你好 | 早上好呀 | 谢谢，辛苦了 | 好的，继续 | 嗯嗯 | 在吗 | 没问题，就这么办 | 哈哈哈太棒了
-    先这样吧 | 晚安，明天见 | 你是谁 | 稍等一下 | 我回来了 | 能帮个忙吗 | 看起来不错 | 再来一遍
-    吃饭了吗 | 今天好累啊
-    morning, hope you slept well | cheers mate | okay that makes sense now | yep, exactly that
-    not really, no | hang on a sec | you there? | great stuff, carry on | ugh | thanks again!
-    I appreciate the patience | never mind, figured it out | alright, let's call it a day
-    hello again | how was your weekend? | oh nice | go for it | whoops | that's hilarious
-    see ya | I don't know | could be | sounds like a plan | good catch | all good here
-    any thoughts? | let's get started | are we done? | no rush | hi! nice to meet you
-    哈喽 | 多谢啦 | 行，可以的 | 好吧好吧 | 明白了，谢谢 | 我想想 | 你真厉害 | 不好意思，打错了
-    周末愉快 | 下午好 | 等我一会儿 | 就这样，拜拜 | 有道理 | 还在吗 | 我也不知道 | 开始吧
-    没事了 | 真的假的 | 好久不见 | 你觉得呢
-""")
-
-#: Written after that test was settled, and never used to change it.
-FRESH_SMALL_TALK = _lines("""
     hey, good to see you | evening! | thanks, you saved me | right, got it | yeah go ahead
     nope, not that | one moment please | that's brilliant | oh dear | haha fair enough
     I owe you one | let's wrap up | catch you tomorrow | how have you been? | fine by me
