@@ -50,11 +50,14 @@ class Mirror:
         if not may_prompt:
             self._environment["GIT_TERMINAL_PROMPT"] = "0"
         self._snapshots: dict[str, Files] = {}
-        #: Whether this run has downloaded old commits, which may hold forgotten text.
-        self.has_old_commits = not (folder / "HEAD").exists()
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if self.has_old_commits:
+        if not (folder / "HEAD").exists():
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._git("init", "--bare", "--template=")
+
+    @property
+    def has_whole_history(self) -> bool:
+        """Whether it holds even the remote's first commits, and so maybe forgotten text."""
+        return not (self._folder / "shallow").exists()
 
     def fetch(self, *options: str) -> dict[str, str]:
         """Download what is new, and return the last commit of each of the remote's branches."""
@@ -84,8 +87,7 @@ class Mirror:
 
     def fetch_back_to(self, commit: str, tip: str) -> None:
         """Download the remote's older commits if `commit` is not among those that are here."""
-        if (self._folder / "shallow").exists() and not self.is_ancestor(commit, tip):
-            self.has_old_commits = True
+        if not self.has_whole_history and not self.is_ancestor(commit, tip):
             self.fetch("--unshallow")
 
     def files(self, commit: str) -> Files:

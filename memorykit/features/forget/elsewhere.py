@@ -7,6 +7,7 @@ such as "Vegetarian" could be anyone's: it goes only from where the other side t
 import re
 from collections.abc import Iterable, Iterator
 
+from memorykit.entries.category import removal
 from memorykit.entries.tombstones import Tombstones
 from memorykit.features.forget.erase import Eraser
 from memorykit.features.forget.lines import is_form_bookkeeping, without_lead
@@ -33,7 +34,7 @@ def erase_here(workspace: Workspace, hashes: set[str], base: Files, remote: File
     purge = Purge(workspace, view, target)
     purge.copies()
     purge.apply(())
-    return _erased_base(purge.eraser, base, remote)
+    return _erased_base(purge.eraser, target, base, remote)
 
 
 def erase_incoming(
@@ -53,7 +54,7 @@ def erase_incoming(
             del erased[note.path]
         elif (erasure := eraser.in_vault(note)).lines and not note.unwritable:
             erased[note.path] = erasure.result()
-    return _erased_base(eraser, base, local), erased
+    return _erased_base(eraser, target, base, local), erased
 
 
 def _find_target(
@@ -137,13 +138,17 @@ def _old_lines(workspace: Workspace) -> set[str]:
     return {without_lead(path, line) for path, line in lines}
 
 
-def _erased_base(eraser: Eraser, base: Files, other: Files) -> Files:
+def _erased_base(eraser: Eraser, target: Target, base: Files, other: Files) -> Files:
     """Erased from the base too, the text is no edit of this side, to conflict with the other's.
 
-    Category files stay whole, so an entry that this side reworded is still known as the same.
+    An entry that this side reworded stays in the base, so that it is known as the same entry.
     """
     erased = dict(base)
-    for path in base:
-        if base[path] != other.get(path) and path not in TYPE_OF_FILE:
-            erased[path] = eraser.rewrite(path, base[path]) or base[path]
+    for path in (path for path in base if base[path] != other.get(path)):
+        note = Note(path, base[path])
+        if path not in TYPE_OF_FILE:
+            erased[path] = eraser.rewrite(path, note.data) or note.data
+        elif not note.unwritable:
+            gone = {entry.title for entry in target.entries if entry.path == path}
+            erased[path] = note.edited(removal(note, e) for e in note.entries if e.title in gone)
     return erased

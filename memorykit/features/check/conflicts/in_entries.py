@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from memorykit.entries.candidates import WAITING
-from memorykit.entries.duplicates import keys_of
+from memorykit.entries.duplicates import key_of, keys_of
 from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts.hunks import Hunk, as_note, spanning, widened
 from memorykit.features.check.conflicts.merge_entry import merge_entry
@@ -29,7 +29,10 @@ class Namesake(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """The lines above the first entry, the entries by title, and the owner's text after each."""
+    """The lines above the first entry, and by key the entries and the owner's text after each.
+
+    An entry's key is the title that it had in the base, else its own.
+    """
 
     head: list[str]
     entries: dict[str, Entry]
@@ -42,8 +45,9 @@ class Resolver:
         self._old = {entry.title: entry for entry in base.entries} if base else {}
         whole = spanning(note.lines, hunks, 1, len(note.lines))
         self._ours, self._theirs = as_note(note.path, whole.ours), as_note(note.path, whole.theirs)
+        self._our_keys, self._their_keys = self._keys(self._ours), self._keys(self._theirs)
         self._anchors = Anchors([*self._ours.headings, *self._theirs.headings])
-        self._base_side = self._read(base.lines) if base else None
+        self._base_side = self._read(base.lines, {}) if base else None
         self.namesakes: list[Namesake] = []
 
     def edits(self) -> Iterator[Edit]:
@@ -53,49 +57,58 @@ class Resolver:
             if (resolved := self._resolved(hunk)) is not None:
                 yield Edit(hunk.first, hunk.last, resolved)
 
+    def _keys(self, side: Note) -> dict[str, str]:
+        """The keys that differ from titles: of retitled entries, and of those in their place.
+
+        An entry with a new title is known by the old wording, which it has or keeps in History.
+        """
+        by_title = {entry.title: entry for entry in side.entries}
+        new = [entry for entry in side.entries if entry.title not in self._old]
+        keys: dict[str, str] = {}
+        for title, old in self._old.items() if new else ():
+            wording = set(map(key_of, old.wording)) or keys_of(old)
+            if title in by_title and wording <= keys_of(by_title[title]):
+                continue
+            heirs = [entry for entry in new if wording <= keys_of(entry)]
+            if len(heirs) == 1:
+                keys |= {heirs[0].title: title, title: f"{title}\n(another)"}
+        return keys
+
     def _resolved(self, hunk: Hunk) -> list[str] | None:
-        ours, theirs = self._read(hunk.ours), self._read(hunk.theirs)
+        ours = self._read(hunk.ours, self._our_keys)
+        theirs = self._read(hunk.theirs, self._their_keys)
         if ours is None or theirs is None:
             return None
-        titles = list(ours.entries | theirs.entries)
-        if self._both_retitled(ours, theirs):
-            return None
+        keys = list(ours.entries | theirs.entries)
         if TYPES["E"].path == self._note.path:
-            titles = self._in_date_order(titles, ours.entries | theirs.entries)
+            keys = self._in_date_order(keys, ours.entries | theirs.entries)
         footer = _take_footer(ours, theirs)
         pieces = [self._head(hunk, ours.head, theirs.head)]
-        for title in titles:
-            pieces += self._entry(hunk, ours.entries.get(title), theirs.entries.get(title))
-            pieces.append(self._text_after(hunk, title, ours, theirs))
+        for key in keys:
+            pieces += self._entry(hunk, key, ours.entries.get(key), theirs.entries.get(key))
+            pieces.append(self._text_after(hunk, key, ours, theirs))
         lines = [line for piece in (*pieces, footer) if piece for line in (*piece, "")]
         return lines if hunk.last < len(self._note.lines) else lines[:-1]
 
-    def _read(self, lines: list[str]) -> _Side | None:
+    def _read(self, lines: list[str], keys: dict[str, str]) -> _Side | None:
+        """One side of a hunk; None if two of its entries cannot be told apart."""
         entries = as_note(self._note.path, lines).entries
+        by_key = {keys.get(entry.title, entry.title): entry for entry in entries}
+        if len(by_key) < len(entries):
+            return None
         starts = [*(entry.line - 1 for entry in entries), len(lines)]
         after = {
-            entry.title: _stripped(lines[entry.end_line : end])
-            for entry, end in zip(entries, starts[1:], strict=True)
+            key: _stripped(lines[entry.end_line : end])
+            for (key, entry), end in zip(by_key.items(), starts[1:], strict=True)
         }
-        by_title = {entry.title: entry for entry in entries}
-        head = _stripped(lines[: starts[0]])
-        return _Side(head, by_title, after) if len(by_title) == len(entries) else None
+        return _Side(_stripped(lines[: starts[0]]), by_key, after)
 
-    def _both_retitled(self, ours: _Side, theirs: _Side) -> bool:
-        """Whether an old title is on neither side, while its wording is here under another."""
-        present = {entry.title for entry in (*self._ours.entries, *self._theirs.entries)}
-        gone = (entry for title, entry in self._old.items() if title not in present)
-        wording = {key for entry in gone for key in keys_of(entry)}
-        either = ours.entries | theirs.entries
-        on_one_side = ours.entries.keys() ^ theirs.entries.keys()
-        return any(keys_of(either[title]) & wording for title in on_one_side)
-
-    def _in_date_order(self, titles: list[str], entries: dict[str, Entry]) -> list[str]:
+    def _in_date_order(self, keys: list[str], entries: dict[str, Entry]) -> list[str]:
         days = [entry.date for entry in self._ours.entries if entry.date]
         if not all(entry.date for entry in entries.values()):
-            return titles
+            return keys
         newest_first = bool(days) and days[0] > days[-1]
-        return sorted(titles, key=lambda title: str(entries[title].date), reverse=newest_first)
+        return sorted(keys, key=lambda key: str(entries[key].date), reverse=newest_first)
 
     def _head(self, hunk: Hunk, ours: list[str], theirs: list[str]) -> list[str]:
         """The lines above the entries. The summary is made anew, so only the owner's can differ."""
@@ -111,9 +124,12 @@ class Resolver:
         lines = Note(stock.path, stock.edited(summary_edits(stock, "en"))).lines
         return [re.sub(r"\s", "", line) for line in lines if line and line not in _OUR_TITLES]
 
-    def _entry(self, hunk: Hunk, ours: Entry | None, theirs: Entry | None) -> list[list[str]]:
+    def _entry(
+        self, hunk: Hunk, key: str, ours: Entry | None, theirs: Entry | None
+    ) -> list[list[str]]:
+        """The lines of what the two versions of an entry become: none, one entry or two."""
+        old = self._old.get(key)
         if ours and theirs:
-            old = self._old.get(ours.title)
             if entry := merge_entry(old, ours, theirs):
                 return [entry.lines]
             if self._base and not old:
@@ -122,8 +138,8 @@ class Resolver:
             return [hunk.unresolved(ours.lines, theirs.lines)]
         only, other = (ours, self._theirs) if ours else (theirs, self._ours)
         assert only
-        old = self._old.get(only.title)
-        if old is None and all(entry.title != only.title for entry in other.entries):
+        is_elsewhere = any(entry.title == key for entry in other.entries)
+        if old is None and not is_elsewhere:
             return [only.lines]
         if old and old.lines == only.lines:
             # The other side removed or moved it. Moved into another conflict, it goes from there.
@@ -134,18 +150,17 @@ class Resolver:
         sides = (self._ours, self._theirs)
         return all([entry.title for entry in side.entries].count(title) == 1 for side in sides)
 
-    def _text_after(self, hunk: Hunk, title: str, ours: _Side, theirs: _Side) -> list[str]:
+    def _text_after(self, hunk: Hunk, key: str, ours: _Side, theirs: _Side) -> list[str]:
         """The owner's text below an entry."""
-        our_text, their_text = ours.after.get(title), theirs.after.get(title)
+        our_text, their_text = ours.after.get(key), theirs.after.get(key)
         if our_text is None or their_text is None:
             return our_text or their_text or []
         old_lines = set(self._base.lines) if self._base else set()
-        if not (our_text and their_text) and old_lines.isdisjoint(
-            filter(None, our_text + their_text)
-        ):
+        is_new = old_lines.isdisjoint(filter(None, our_text or their_text))
+        if is_new and not (our_text and their_text):
             return our_text or their_text
-        if self._base_side and title in self._base_side.after:
-            merged = Region(self._base_side.after[title], our_text, their_text).uncontested
+        if self._base_side and key in self._base_side.after:
+            merged = Region(self._base_side.after[key], our_text, their_text).uncontested
             if merged is not None:
                 return list(merged)
         return hunk.unresolved(our_text, their_text)
