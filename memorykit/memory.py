@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memorykit.features.forget.run import ForgetResult
     from memorykit.features.recall.results import Context, Opening
     from memorykit.features.review.scoped import ScopedReview
+    from memorykit.features.sync.run import SyncReport
     from memorykit.search import SearchResult
 
 
@@ -230,6 +231,12 @@ class Memory:
         """Preview all that would go. With the preview's token as `confirm`, erase it."""
         scope, within = self._scopes.route(ref, writing=True)
         return Vault(scope.workspace).forget(within, confirm=confirm).prefixed(scope.prefix)
+
+    def sync(self, remote: str | None = None) -> SyncReport:
+        """Exchange the global and private vaults through a git `remote`, which is remembered."""
+        from memorykit.features.sync.run import sync
+
+        return sync(remote, clock=self._scopes.everywhere.workspace.clock)
 
     @cached_property
     def review(self) -> ScopedReview:

@@ -57,6 +57,7 @@ COMMANDS = {
         "import-git": "imports",
         "export": "imports",
         "backup": "backup",
+        "sync": "sync",
     },
     "Set up": {
         "config": "config",
