@@ -15,7 +15,13 @@ from memorykit.notes.dates import read_day_title
 from memorykit.notes.headings import Anchors, Heading, Match
 from memorykit.notes.layout import MEMORY
 from memorykit.notes.note import Note
-from memorykit.notes.references import Reference, may_refer, read_addresses, read_references
+from memorykit.notes.references import (
+    Reference,
+    anchor_for,
+    may_refer,
+    read_addresses,
+    read_references,
+)
 from memorykit.text.secrets import holds_a_credential
 
 _BULLET_LINE = re.compile(r"\s+[-*+] ")
@@ -179,7 +185,9 @@ def places_for(source: str, written: str) -> tuple[str, ...]:
 def find_heading(anchors: Anchors, anchor: str) -> Match:
     """The headings that an anchor names. Of Obsidian's path of headings, the last one counts."""
     match = anchors.find(anchor)
-    return match if match.headings or "#" not in anchor else anchors.find(anchor.rpartition("#")[2])
+    if match.headings:
+        return match
+    return anchors.find(anchor_for(anchor.rpartition("#")[2]))  # which also drops signs such as ™
 
 
 def has_block_id(text: str, anchor: str) -> bool:

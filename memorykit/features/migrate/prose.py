@@ -3,24 +3,31 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 
 from memorykit.entries.relink import Follower
 from memorykit.features.migrate.report import Migration, entries
+from memorykit.features.suggest.cues import type_of_heading
 from memorykit.notes.blocks import Block, bullet_content
-from memorykit.notes.dates import DAY, read_period
+from memorykit.notes.dates import DAY, read_period, without_versions
 from memorykit.notes.entries import title_for
 from memorykit.notes.headings import Anchors, Heading, fold_anchor, heading_text
 from memorykit.notes.items import heading_topic
 from memorykit.notes.labels import read_label
+from memorykit.notes.layout import DIGEST
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
+from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, with_tag
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import mask
+from memorykit.text.words import columns
 
 #: A longer list is many facts under a topic, and too much to recall as one.
 _MOST_BULLETS = 8
+#: A section that is kept whole may be this long.
+_MOST_CHARACTERS = 2_000
+_SHORT_TITLE_COLUMNS = 20
 _ABOUT_THE_FILE = re.compile(
     r"\W*(?:summary|statistics|stats|index|(?:table of )?contents|摘要|统计|索引|目录)\W*", re.I
 )
@@ -35,6 +42,17 @@ _LEADING_DATE = re.compile(rf"\W{{0,3}}(?:{DAY.pattern}|\d{{4}}-\d\d(?:-XX)?)[\s
 Typer = Callable[[Sequence[str], str], str]
 
 
+@dataclass(frozen=True)
+class Cutting:
+    """How a file's prose is cut into entries."""
+
+    typer: Typer
+    #: The paragraph that opens a file or a group of sections describes it, and is no entry.
+    keeps_openings: bool = True
+    #: A section is one subject, so its text stays together, and a short title gets its section's.
+    keeps_sections_whole: bool = False
+
+
 @dataclass
 class _Section:
     heading: Heading | None
@@ -44,7 +62,8 @@ class _Section:
 
 def type_category_files(draft: Draft, language: str, report: Migration) -> None:
     for note in draft.notes(TYPE_OF_FILE):
-        if made := make_entries(draft, note, _always(TYPE_OF_FILE[note.path]), language, report):
+        cutting = Cutting(_always(TYPE_OF_FILE[note.path]))
+        if made := make_entries(draft, note, cutting, language, report):
             report.did(note.path, f"prose becomes {entries(made)}, with the text intact")
 
 
@@ -52,11 +71,16 @@ def _always(type: str) -> Typer:
     return lambda _above, _text: type
 
 
+def count_entries(note: Note, cutting: Cutting, language: str) -> int:
+    """How many entries `make_entries` would make."""
+    return len([*_Cutter(note, cutting, language).edits()])
+
+
 def make_entries(
-    draft: Draft, note: Note, typer: Typer, language: str, report: Migration, whole: bool = False
+    draft: Draft, note: Note, cutting: Cutting, language: str, report: Migration
 ) -> int:
-    """With `whole`, even the opening words, which otherwise describe the file."""
-    cutter = _Cutter(note, typer, language, whole)
+    """Make entries of a note's prose where it stands, and return how many."""
+    cutter = _Cutter(note, cutting, language)
     edits = list(cutter.edits())
     if edits and (obstacle := draft.obstacle(note)):
         report.skipped.append(obstacle)
@@ -69,22 +93,28 @@ def make_entries(
             follower.headings_went(note.path, note.headings, note.path, kept)
             report.skipped += follower.follow().skipped
         draft.edit(note.path, _dates(draft.require(note.path), note, language))
-        return cutter.made
+        return len(edits)
     return 0
 
 
 def _dates(note: Note, before: Note, language: str) -> Iterator[Edit]:
-    """A new entry is dated only where the owner's words give the date."""
+    """Edits that date each new entry, where the owner's words give a date."""
     old = {entry.heading_line for entry in before.entries}
     for entry in note.entries:
         if entry.heading_line in old or entry.body.value("date"):
             continue
         opening = bullet_content([next(filter(None, entry.body.lines), "")])[0]
-        leading = _LEADING_DATE.match(opening)
-        above = [one.title for one in reversed(headings_above(note, entry.heading))]
-        periods = map(read_period, [leading[0] if leading else "", entry.title, *above])
+        leading = _leading_date(opening)
+        above = [outer.title for outer in reversed(headings_above(note, entry.heading))]
+        titles = map(without_versions, [entry.title, *above])
+        periods = map(read_period, [leading[0] if leading else "", *titles])
         if period := next(filter(None, periods), None):
             yield entry.with_value("date", str(period), language).edit()
+
+
+def _leading_date(text: str) -> re.Match[str] | None:
+    found = _LEADING_DATE.match(text)
+    return found if found and without_versions(text).startswith(found[0]) else None
 
 
 def headings_above(note: Note, heading: Heading) -> list[Heading]:
@@ -96,16 +126,22 @@ def headings_above(note: Note, heading: Heading) -> list[Heading]:
 
 
 class _Cutter:
-    def __init__(self, note: Note, typer: Typer, language: str, whole: bool) -> None:
-        self._note, self._typer, self._language, self._whole = note, typer, language, whole
+    def __init__(self, note: Note, cutting: Cutting, language: str) -> None:
+        self._note, self._cutting, self._language = note, cutting, language
+        self._typer = cutting.typer
         self._anchors = Anchors(note.headings)
         self.new_titles: set[str] = set()
-        self.made = 0
 
     def edits(self) -> Iterator[Edit]:
         top = self._outline()
-        is_flat = all(self._is_one_entry(one, []) or not self._has_text(one) for one in top.inner)
-        yield from self._loose(top, [], is_opening=bool(top.inner) and not self._whole)
+        is_flat = all(
+            self._is_one_entry(part, []) or not self._has_text(part) for part in top.inner
+        )
+        is_opening = bool(top.inner) and self._cutting.keeps_openings
+        if self._note.path == DIGEST:  # it stays, and so do the few words that describe it
+            paragraphs = sum(block.kind == "paragraph" for block in top.blocks)
+            is_opening = bool(top.inner) or paragraphs <= _MOST_BULLETS
+        yield from self._loose(top, [], is_opening)
         for section in top.inner:
             yield from self._section(section, [], is_flat)
 
@@ -118,7 +154,11 @@ class _Cutter:
                 if not (note.summary and block.first == note.summary.first):
                     path[-1].blocks.append(block)
             elif heading.level > 1 or heading.type or heading != note.headings[0]:
-                path = [one for one in path if not one.heading or one.heading.level < heading.level]
+                path = [
+                    outer
+                    for outer in path
+                    if not outer.heading or outer.heading.level < heading.level
+                ]
                 path[-1].inner.append(_Section(heading))
                 path.append(path[-1].inner[-1])
         return path[0]
@@ -132,7 +172,8 @@ class _Cutter:
             yield self._tagged(section, heading, above, is_flat)
             return
         above = [*above, heading.title]
-        yield from self._loose(section, above, is_opening=bool(section.inner) and not self._whole)
+        is_opening = bool(section.inner) and self._cutting.keeps_openings
+        yield from self._loose(section, above, is_opening)
         for inner in section.inner:
             yield from self._section(inner, above, is_flat=False)
 
@@ -156,9 +197,26 @@ class _Cutter:
         types = {self._typer([*above, heading.title], text) for text in texts}
         is_timeline = types == {"E"} and (
             not heading_topic(_LEADING_DATE.sub("", heading.title, count=1))
-            or all(map(_LEADING_DATE.match, texts))
+            or all(map(_leading_date, texts))
         )
-        return not (is_timeline or len(types) > 1 or len(units) > _MOST_BULLETS)
+        is_too_much = len(types) > 1 or len(units) > _MOST_BULLETS
+        return not is_timeline and (not is_too_much or self._stays_together(section))
+
+    def _stays_together(self, section: _Section) -> bool:
+        """Not so a long list of lessons, rules or the like, each of which stands alone."""
+        if not (self._cutting.keeps_sections_whole and section.heading and section.blocks):
+            return False
+        if len(section.blocks) <= _MOST_BULLETS:
+            return True
+        is_short = len(self._text(section.blocks)) <= _MOST_CHARACTERS
+        return is_short and not type_of_heading(section.heading.title)
+
+    def _qualified(self, title: str, above: list[str], is_taken: bool) -> str:
+        """A title such as "Status" says nothing once it has left its section."""
+        says_little = is_taken or columns(title) <= _SHORT_TITLE_COLUMNS
+        if above and says_little and self._cutting.keeps_sections_whole:
+            return f"{title_for(above[-1])}: {title}"
+        return title
 
     def _tagged(self, section: _Section, heading: Heading, above: list[str], is_flat: bool) -> Edit:
         line = self._note.lines[heading.line - 1]
@@ -167,34 +225,36 @@ class _Cutter:
         if is_flat and hashes == "## " and not section.inner:
             hashes = "### "
         body = self._text(section.blocks) if section.blocks else ""
-        self.made += 1
         type = self._typer([*above, heading.title], body)
+        text = self._qualified(text, above, is_taken=heading.anchor != anchor_for(heading.title))
         return Edit(heading.line, heading.line, [hashes + with_tag(type, text)])
 
     def _loose(self, section: _Section, above: list[str], is_opening: bool) -> Iterator[Edit]:
         level = max(3, section.heading.level + 1) if section.heading else 3
         # A shallower heading would take in the sections that follow it.
-        level = max([level, *(one.heading.level for one in section.inner[:1] if one.heading)])
-        for unit in self._units(section.blocks):
+        level = max([level, *(inner.heading.level for inner in section.inner[:1] if inner.heading)])
+        units = list(self._units(section.blocks))
+        if section.inner and self._stays_together(section):
+            units = [[*chain(*units)]] if units else []
+        for unit in units:
             text = self._text(unit)
             if is_opening and len(unit) == 1 and unit[0].kind != "bullet":
                 continue
             tag = read_tag(text)
             type = self._typer(above, text)
-            title = self._free_title(tag.rest if tag else text, type)
+            title = self._free_title(tag.rest if tag else text, type, above)
             gap = [""] if unit[0].first > 1 and self._note.lines[unit[0].first - 2].strip() else []
-            self.made += 1
             heading = f"{'#' * level} {with_tag(type, title)}"
             yield Edit.insert_after(unit[0].first - 1, [*gap, heading])
 
     def _units(self, blocks: Sequence[Block]) -> Iterator[list[Block]]:
-        """A bullet or a paragraph, with the code, table, steps or list that belongs to it."""
+        """Each bullet or paragraph, with the code, table, steps or list that belongs to it."""
         unit: list[Block] = []
         for block in blocks:
             line = self._note.lines[block.first - 1].strip()
             introduced = unit and unit[0].kind == "paragraph" and block.kind == "bullet"
             introduced = introduced and self._text(unit[:1]).rstrip("*").endswith((":", "："))
-            is_step = line[0].isdigit() and not _LEADING_DATE.match(self._text([block]))
+            is_step = line[0].isdigit() and not _leading_date(self._text([block]))
             is_text = block.kind == "paragraph" or (block.kind == "bullet" and block.lead)
             if block.kind == "rule" or line.startswith("<!--"):
                 continue
@@ -208,14 +268,15 @@ class _Cutter:
     def _text(self, blocks: Sequence[Block]) -> str:
         return "\n".join(bullet_content(self._note.lines[blocks[0].first - 1 : blocks[-1].last]))
 
-    def _free_title(self, text: str, type: str) -> str:
+    def _free_title(self, text: str, type: str, above: list[str]) -> str:
         line = mask(text).partition("\n")[0].strip("|`~ ").replace("**", "")
-        dated = _LEADING_DATE.match(line)
+        dated = _leading_date(line)
         title = title_for(line[dated.end() if dated else 0 :])
         if not fold_anchor(title):
             title = TYPES[type].name[self._language]
+        title = self._qualified(title, above, self._anchors.is_taken(title))
         numbered = (f"{title} ({number})" if number > 1 else title for number in count(1))
-        free = next(one for one in numbered if not self._anchors.is_taken(one))
+        free = next(title for title in numbered if not self._anchors.is_taken(title))
         self._anchors.add(Heading(0, 3, free, None, free))
         self.new_titles.add(free)
         return free

@@ -18,8 +18,10 @@ class Migration:
     steps: list[Step] = field(default_factory=list)
     #: Files with a hand-kept summary or statistics table that `hand_over` would take on.
     can_hand_over: list[str] = field(default_factory=list)
+    #: How many entries `split` would make of the owner's text in MEMORY.md, if it is worth it.
+    can_split: int = 0
     skipped: list[Problem] = field(default_factory=list)
-    #: Untagged log items that look worth keeping, going by headings and cue words.
+    #: Untagged log items that look worth keeping, going by their words alone.
     suggestions: int = 0
     changed: list[str] = field(default_factory=list)
     #: What `undo` takes. None for a dry run, and when nothing changed.
@@ -33,4 +35,5 @@ class Migration:
 
 
 def entries(number: int) -> str:
+    """A number of entries, in words for a step."""
     return "1 entry" if number == 1 else f"{number} entries"

@@ -10,9 +10,9 @@ from memorykit.features.hosts.guidance import with_block
 from memorykit.features.migrate.accounts import offer_user_facts
 from memorykit.features.migrate.hand_over import hand_over_upkeep
 from memorykit.features.migrate.other_tools import bring_in, read_source
-from memorykit.features.migrate.preferences import split_preferences
 from memorykit.features.migrate.prose import type_category_files
 from memorykit.features.migrate.report import Migration
+from memorykit.features.migrate.split import split_digest, split_preferences
 from memorykit.features.suggest.pending import count_pending
 from memorykit.home import registry
 from memorykit.notes.layout import DIGEST
@@ -31,9 +31,10 @@ def migrate(
     *,
     source: str | Path | None = None,
     hand_over: bool = False,
+    split: bool = False,
     dry_run: bool = False,
 ) -> Migration:
-    """With a `source`, its notes come in, and those already here stay as they are."""
+    """Adopt the vault's own notes or, given a `source`, bring in those of another tool."""
     outside = read_source(workspace, Path(source)) if source is not None else None
 
     def build(draft: Draft) -> Migration:
@@ -47,6 +48,8 @@ def migrate(
             offer_user_facts(draft, workspace, report)
             _give_rules_to_agents(draft, report)
         hand_over_upkeep(draft, report, wanted=hand_over)
+        if split or not outside:
+            split_digest(draft, language, report, wanted=split)
         _refresh(draft, workspace, report)
         if set_trim_cutoff(draft, workspace):
             report.did(CONFIG_PATH, f"logs from before {workspace.today()} are never trimmed")
@@ -85,4 +88,4 @@ def _refresh(draft: Draft, workspace: Workspace, report: Migration) -> None:
     if after and not before:
         report.did(DIGEST, "is made")
     elif after and before and after.managed_block and not before.managed_block:
-        report.did(DIGEST, "gets an index under its title; your own text stays")
+        report.did(DIGEST, "gets an index under its title")

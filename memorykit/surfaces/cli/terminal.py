@@ -10,8 +10,19 @@ from memorykit.surfaces.cli.command import printable
 
 
 def is_attended() -> bool:
-    """Someone sees the output and can answer."""
-    return sys.stdin.isatty() and sys.stdout.isatty()
+    """Whether someone sees the output and can answer."""
+    return can_answer() and sys.stdout.isatty()
+
+
+def can_answer() -> bool:
+    """Whether input comes from a keyboard."""
+    if sys.platform == "win32" and sys.stdin.isatty():  # which Windows also says of NUL
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return sys.stdin.isatty()
 
 
 def say(text: str) -> None:
@@ -24,7 +35,7 @@ def choose(prompt: str, answers: Collection[str], default: str | None = None) ->
 
     def checked(answer: str) -> str:
         if answer.strip().lower() not in answers:
-            letters = ", ".join(one for one in answers if len(one) == 1)
+            letters = ", ".join(letter for letter in answers if len(letter) == 1)
             raise click.BadParameter(f"Answer with one of {letters}.")
         return answer.strip().lower()
 

@@ -10,6 +10,7 @@ import pytest
 
 from memorykit.config import load_config
 from memorykit.errors import BadInput, NotFound
+from memorykit.features.migrate.other_tools import count_new_notes
 from memorykit.features.migrate.prose import type_category_files
 from memorykit.features.migrate.report import Migration
 from memorykit.home import registry
@@ -290,3 +291,42 @@ def test_it_never_falls_through_to_the_global_vault(cli, root, write, monkeypatc
     (tmp_path / "other/relay.md").write_text("The relay is in Tokyo\n")
     assert "has no vault" in cli("migrate", "--from", tmp_path / "other", vault=None).err
     assert registry.registrations() == []
+
+
+def test_a_version_is_not_taken_for_a_date(vault, write, read):
+    write("memory/knowledge.md", "## Home Assistant 2024.10.3\nBroke\n\n## Moved (2024.10.3)\nx\n")
+    write("memory/events.md", "- 2024.10.3 broke the thermostat\n")
+    vault.migrate()
+    assert read("memory/knowledge.md").count("**Date**") == 1
+    assert str(vault.show("Moved").date) == "2024-10-03"
+    assert "### [E] 2024.10.3 broke" in read("memory/events.md")
+    assert "**Date**" not in read("memory/events.md")
+
+
+def test_claude_codes_memories_keep_their_dates_types_and_links(tmp_path, vault, workspace):
+    files = {
+        "MEMORY.md": "- [Pier hours™](reference_pier_hours.md) — when it is open\n",
+        "ask.md": "---\nname: ask-first\ndescription: Ask: always\nmetadata:\n"
+        "  node_type: feedback\n  modified: 2025-08-12T12:00:00.000Z\n---\nAsk before a rebase.\n",
+        "reference_pier_hours.md": "---\nname: opening\nmetadata:\n  node_type: memory\n"
+        "  lastUpdated: 2025-01-02\n---\nThe pier closes at six.\n",
+        "project_ferry.md": claude_memory(
+            "ferry", "project", "| [[reference-pier-hours]] | [[pier_hours]] | [a](ask.md) |"
+        ),
+    }
+    source = folder_of(tmp_path, "kiln/memory", files)
+    assert count_new_notes(workspace, source) == 3
+    vault.migrate(source=source)
+    ask, pier = vault.show("ask first"), vault.show("Pier hours")
+    assert (ask.type, str(ask.date)) == ("B", "2025-08-12")
+    assert (pier.type, str(pier.date)) == ("K", "2025-01-02")
+    assert r"[[knowledge#K Pier hours™\|pier_hours]]" in vault.show("ferry").text
+    report = vault.check()
+    assert (report.problems, report.unwritten) == ([], [])
+    assert count_new_notes(workspace, source) == 0
+
+
+def test_with_no_input_the_command_does_not_ask(before, root):
+    command = [sys.executable, "-m", "memorykit", "--vault", root, "migrate"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    assert done.returncode == 0 and b"Migrated" in done.stdout
