@@ -30,6 +30,7 @@ LABELS = Vocabulary(
         "done": ("Done", "已完成"),
         "evidence": ("Evidence", "依据"),
         "failed": ("Failed", "失败的尝试", "失败"),
+        "failed_earlier": ("Failed earlier", "更早的失败"),
         "why": ("Why", "原因"),
         "handoffs": ("Handoffs", "交接"),
     }
@@ -87,6 +88,8 @@ class Checkpoint:
     pinned: bool = False
     handoffs: tuple[Handoff, ...] = ()
     version: str = ""
+    #: What the task's earlier checkpoints listed as failed, and this one does not.
+    failed_earlier: tuple[Failed, ...] = ()
 
     @property
     def time(self) -> datetime | None:
@@ -161,6 +164,9 @@ def read_checkpoint(note: Note) -> Checkpoint:
         constraints=tuple(piece.text for piece in form.section("constraints")),
         done=tuple(Done(*_pair(piece.text, "evidence")) for piece in form.section("done")),
         failed=tuple(Failed(*_pair(piece.text, "why")) for piece in form.section("failed")),
+        failed_earlier=tuple(
+            Failed(*_pair(piece.text, "why")) for piece in form.section("failed_earlier")
+        ),
         depends_on=tuple(filter(None, (cursor.strip(" `-") for cursor in needed))),
         pinned=form.value("pinned").casefold() not in _NO,
         handoffs=tuple(Handoff(one[1], one[2].strip("—"), one[3]) for one in receipts if one),
@@ -180,6 +186,9 @@ def write_checkpoint(checkpoint: Checkpoint, language: str) -> bytes:
         "constraints": list(checkpoint.constraints),
         "done": [_paired(one.what, "evidence", one.evidence, language) for one in checkpoint.done],
         "failed": [_paired(one.what, "why", one.why, language) for one in checkpoint.failed],
+        "failed_earlier": [
+            _paired(one.what, "why", one.why, language) for one in checkpoint.failed_earlier
+        ],
     }
     for name, texts in sections.items():
         if texts:

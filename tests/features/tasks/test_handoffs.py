@@ -257,3 +257,17 @@ def test_a_task_that_gets_its_thread_later_keeps_its_checkpoints(vault, checkpoi
     assert len(checkpoints.list(thread)) == 2
     vault.threads.archive(thread)
     assert opening_checkpoint(vault._workspace) == ""
+
+
+def test_earlier_failed_attempts_stay_in_view_until_one_is_done(vault, memory, root):
+    def save(**lists):
+        cursor = vault.checkpoints.save("billing", "Go on", folder=root, **lists).cursor
+        return vault.checkpoints.resume(cursor).checkpoint
+
+    save(failed=["Bulk API :: it drops coupons"])
+    save(failed=["CSV export :: too slow"])
+    last = save(failed=["Webhooks"])
+    assert [item.what for item in last.failed] == ["Webhooks"]
+    assert [item.what for item in last.failed_earlier] == ["Bulk API", "CSV export"]
+    assert "Bulk API (why: it drops coupons)" in memory.opening().text
+    assert [item.what for item in save(done=["csv export"]).failed_earlier] == ["Bulk API"]

@@ -111,6 +111,7 @@ def _state(one: Checkpoint) -> list[str]:
     sections = {
         "Constraints": one.constraints,
         "Failed": [_with(item.what, "why", item.why) for item in one.failed],
+        "Failed earlier": [_with(item.what, "why", item.why) for item in one.failed_earlier],
         "Done": [_with(item.what, "evidence", item.evidence) for item in one.done],
         "Handoffs": [str(receipt) for receipt in one.handoffs],
     }

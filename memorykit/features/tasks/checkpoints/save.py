@@ -28,12 +28,14 @@ from memorykit.notes.file_names import slug
 from memorykit.notes.layout import CHECKPOINTS
 from memorykit.notes.threads import read_thread
 from memorykit.store.draft import Draft
+from memorykit.text.words import fold
 from memorykit.workspace.workspace import Workspace
 
 #: A pair, or one text in which ` :: ` stands between the two.
 Pair = str | tuple[str, str] | Done | Failed
 
 _LONGEST_ITEM = 2000
+_FAILURES_CARRIED = 20
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ def save(
             depends_on=needed,
             **parts,
         )
+        new = replace(new, failed_earlier=_failed_earlier(last, new))
         validate.require_counted(workspace, path_of(cursor))
         language = vault_language(draft, workspace.config, f"{new.goal}\n{new.next_step}")
         folder.keep_out_of_git(draft, CHECKPOINTS)
@@ -142,6 +145,13 @@ def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | Non
         return receipt
 
     return workspace.write("checkpoint takeover", build).result
+
+
+def _failed_earlier(last: Checkpoint, new: Checkpoint) -> tuple[Failed, ...]:
+    """The attempts that `new` lists neither as failed nor as done, so that none is repeated."""
+    listed = {fold(item.what) for item in new.failed} | {fold(item.what) for item in new.done}
+    attempts = {fold(item.what): item for item in (*last.failed_earlier, *last.failed)}
+    return tuple(item for what, item in attempts.items() if what not in listed)[-_FAILURES_CARRIED:]
 
 
 def _someone_was_first(now: Checkpoint) -> str:
