@@ -167,15 +167,15 @@ def test_a_vault_cannot_name_an_endpoint(llm, write, root):
 SPENDER = """
 import sys
 from pathlib import Path
-from memorykit.features.llm import asking
-from memorykit.features.llm.budget import LlmUnavailable
-from memorykit.features.workspace import Workspace
+from memorykit.workspace.llm import client
+from memorykit.workspace.llm.budget import LlmUnavailable
+from memorykit.workspace.workspace import Workspace
 workspace = Workspace(Path(sys.argv[1]))
 print("ready", flush=True)
 sys.stdin.read()
 for _ in range(4):
     try:
-        asking.ask(workspace, asking.Task("Say {}", {}, ("hi", {})), ["hello"])
+        client.ask(workspace, client.Task("Say {}", {}, ("hi", {})), ["hello"])
     except LlmUnavailable:
         pass
 """
@@ -257,3 +257,29 @@ def test_a_proxy_that_cannot_be_used_falls_back_at_no_cost(llm, ask, workspace, 
     llm.url = llm.url.replace("127.0.0.1", "127.1")  # not known to be this machine
     assert fell_back(ask(), "proxy")
     assert budget(workspace).calls_day == 0
+
+
+def test_a_server_with_only_json_object_gets_that(llm, ask, workspace):
+    llm.reply("This response_format type is unavailable now", status=400)
+    llm.answer({"claims": [TRUE]})
+    assert ask().method == "llm"
+    assert llm.requests[1][1]["response_format"] == {"type": "json_object"}
+    assert budget(workspace).calls_hour == 1
+
+
+def test_a_model_has_room_to_think_and_is_asked_not_to_once_it_runs_out(llm, ask):
+    thinking = {"message": {"content": None, "reasoning_content": "Hm"}, "finish_reason": "length"}
+    llm.reply(json.dumps({"choices": [thinking], "usage": {"total_tokens": 9000}}))
+    llm.reply("Unknown parameter: chat_template_kwargs", status=400)
+    llm.answer({"claims": [TRUE]})
+    assert fell_back(ask(), "ran out of tokens")
+    assert ask().method == "llm"
+    first, _, last = (body for _, body in llm.requests)
+    assert (first["max_tokens"], "reasoning_effort" in first) == (8000, False)
+    assert (last["reasoning_effort"], "chat_template_kwargs" in last) == ("none", False)
+
+
+def test_a_server_that_refuses_everything_is_not_asked_for_ever(llm, ask):
+    llm.reply("response_format max_completion_tokens thinking context", status=400)
+    assert fell_back(ask(), "HTTP 400")
+    assert len(llm.requests) == 3

@@ -1,1 +1,1 @@
-"""The optional LLM: one OpenAI-compatible endpoint, inside one budget."""
+"""The optional LLM: an OpenAI-compatible server or the user's own agent host, within one budget."""

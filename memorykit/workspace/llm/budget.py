@@ -17,6 +17,7 @@ from memorykit.text.secrets import mask
 from memorykit.workspace.workspace import Workspace
 
 HOUR, DAY = 3600, 24 * 3600
+BAD_JSON = "its answer is not the JSON that was asked for"
 
 
 class LlmUnavailable(MemorykitError):
@@ -42,12 +43,13 @@ class Budget:
     blocked: str | None
 
 
-def budget(workspace: Workspace) -> Budget:
+def budget(workspace: Workspace, *, background: bool = False) -> Budget:
+    """What has been spent. Work in the `background` is blocked one call earlier."""
     config = workspace.config.llm
     spent = _Spent(_ledger().read(), workspace.now().timestamp())
     return Budget(
-        configured=bool(config.endpoint),
-        endpoint=mask(config.endpoint),
+        configured=bool(config.host or config.endpoint),
+        endpoint=_address(config),
         model=config.model,
         calls_hour=spent.calls(HOUR),
         calls_day=spent.calls(DAY),
@@ -56,12 +58,12 @@ def budget(workspace: Workspace) -> Budget:
         max_calls_day=config.calls_per_day,
         max_tokens_day=config.tokens_per_day,
         reserved_per_call=config.tokens_per_call,
-        blocked=spent.obstacle(config, calls=1),
+        blocked=spent.obstacle(config, calls=2 if background else 1),
     )
 
 
 class Reservation:
-    """Work that nobody waits for (`background`) leaves one call for someone who asks."""
+    """One call's share of the budget. Work in the `background` leaves a call for a question."""
 
     def __init__(self, workspace: Workspace, *, background: bool = False) -> None:
         self._workspace = workspace
@@ -73,6 +75,8 @@ class Reservation:
                 raise LlmUnavailable(obstacle)
             call = {"at": spent.now, "tokens": config.tokens_per_call}
             data["calls"] = {**spent.recent, self._id: call}
+            #: Whether this model has spent all of a call's tokens on thinking before.
+            self.model_overthinks = data.get("overthinks") == [_address(config), config.model]
 
     def settle(self, tokens: int) -> None:
         with _ledger().update() as data:
@@ -80,22 +84,27 @@ class Reservation:
                 call["tokens"] = tokens
 
     def cancel(self) -> None:
-        """For a call that never reached the server."""
+        """Give back a call that never reached the model."""
         with _ledger().update() as data:
             data.get("calls", {}).pop(self._id, None)
+
+    def note_overthinking(self) -> None:
+        config = self._workspace.config.llm
+        with _ledger().update() as data:
+            data["overthinks"] = [_address(config), config.model]
 
     def hold_off(self, seconds: float) -> None:
         """Make every process respect a server's Retry-After."""
         with _ledger().update() as data:
             until = self._workspace.now().timestamp() + min(seconds, DAY)
-            data["held"] = {"endpoint": mask(self._workspace.config.llm.endpoint), "until": until}
+            data["held"] = {"endpoint": _address(self._workspace.config.llm), "until": until}
 
 
 class _Spent:
     def __init__(self, data: dict[str, Any], now: float) -> None:
         self.now = now
         self.recent = {
-            id: one for id, one in data.get("calls", {}).items() if one["at"] > now - DAY
+            id: call for id, call in data.get("calls", {}).items() if call["at"] > now - DAY
         }
         self.tokens: int = sum(call["tokens"] for call in self.recent.values())
         self._held = data.get("held")
@@ -114,9 +123,13 @@ class _Spent:
                 spare = ", but for a call kept for questions" if calls > 1 else ""
                 return f"its budget is spent{spare} (llm.{key} is {limit:,})"
         held = self._held
-        if held and held["endpoint"] == mask(config.endpoint) and held["until"] > self.now:
+        if held and held["endpoint"] == _address(config) and held["until"] > self.now:
             return f"the server asked for a pause of {math.ceil(held['until'] - self.now)} s more"
         return None
+
+
+def _address(config: LlmConfig) -> str:
+    return config.host or mask(config.endpoint)
 
 
 def _ledger() -> Ledger:

@@ -1,19 +1,17 @@
 """Ask the configured LLM for one JSON object. Everything that is sent passes through here."""
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from memorykit.errors import MemorykitError
 from memorykit.text.secrets import mask
-from memorykit.workspace.llm.budget import LlmUnavailable, Reservation
+from memorykit.workspace.llm.budget import BAD_JSON, LlmUnavailable, Reservation
 from memorykit.workspace.workspace import Workspace
 
 _ANSWER_TOKENS = 1000
 _TEMPLATE_TOKENS = 200
-_BAD_JSON = "its answer is not the JSON that was asked for"
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class Task:
 
     @property
     def opening(self) -> list[dict[str, str]]:
+        """The messages that come before the request, for a chat server."""
         request, answer = self.example
         return [
             {"role": "system", "content": f"{self.instructions} Reply with JSON only."},
@@ -35,12 +34,24 @@ class Task:
             {"role": "assistant", "content": json.dumps(answer)},
         ]
 
+    @property
+    def system_prompt(self) -> str:
+        """The same as one text, for a host, which takes no earlier turns."""
+        instructions, request, answer = (message["content"] for message in self.opening)
+        return f"{instructions}\n\nFor example, to:\n{request}\n\nyou reply:\n{answer}"
+
 
 def is_configured(workspace: Workspace) -> bool:
-    return bool(workspace.config.llm.endpoint)
+    return bool(workspace.config.llm.host or workspace.config.llm.endpoint)
+
+
+def model_name(workspace: Workspace) -> str:
+    """What to call the LLM where its work is credited."""
+    return workspace.config.llm.model or workspace.config.llm.host or "an LLM"
 
 
 def object_of(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The JSON Schema of an object with just these properties."""
     return {
         "type": "object",
         "properties": dict(properties),
@@ -50,6 +61,7 @@ def object_of(properties: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def list_of(items: Mapping[str, Any], **limits: int) -> dict[str, Any]:
+    """The JSON Schema of a list of `items`."""
     return {"type": "array", "items": dict(items), **limits}
 
 
@@ -68,26 +80,13 @@ def fitting(workspace: Workspace, task: Task, lines: Sequence[str]) -> int:
 
 
 def ask(workspace: Workspace, task: Task, lines: Sequence[str]) -> dict[str, Any]:
-    """The answer, unchecked but for being an object. Raises LlmUnavailable, and nothing else."""
-    config = workspace.config.llm
-    if not config.endpoint:
-        raise LlmUnavailable("none is configured (llm.endpoint)")
+    """The LLM's answer, unchecked but for being an object. Raises only LlmUnavailable."""
+    if not is_configured(workspace):
+        raise LlmUnavailable("none is configured (llm.host or llm.endpoint)")
     if fitting(workspace, task, lines) < len(lines):
         raise LlmUnavailable("the text is too long for one call (llm.tokens_per_call)")
-    key = _key(config.key_env)
-    schema = {"name": "answer", "strict": True, "schema": object_of(task.properties)}
-    body = {
-        "model": config.model or "default",
-        "messages": [*task.opening, {"role": "user", "content": "\n".join(map(mask, lines))}],
-        "max_tokens": _ANSWER_TOKENS,
-        "temperature": 0,
-        "response_format": {"type": "json_schema", "json_schema": schema},
-    }
-    from memorykit.workspace.llm.transport import Call
-
     try:
-        reservation = Reservation(workspace, background=task.background)
-        return _read_answer(Call(config, key, reservation).complete(body), reservation)
+        return _first_object(_complete(workspace, task, "\n".join(map(mask, lines))))
     except LlmUnavailable:
         raise
     except (MemorykitError, OSError) as error:
@@ -96,26 +95,30 @@ def ask(workspace: Workspace, task: Task, lines: Sequence[str]) -> dict[str, Any
 
 def objects_in(value: object) -> list[dict[str, Any]]:
     """The objects of what should be a list of them."""
-    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _key(variable: str) -> str:
-    key = os.environ.get(variable, "").strip() if variable else ""
-    if variable and not (key and key.isascii() and key.isprintable()):
-        # The name is left out: people paste the key itself into this setting.
-        raise LlmUnavailable("the environment variable that llm.key_env names holds no key")
-    return key
+def _complete(workspace: Workspace, task: Task, request: str) -> str:
+    config, schema = workspace.config.llm, object_of(task.properties)
+    reservation = Reservation(workspace, background=task.background)
+    if config.host:
+        from memorykit.workspace.llm.hosts import HostCall
+
+        return HostCall(config, reservation).complete(task.system_prompt, request, schema)
+    from memorykit.workspace.llm.transport import ServerCall
+
+    messages = [*task.opening, {"role": "user", "content": request}]
+    # All that the reservation leaves: a model that thinks first needs more than its answer takes.
+    sent = sum(len(message["content"].encode("utf-8", "replace")) for message in messages)
+    room = max(config.tokens_per_call - _TEMPLATE_TOKENS - sent, _ANSWER_TOKENS)
+    return ServerCall(config, reservation).complete(messages, schema, room)
 
 
-def _read_answer(reply: str, reservation: Reservation) -> dict[str, Any]:
+def _first_object(answer: str) -> dict[str, Any]:
+    """Models put their thoughts, a code fence or a sentence around the object."""
+    text = answer.rpartition("</think>")[2]
     try:
-        completion = json.loads(reply)
-        tokens = (completion.get("usage") or {}).get("total_tokens")
-        if isinstance(tokens, int) and tokens > 0:
-            reservation.settle(tokens)
-        # Models put their thoughts, a code fence or a sentence around the object.
-        content = completion["choices"][0]["message"]["content"].rpartition("</think>")[2]
-        answer: dict[str, Any] = json.JSONDecoder().raw_decode(content, content.index("{"))[0]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise LlmUnavailable(_BAD_JSON) from error
-    return answer
+        found: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError) as error:
+        raise LlmUnavailable(BAD_JSON) from error
+    return found

@@ -1,23 +1,35 @@
 """One chat completion over HTTP, within a deadline. Imported only when an LLM is called."""
 
 import json
-import math
+import os
+import re
 import time
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 import httpx2
 
-from indexer.models.servers import client_for, complaint_in
+from indexer.models.servers import client_for, complaint_in, retry_after
 from memorykit.config.schema import LlmConfig
 from memorykit.text.secrets import mask
-from memorykit.workspace.llm.budget import LlmUnavailable, Reservation
+from memorykit.workspace.llm.budget import BAD_JSON, LlmUnavailable, Reservation
 
 #: The server did no work, so trying again costs no tokens.
 _BUSY = (429, 500, 502, 503, 529)
 _MOST_BYTES = 2_000_000
 _CONNECT_SECONDS = 5.0
 _FIRST_PAUSE_SECONDS = 0.5
+#: The most that every common server allows, and what fits beside a request in a small context.
+_MOST_ANSWER_TOKENS, _SHORT_ANSWER_TOKENS = 8000, 1000
+#: As Ollama and OpenAI, DeepSeek, and llama.cpp and vLLM take it.
+_NO_THINKING = {
+    "reasoning_effort": "none",
+    "thinking": {"type": "disabled"},
+    "chat_template_kwargs": {"enable_thinking": False},
+}
+_RAN_OUT = (
+    "its model ran out of tokens before the answer was complete. It is now asked not to think "
+    "first; if this happens again, raise llm.tokens_per_call or choose another model"
+)
 
 
 class _Reply(NamedTuple):
@@ -26,29 +38,75 @@ class _Reply(NamedTuple):
     retry_after: float | None
 
 
-class Call:
-    """Settles its reservation. Where the server's work is unknown, all of it stays charged."""
+class ServerCall:
+    """One question to a chat server. Settles its reservation with the tokens that are reported.
 
-    def __init__(self, config: LlmConfig, key: str, reservation: Reservation) -> None:
-        self._config, self._key, self._reservation = config, key, reservation
+    Where the server's work is unknown, the whole reservation stays charged.
+    """
+
+    def __init__(self, config: LlmConfig, reservation: Reservation) -> None:
+        self._config, self._reservation = config, reservation
+        self._key = self._read_key()
         self._deadline = time.monotonic() + config.timeout
         self._reached = False
 
-    def complete(self, body: dict[str, Any]) -> str:
-        """The body of the server's successful reply."""
-        reply = self._post_patiently(body)
-        if reply.status in (400, 422):
-            reply = self._post_patiently(_plainer(body, reply.text))
+    def complete(self, messages: list[dict[str, str]], schema: dict[str, Any], room: int) -> str:
+        """The text of the model's answer, which may take `room` tokens with its thinking."""
+        json_schema = {"name": "answer", "strict": True, "schema": schema}
+        body: dict[str, Any] = {
+            "model": self._config.model or "default",
+            "messages": messages,
+            "max_tokens": min(room, _MOST_ANSWER_TOKENS),
+            "temperature": 0,
+            "response_format": {"type": "json_schema", "json_schema": json_schema},
+        }
+        if self._reservation.model_overthinks:
+            body |= _NO_THINKING
+        reply = self._post_with_retries(body)
+        while reply.status in (400, 422) and (plainer := _plainer(body, reply.text)):
+            body = plainer
+            reply = self._post_with_retries(body)
         if reply.status == 200:
-            return reply.text
+            return self._content(reply.text)
         if reply.status < 500 or reply.status in _BUSY:
             self._reservation.settle(0)
         if reply.retry_after:
             self._reservation.hold_off(reply.retry_after)
-        said = complaint_in(reply.text, self._key, mask)
-        raise LlmUnavailable(f"the server answered HTTP {reply.status} {said}".rstrip())
+        complaint = complaint_in(reply.text, self._key, mask)
+        raise LlmUnavailable(f"the server answered HTTP {reply.status} {complaint}".rstrip())
 
-    def _post_patiently(self, body: dict[str, Any]) -> _Reply:
+    def _read_key(self) -> str:
+        variable = self._config.key_env
+        key = os.environ.get(variable, "").strip() if variable else ""
+        if variable and not (key and key.isascii() and key.isprintable()):
+            self._reservation.cancel()
+            # The name is left out: people paste the key itself into this setting.
+            raise LlmUnavailable(
+                "the environment variable that llm.key_env names holds no key here. Codex passes "
+                "it to memorykit only if its env_vars lists it, and Gemini only if the server's "
+                "env does. Or set llm.host, which needs no key"
+            )
+        return key
+
+    def _content(self, reply: str) -> str:
+        try:
+            completion = json.loads(reply)
+            tokens = (completion.get("usage") or {}).get("total_tokens")
+            if isinstance(tokens, int) and tokens > 0:
+                self._reservation.settle(tokens)
+            choice = completion["choices"][0]
+            if choice.get("finish_reason") == "length":
+                self._reservation.note_overthinking()
+                raise LlmUnavailable(_RAN_OUT)
+            content = choice["message"]["content"]
+            # Some servers give parts, and the thoughts as one of them.
+            return (
+                content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+            )
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise LlmUnavailable(BAD_JSON) from error
+
+    def _post_with_retries(self, body: dict[str, Any]) -> _Reply:
         for attempt in range(self._config.retries):
             reply = self._post(body)
             pause = reply.retry_after or _FIRST_PAUSE_SECONDS * 2**attempt
@@ -94,23 +152,25 @@ class Call:
                     raise TimeoutError
                 if len(received) > _MOST_BYTES:
                     raise LlmUnavailable("its answer is far too long")
-            pause = _seconds(response.headers.get("Retry-After", ""))
+            pause = retry_after(response)
             return _Reply(response.status_code, received.decode("utf-8", "replace"), pause)
 
 
-def _plainer(body: dict[str, Any], complaint: str) -> dict[str, Any]:
-    """Servers differ in the options that they take. The prompt alone also asks for JSON."""
+def _plainer(body: dict[str, Any], complaint: str) -> dict[str, Any] | None:
+    """A request without what the server has refused. None if nothing is left to take out.
+
+    Servers differ in the options that they take, and the prompt alone also asks for JSON.
+    """
+    named = [option for option in _NO_THINKING if option in body and option in complaint]
+    if named:
+        return {key: value for key, value in body.items() if key not in named}
+    has_schema = "json_schema" in body.get("response_format", ())
+    if has_schema and re.search("response_format|json_schema|json_object", complaint):
+        return body | {"response_format": {"type": "json_object"}}
     limit = "max_completion_tokens" if "max_completion_tokens" in complaint else "max_tokens"
-    return {"model": body["model"], "messages": body["messages"], limit: body["max_tokens"]}
-
-
-def _seconds(retry_after: str) -> float | None:
-    """The header holds seconds or a date."""
-    try:
-        seconds = float(retry_after)
-    except ValueError:
-        try:
-            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return None
-    return seconds if math.isfinite(seconds) and seconds > 0 else None
+    limit = limit if "max_tokens" in body else "max_completion_tokens"
+    tokens = body.get("max_tokens") or body["max_completion_tokens"]
+    if re.search("context|too large|at most|less than", complaint):
+        tokens = min(tokens, _SHORT_ANSWER_TOKENS)
+    plain = {"model": body["model"], "messages": body["messages"], limit: tokens}
+    return plain if plain != body else None
