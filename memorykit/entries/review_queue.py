@@ -1,27 +1,36 @@
-"""Which entries wait for review, since when, and whether a review is due. Needs no model."""
+"""Which entries wait for review, since when, and whether any needs a decision. Loads no model."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
 from memorykit.entries import statuses
-from memorykit.entries.curated import curated_entries, curated_paths
+from memorykit.entries.curated import curated_entries, curated_stamp
+from memorykit.entries.drift import drift_ledger, ledger_key
+from memorykit.entries.pairs import BOTH_HOLD, PairVerdict, open_verdicts, verdicts_ledger
 from memorykit.entries.reviewed import REVIEWED, fingerprint
 from memorykit.errors import MemorykitError
 from memorykit.home.ledger import Ledger
 from memorykit.notes.entries import Entry
 from memorykit.notes.lines import version_of
-from memorykit.store.draft import Draft
 from memorykit.workspace.workspace import Workspace
 
 DUE_ENTRIES, DUE_CHARACTERS, DUE_DAYS = 5, 1200, 7
 
 #: A notice is on the way to a prompt, and can be worked out again.
 _WAIT_SECONDS = 0.2
-_WHY = {
+#: The reasons to wait that leave a question open, each as the notice words it.
+_QUESTIONS = {
+    "conflicted": "conflicted",
+    "drifted": "out of step with the code",
+    "proposed": "questioned by the LLM",
+    "candidate": "not yet accepted",
+    "restated": "retired but said again",
+}
+_WHY_DUE = {
     "many": "",
     "long": f", one of {DUE_CHARACTERS:,} characters or more",
     "old": f", one for {DUE_DAYS} days or more",
@@ -33,17 +42,21 @@ _WHY = {
 class Due:
     waiting: int
     due: bool
-    #: many, long, old or started.
+    #: many, long, old, started; else undecided, if an entry needs a decision.
     reason: str | None
     #: One line; empty unless a review is due.
     notice: str
+    #: Those of the waiting entries that need a decision. The others are only new or changed.
+    undecided: int = 0
 
 
 class PendingEntry(NamedTuple):
     entry: Entry
-    #: changed, candidate, conflicted or restated.
-    reason: str
+    #: changed, candidate, conflicted, restated, drifted or proposed.
+    reasons: tuple[str, ...]
     since: date
+    drift: tuple[str, ...]
+    verdict: PairVerdict | None
 
 
 class Survey(NamedTuple):
@@ -53,44 +66,39 @@ class Survey(NamedTuple):
 
 
 def review_notice(workspace: Workspace, readonly: bool = False) -> str:
-    """The line for recalls and receipts. Neither may fail for its sake."""
+    """The line that is shown unasked, if something needs a decision. It never raises."""
     with suppress(MemorykitError, OSError):
         if workspace.config.controls.mode in ("on", "paused"):
-            return current_due(workspace, readonly).notice
+            due = current_due(workspace, readonly)
+            return due.notice if due.undecided else ""
     return ""
 
 
 def current_due(workspace: Workspace, readonly: bool = False) -> Due:
-    """Reads no note unless one has changed since the last survey."""
+    """Whether a review is due. Reads no note unless one has changed since the last survey."""
     summary = _summary(workspace).read()
-    if summary.get("stamp") == _stamp(workspace, workspace.draft()):
+    if summary.get("stamp") == _stamp(workspace):
         return _due(workspace, summary)
     return survey(workspace, readonly=readonly).due
 
 
 def survey(workspace: Workspace, *, readonly: bool = False, start: bool = False) -> Survey:
-    """With `start`, a review that is due stays so until all that waits now is decided."""
-    draft, today = workspace.draft(), workspace.today()
-    stamp = _stamp(workspace, draft)
-    entries, reviewed = curated_entries(draft), REVIEWED.read(draft)
-    state = _state(workspace).read()
-    since: dict[str, str] = {}
-    waiting = []
-    for entry in entries:
-        if reason := _reason(entry, reviewed, today):
-            name = _name(entry)
-            since[name] = state.get("since", {}).get(name, today.isoformat())
-            waiting.append(PendingEntry(entry, reason, date.fromisoformat(since[name])))
+    """Read the whole queue. With `start`, a due review stays due until all of it is decided."""
+    stamp, state = _stamp(workspace), _state(workspace).read()
+    entries = curated_entries(workspace.draft())
+    waiting = _pending(workspace, entries, state.get("since", {}))
+    since = {_ref_hash(pending.entry): pending.since.isoformat() for pending in waiting}
     tail = [name for name in state.get("tail", ()) if name in since]
     summary = {
         "stamp": stamp,
         "waiting": len(waiting),
-        "long": any(_is_long(one.entry) for one in waiting),
+        "questions": Counter(filter(None, map(_open_question, waiting))),
+        "long": any(_is_long(pending.entry) for pending in waiting),
         "since": min(since.values(), default=None),
         "started": bool(tail),
     }
     due = _due(workspace, summary)
-    if start and due.due and not tail:
+    if start and due.reason in _WHY_DUE and not tail:
         tail, summary["started"] = list(since), True
     if not readonly:
         with suppress(MemorykitError, OSError):
@@ -99,7 +107,27 @@ def survey(workspace: Workspace, *, readonly: bool = False, start: bool = False)
     return Survey(entries, waiting, due)
 
 
-def _reason(entry: Entry, reviewed: set[str], today: date) -> str | None:
+def _pending(
+    workspace: Workspace, entries: list[Entry], since: Mapping[str, str]
+) -> list[PendingEntry]:
+    today, reviewed = workspace.today(), REVIEWED.read(workspace.draft())
+    warnings = drift_ledger(workspace).read()
+    # An entry shows one proposal at a time, the weightiest.
+    verdicts = {v.old.ref: v for v in reversed(open_verdicts(workspace, entries, reviewed))}
+    waiting = []
+    for entry in entries:
+        found = warnings.get(ledger_key(entry.ref, entry.version), {}) if warnings else {}
+        drift = tuple(message for dismissal, message in found.items() if dismissal not in reviewed)
+        verdict = verdicts.get(entry.ref)
+        reasons = (_own_reason(entry, reviewed, today), drift and "drifted", verdict and "proposed")
+        if named := tuple(reason for reason in reasons if isinstance(reason, str)):
+            first_day = date.fromisoformat(since.get(_ref_hash(entry), today.isoformat()))
+            waiting.append(PendingEntry(entry, named, first_day, drift, verdict))
+    return waiting
+
+
+def _own_reason(entry: Entry, reviewed: set[str], today: date) -> str | None:
+    """Why the entry waits, going by its own status and wording."""
     status = entry.status_on(today)
     if status in statuses.UNDECIDED:
         return status
@@ -108,43 +136,55 @@ def _reason(entry: Entry, reviewed: set[str], today: date) -> str | None:
     return None if reviewed and fingerprint(entry) in reviewed else "changed"
 
 
+def _open_question(pending: PendingEntry) -> str | None:
+    """An inferred habit waits for evidence, and a pair that both hold does no harm by waiting."""
+    reasons = set(pending.reasons)
+    if pending.entry.soft:
+        reasons.discard("candidate")
+    if pending.verdict and pending.verdict.verdict == BOTH_HOLD:
+        reasons.discard("proposed")
+    return next((reason for reason in _QUESTIONS if reason in reasons), None)
+
+
 def _is_long(entry: Entry) -> bool:
-    """Its lines are never shorter than its text, and much cheaper to measure."""
+    """An entry's lines are never shorter than its text, and much cheaper to measure."""
     return len("\n".join(entry.lines)) >= DUE_CHARACTERS and len(entry.text) >= DUE_CHARACTERS
 
 
 def _due(workspace: Workspace, summary: Mapping[str, Any]) -> Due:
-    count, since = summary["waiting"], summary["since"]
+    count, since, questions = summary["waiting"], summary["since"], summary["questions"]
     reasons = {
         "many": count >= DUE_ENTRIES,
         "long": summary["long"],
         "old": since and (workspace.today() - date.fromisoformat(since)).days >= DUE_DAYS,
         "started": summary["started"],
+        "undecided": questions,
     }
     reason = next((name for name, holds in reasons.items() if holds), None)
     if reason is None:
         return Due(count, False, None, "")
-    entries = "1 entry waits" if count == 1 else f"{count:,} entries wait"
     command = "memorykit --global review" if workspace.is_global else "memorykit review"
-    return Due(count, True, reason, f"Review is due: {entries}{_WHY[reason]}. Run `{command}`.")
+    if questions:
+        kinds = (
+            f"{questions[name]:,} {text}" for name, text in _QUESTIONS.items() if name in questions
+        )
+        notice = f"Review is due: {', '.join(kinds)}. `{command}` lists them; the user decides."
+    else:
+        entries = "1 entry waits" if count == 1 else f"{count:,} entries wait"
+        notice = f"Review is due: {entries}{_WHY_DUE[reason]}. Run `{command}`."
+    return Due(count, True, reason, notice, sum(questions.values()))
 
 
-def _name(entry: Entry) -> str:
-    """Only hashes are kept: an anchor repeats the wording."""
+def _ref_hash(entry: Entry) -> str:
+    """Only hashes of refs are kept, since an anchor repeats the wording."""
     return version_of(entry.ref)
 
 
-def _stamp(workspace: Workspace, draft: Draft) -> str:
-    """The day is part of it, since entries expire."""
-    paths = [*curated_paths(draft), REVIEWED.path]
-    return version_of(repr([workspace.today(), *_signatures(workspace, paths)]))
-
-
-def _signatures(workspace: Workspace, paths: Iterable[str]) -> Iterable[object]:
-    for path in paths:
-        with suppress(OSError):
-            status = os.stat(workspace.root / path)
-            yield path, status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+def _stamp(workspace: Workspace) -> str:
+    """A hash that changes whenever a survey would give another result."""
+    ledgers = (drift_ledger(workspace).path, verdicts_ledger(workspace).path)
+    changes = [path.stat().st_mtime_ns if path.exists() else 0 for path in ledgers]
+    return version_of(f"{curated_stamp(workspace)} {changes}")
 
 
 def _state(workspace: Workspace) -> Ledger:
@@ -152,7 +192,7 @@ def _state(workspace: Workspace) -> Ledger:
 
 
 def _summary(workspace: Workspace) -> Ledger:
-    """Apart from the state, which grows with the queue, because every recall reads it."""
+    """Every recall reads this, so it is apart from the state, which grows with the queue."""
     return Ledger(workspace.store.kept / "review-due.json")
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from heapq import nlargest
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.analysis import terms
@@ -35,7 +37,8 @@ POSSIBLE = 0.05
 LIKELY = 0.25
 
 _MOST_SUCCESSORS = 2
-_CANDIDATES = 8
+#: How many later entries are weighed for an old one, and how many old ones for a new one.
+_CANDIDATES, _NEAREST = 8, 3
 #: The mean similarity of unrelated entries on any model's scale. In a small vault it stands in
 #: for the mean that cannot be measured, with the weight of `_PRIOR_ENTRIES` entries.
 _UNRELATED, _PRIOR_ENTRIES = -0.5, 10
@@ -84,10 +87,25 @@ def find_successors(
     The likeliest comes first, with that chance as its score. No model is loaded. A recall must not
     fail for the sake of this, so an index that cannot be read gives none.
     """
+    successors: dict[str, list[Hit]] = {}
     with suppress(MemorykitError, OSError):
-        if wanted := list(dict.fromkeys(refs)):
-            return _unsettled(workspace, _likeliest(_Finder(workspace), wanted, least))
-    return {}
+        if wanted := dict.fromkeys(refs):
+            for old, new in _unsettled(workspace, _likeliest(_Finder(workspace), wanted, least)):
+                successors.setdefault(old.ref, []).append(new)
+    return successors
+
+
+def possible_replacements(
+    workspace: Workspace, refs: Iterable[str], least: float
+) -> list[tuple[Hit, Hit]]:
+    """The unsettled pairs of an entry and its successor in which one of `refs` is either."""
+    if not (wanted := set(refs)):
+        return []
+    finder = _Finder(workspace)
+    known = [entry for entry in finder.entries.values() if entry.ref in wanted]
+    near = (other for entry in known for other in (entry, *finder.nearest(entry)))
+    pairs = _likeliest(finder, dict.fromkeys(entry.ref for entry in near), least)
+    return _unsettled(workspace, [pair for pair in pairs if wanted & {pair[0].ref, pair[1].ref}])
 
 
 def announces_a_change(text: str) -> bool:
@@ -111,7 +129,7 @@ class VectorComparison:
     def candidates(self, old: int) -> Iterator[tuple[Hit, Signs]]:
         """The later entries that are nearest to the one in row `old`, each with its signs."""
         entries, from_old = self._entries, self._similarities(old)
-        nearest = (-from_old).argsort(kind="stable")[: 20 * _CANDIDATES].tolist()
+        nearest = _nearest_rows(from_old, 20 * _CANDIDATES)
         later = [row for row in nearest if _may_replace(entries[row], entries[old])][:_CANDIDATES]
         rivals = from_old - _OTHER_TYPE * (self._types != self._types[old])
         for new in later:
@@ -129,6 +147,9 @@ class VectorComparison:
             )
             yield entries[new], signs
 
+    def nearest(self, row: int) -> list[Hit]:
+        return [self._entries[other] for other in _nearest_rows(self._similarities(row), _NEAREST)]
+
     def _similarities(self, row: int) -> "Floats":
         import numpy as np
 
@@ -142,17 +163,20 @@ class _Finder:
     """Compares by vectors, and by words where an entry has no vector yet."""
 
     def __init__(self, workspace: Workspace) -> None:
-        from memorykit.search.models import embedding_model
-        from memorykit.search.relevance import scale_of
-
         index = workspace.index
-        embedded, vectors = index.vectors(kinds=["entry"])
-        scale = scale_of(embedding_model(workspace.config.index)) if embedded else None
+        embedded, vectors = index.entry_vectors()
+        scale = index.cosine_scale() if embedded else None
         self._comparison = VectorComparison(embedded, vectors, scale) if scale else None
         self._rows = {entry.ref: row for row, entry in enumerate(embedded if scale else ())}
         is_complete = self._rows and not index.status().pending
         listed = embedded if is_complete else index.passages(kinds=["entry"], limit=None).hits
         self.entries = {entry.ref: entry for entry in listed}
+
+    def nearest(self, entry: Hit) -> list[Hit]:
+        if self._comparison and entry.ref in self._rows:
+            return self._comparison.nearest(self._rows[entry.ref])
+        own, others = _words(entry.text), islice(self.entries.values(), _COMPARED_BY_WORDS)
+        return nlargest(1 + _NEAREST, others, key=lambda other: overlap(own, _words(other.text)))
 
     def successors(self, old: Hit) -> list[Hit]:
         """The candidates to have replaced `old`, likeliest first, with the chance as the score."""
@@ -181,14 +205,10 @@ def _likeliest(finder: _Finder, refs: Iterable[str], least: float) -> list[tuple
     return pairs
 
 
-def _unsettled(workspace: Workspace, pairs: Sequence[tuple[Hit, Hit]]) -> dict[str, list[Hit]]:
+def _unsettled(workspace: Workspace, pairs: Sequence[tuple[Hit, Hit]]) -> list[tuple[Hit, Hit]]:
     """Settled pairs are dropped last, so that settling one does not raise the next best."""
     settled = REVIEWED.read(workspace.draft()) if pairs else set()
-    successors: dict[str, list[Hit]] = {}
-    for old, new in pairs:
-        if pair_fingerprint(old.text, new.text) not in settled:
-            successors.setdefault(old.ref, []).append(new)
-    return successors
+    return [(old, new) for old, new in pairs if pair_fingerprint(old.text, new.text) not in settled]
 
 
 def _may_replace(new: Hit, old: Hit) -> bool:
@@ -212,6 +232,11 @@ def _written_at(entry: Hit) -> tuple[str, str, int]:
     return entry.date or "", entry.path, entry.line
 
 
+def _nearest_rows(similarities: "Floats", count: int) -> list[int]:
+    rows: list[int] = (-similarities).argsort(kind="stable")[:count].tolist()
+    return rows
+
+
 def _crowding(similarities: "Floats") -> float:
     nearest = sorted(similarities[similarities > _SPARSE].tolist(), reverse=True)
     around = nearest[1 : 1 + _NEIGHBOURS]
@@ -227,8 +252,11 @@ def _chance_by_words(old: Hit, new: Hit) -> float:
     if _differ_in_a_value(old, new):
         return 1.0
     shared = overlap(_words(old.text), _words(new.text))
-    needed = _SHARED_WORDS_OF_A_CHANGE if announces_a_change(new.text) else _SHARED_WORDS
-    return shared if shared >= needed else 0.0
+    if announces_a_change(new.text):
+        return shared if shared >= _SHARED_WORDS_OF_A_CHANGE else 0.0
+    # A sentence opens with its subject. The same said of another subject is a sibling fact.
+    is_same_subject = shared >= _SHARED_WORDS and terms(old.text)[0] in terms(new.text)
+    return shared if is_same_subject else 0.0
 
 
 def _differ_in_a_value(old: Hit, new: Hit) -> bool:

@@ -1,17 +1,19 @@
 """What each decision of a review does to the notes."""
 
 from dataclasses import dataclass, fields
+from datetime import date
 
-from memorykit.config import Config
 from memorykit.entries import statuses, validate
 from memorykit.entries.condensed import unchanged_originals
-from memorykit.entries.curated import CAPTURED, require_changeable, save_entry
+from memorykit.entries.curated import CAPTURED, curated_entries, require_changeable, save_entry
+from memorykit.entries.drift import open_warnings
 from memorykit.entries.follow_links import Follower
 from memorykit.entries.language import vault_language
 from memorykit.entries.move import move_entry
+from memorykit.entries.pairs import CONTRADICTS, REPLACES, PairVerdict, open_verdicts
 from memorykit.entries.receipts import Outcome
 from memorykit.entries.refs import locate_entry
-from memorykit.entries.reviewed import mark_reviewed
+from memorykit.entries.reviewed import REVIEWED, mark_reviewed, pair_fingerprint
 from memorykit.entries.revise import Revision, apply_revision
 from memorykit.errors import BadInput, Refused, did_you_mean
 from memorykit.features.review.merge import merge_into
@@ -25,7 +27,7 @@ from memorykit.workspace.workspace import Workspace
 _RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "accept": ("accepted", (), ()),
     "reject": ("rejected", (), ()),
-    "keep": ("kept", (), ()),
+    "keep": ("kept", (), ("replacement", "replacement_version")),
     "shorten": ("shortened", ("text",), ()),
     "retag": ("retagged", ("type",), ()),
     "merge": ("merged", ("replacement",), ("replacement_version", "text")),
@@ -34,6 +36,7 @@ _RULES: dict[str, tuple[str, tuple[str, ...], tuple[str, ...]]] = {
     "archive": ("archived", (), ("reason", "replacement", "replacement_version")),
 }
 DECISIONS = tuple(_RULES)
+_EDITS = ("correct", "shorten", "retag", "merge", "supersede", "archive")
 _NEEDS = {"text": "the new text", "type": "the new type", "replacement": "its replacement"}
 
 
@@ -44,6 +47,16 @@ class Details:
     replacement: str | None = None
     replacement_version: str | None = None
     reason: str | None = None
+
+
+def allowed_decisions(entry: Entry, today: date, *, has_proposal: bool) -> tuple[str, ...]:
+    """The decisions that make sense for an entry in the queue. The first is the one for yes."""
+    if statuses.is_set_aside(entry, today):
+        has_expired = entry.expires is not None and entry.expires < today
+        return ("reject",) if has_expired else ("accept", "reject")
+    if entry.status == "candidate":
+        return ("accept", "reject", *_EDITS)
+    return ("accept", "reject", "keep", *_EDITS) if has_proposal else ("keep", *_EDITS)
 
 
 def check_decision(decision: str, details: Details) -> None:
@@ -59,11 +72,11 @@ def check_decision(decision: str, details: Details) -> None:
 
 
 class Decider:
-    """Each decision takes the entry as it is in the draft, and gives the one that results."""
+    """Carries out decisions in a draft. Each takes an entry, and returns the one that results."""
 
     def __init__(self, workspace: Workspace, draft: Draft, details: Details) -> None:
-        self._draft, self._details = draft, details
-        self._config: Config = workspace.config
+        self._workspace, self._draft, self._details = workspace, draft, details
+        self._config = workspace.config
         self._today = workspace.today()
         self._language = vault_language(draft, workspace.config)
 
@@ -72,9 +85,28 @@ class Decider:
         mark_reviewed(self._draft, [new])
         return Outcome(_RULES[decision][0], new.ref, was=old.ref)
 
+    def carry_out(self, verdict: PairVerdict, old: Entry) -> Entry:
+        """Do what an LLM proposed for `old` and its later entry."""
+        new = locate_entry(self._draft, verdict.new.ref, verdict.new.version)
+        REVIEWED.add(self._draft, [verdict.answered_hash])
+        if verdict.verdict == REPLACES:
+            return self._with_status(old, "superseded", None, new)
+        if verdict.verdict == CONTRADICTS:
+            self._with_status(new, "conflicted")
+            return self._with_status(locate_entry(self._draft, old.ref), "conflicted")
+        REVIEWED.add(self._draft, [pair_fingerprint(old.text, new.text)])
+        return old
+
+    def _proposals_for(self, entry: Entry) -> list[PairVerdict]:
+        entries, reviewed = curated_entries(self._draft), REVIEWED.read(self._draft)
+        verdicts = open_verdicts(self._workspace, entries, reviewed)
+        return [verdict for verdict in verdicts if verdict.old.ref == entry.ref]
+
     def _accept(self, entry: Entry) -> Entry:
+        if proposals := self._proposals_for(entry):
+            return self.carry_out(proposals[0], entry)
         self._require_undecided(entry, "accepted")
-        originals = [one.ref for one in unchanged_originals(self._draft, entry)]
+        originals = [original.ref for original in unchanged_originals(self._draft, entry)]
         accepted = self._with_status(entry, "active")
         if entry.path.startswith(CAPTURED):
             # Its evidence is raw chat, which stays out of git.
@@ -87,12 +119,24 @@ class Decider:
         return accepted
 
     def _reject(self, entry: Entry) -> Entry:
+        if proposals := self._proposals_for(entry):
+            REVIEWED.add(self._draft, [proposals[0].answered_hash])
+            return entry
         self._require_undecided(entry, "rejected")
+        if statuses.is_restated(entry):  # it stays as it was set aside, reason and link included
+            return self._saved(entry, self._settled(entry))
         return self._with_status(entry, "archived", "asked")
 
     def _keep(self, entry: Entry) -> Entry:
         if entry.status == "candidate":
             raise Refused(f"{entry.ref} is a candidate. Accept it or reject it.")
+        if other := self._replacement():
+            if other.ref == entry.ref:
+                raise BadInput("To keep two entries, name another one as the replacement.")
+            REVIEWED.add(self._draft, [pair_fingerprint(entry.text, other.text)])
+            return entry
+        REVIEWED.add(self._draft, open_warnings(self._workspace, entry.ref, entry.version))
+        REVIEWED.add(self._draft, (verdict.answered_hash for verdict in self._proposals_for(entry)))
         return self._saved(entry, self._settled(entry))
 
     def _shorten(self, entry: Entry) -> Entry:
@@ -162,18 +206,18 @@ class Decider:
         return self._saved(entry, changed)
 
     def _settled(self, entry: Entry) -> Entry:
-        """A conflict ends. An entry that was set aside stays so."""
+        """The entry with its conflict ended. One that was set aside stays so."""
         if entry.status == "conflicted":
             return statuses.with_status(entry, "active", self._language)
         return statuses.as_restated(entry, None, self._language)
 
     def _reworded(self, entry: Entry, *, whole: bool) -> Entry:
-        """A text replaces all the wording; unless it labels fields, and `whole` is not asked."""
+        """The entry with the new text as all its wording, or only in the fields that it labels."""
         text = self._details.text or ""
-        said = validate.as_item(entry.type or "K", text)[1]
+        parsed = validate.as_item(entry.type or "K", text)[1]
         rest = entry
-        for name in WORDING if whole or not said.labelled else ():
-            if name not in said.wording:
+        for name in WORDING if whole or not parsed.labelled else ():
+            if name not in parsed.wording:
                 for old in entry.body.statements(name):
                     rest = rest.with_history(name, old, self._today, self._language)
                 rest = rest.with_statements(name, [], self._language)

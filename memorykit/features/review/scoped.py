@@ -16,15 +16,15 @@ class ScopedReview:
 
     def batch(self, skip: Collection[str] = (), *, scope: str = PROJECT) -> Batch:
         chosen, _ = self._scopes.route(f"{self._scopes.named(scope).name}:")
-        passed = {ref.removeprefix(chosen.prefix) for ref in skip}
-        return Review(chosen.workspace).batch(passed).prefixed(chosen.prefix)
+        skipped = {ref.removeprefix(chosen.prefix) for ref in skip}
+        return Review(chosen.workspace).batch(skipped, suggestions=True).prefixed(chosen.prefix)
 
     def decide(
         self,
         ref: str,
         decision: str,
         *,
-        version: str,
+        version: str | None = None,
         text: str | None = None,
         type: str | None = None,
         replacement: str | None = None,
@@ -51,7 +51,7 @@ class ScopedReview:
 
 
 def ref_in_scope(scopes: Scopes, scope: Scope, ref: str | None) -> str | None:
-    """A second ref, within the vault of the first: no reference leads out of a vault."""
+    """`ref` without its scope, which must be `scope`: no reference leads out of a vault."""
     if not ref:
         return None
     named, within = scopes.route(ref)

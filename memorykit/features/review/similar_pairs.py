@@ -32,33 +32,36 @@ _WORD_SLOTS = 2048
 _EMBED_SECONDS = 20.0
 
 
-class Likeness:
+class Similarity:
     """Compares entries by meaning if all have vectors, else by their words."""
 
     def __init__(self, workspace: Workspace, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._row = {entry.ref: row for row, entry in enumerate(entries)}
-        meanings, self.degraded = _meanings(workspace, entries) if entries[1:] else (None, None)
-        self._vectors = _words(entries) if meanings is None else meanings
-        self._bars = _BY_WORDS if meanings is None else _scaled_bars(workspace)
+        embeddings, self.degraded = _embeddings(workspace, entries) if entries[1:] else (None, None)
+        self._vectors = _word_vectors(entries) if embeddings is None else embeddings
+        self._bars = _BY_WORDS if embeddings is None else _scaled_bars(workspace)
 
     def pairs(self, refs: Collection[str]) -> list[Pair]:
-        """Those with one of `refs`, the most alike first."""
+        """The pairs that have one of `refs`, the most alike first."""
         wanted = {self._row[ref] for ref in refs if ref in self._row}
         rows = sorted(wanted)
-        languages = np.array([language_of(one.text) == "zh" for one in self._entries], np.int64)
+        languages = np.array([language_of(entry.text) == "zh" for entry in self._entries], np.int64)
         near = set(twins(self._vectors, languages, rows, *self._bars))
         near |= {
             pair for pair in _same_but_for_values(self._entries) if not wanted.isdisjoint(pair)
         }
         pairs = []
-        for one, other in sorted(near):
-            cosine = float(self._vectors[one] @ self._vectors[other])
-            older, newer = sorted((self._entries[one], self._entries[other]), key=_age)
+        for row, other in sorted(near):
+            cosine = float(self._vectors[row] @ self._vectors[other])
+            older, newer = sorted((self._entries[row], self._entries[other]), key=_age)
             if not (older.type == newer.type == "E" and older.date != newer.date):
                 kind = "contradiction" if _disagree(older, newer) else "lookalike"
                 pairs.append(Pair(older.ref, newer.ref, kind, round(cosine, 3)))
         return sorted(pairs, key=lambda pair: -pair.similarity)
+
+    def between(self, first: str, second: str) -> float:
+        return round(float(self._vectors[self._row[first]] @ self._vectors[self._row[second]]), 3)
 
     def nearest_first(self, to: str, refs: Sequence[str]) -> list[str]:
         if to not in self._row:
@@ -68,23 +71,25 @@ class Likeness:
 
 
 def _same_but_for_values(entries: Sequence[Entry]) -> Iterator[tuple[int, int]]:
-    """Each entry with the last one that has the same words. Among many notes of one pattern,
-    vectors cannot tell another value from another subject."""
+    """Pair each entry with the last one that has the same words, numbers aside.
+
+    Among many notes of one pattern, vectors cannot tell another value from another subject.
+    """
     latest: dict[frozenset[str], int] = {}
     cues = terms("correction now instead 更正")
     for row in sorted(range(len(entries)), key=lambda row: _age(entries[row])):
-        said = _VALUE.sub(" ", _said(entries[row]))
-        words = frozenset(terms(said)).difference(cues)
+        wording = _VALUE.sub(" ", _wording(entries[row]))
+        words = frozenset(terms(wording)).difference(cues)
         if len(words) > 1 and (earlier := latest.get(words)) is not None:
             yield min(earlier, row), max(earlier, row)
         latest[words] = row
 
 
-def _said(entry: Entry) -> str:
+def _wording(entry: Entry) -> str:
     return " ".join(statement.text for statement in entry.wording) or entry.title
 
 
-def _meanings(workspace: Workspace, entries: Sequence[Entry]) -> tuple[Floats | None, str | None]:
+def _embeddings(workspace: Workspace, entries: Sequence[Entry]) -> tuple[Floats | None, str | None]:
     index = workspace.index
     index.update(embed=False)
     index.embed_backlog(_EMBED_SECONDS)
@@ -107,15 +112,15 @@ def _scaled_bars(workspace: Workspace) -> tuple[Bar, Bar]:
     return same, foreign
 
 
-def _words(entries: Sequence[Entry]) -> Floats:
+def _word_vectors(entries: Sequence[Entry]) -> Floats:
     """Unit vectors of terms, the rare ones weighing more."""
-    held = [set(terms(_said(entry))) for entry in entries]
-    holders = Counter(term for own in held for term in own)
+    term_sets = [set(terms(_wording(entry))) for entry in entries]
+    frequency = Counter(term for own in term_sets for term in own)
     vectors = np.zeros((len(entries), _WORD_SLOTS), np.float32)
-    for row, own in enumerate(held):
+    for row, own in enumerate(term_sets):
         for term in own:
             slot = zlib.crc32(term.encode("utf-8", "replace")) % _WORD_SLOTS
-            vectors[row, slot] += math.log(1 + (len(entries) + 100) / holders[term])
+            vectors[row, slot] += math.log(1 + (len(entries) + 100) / frequency[term])
     unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return unit
 
@@ -125,8 +130,8 @@ def _age(entry: Entry) -> tuple[date, str, int]:
 
 
 def _disagree(older: Entry, newer: Entry) -> bool:
-    """One denies what the other says, has other numbers, or says that it corrects."""
-    old, new = _said(older), _said(newer)
+    """Whether one denies what the other says, has other numbers, or says that it corrects."""
+    old, new = _wording(older), _wording(newer)
     return bool(contradiction(old, new)) or (_corrects(new) and not _corrects(old))
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from indexer.analysis import terms
+from memorykit.entries.successors import find_successors
 from memorykit.errors import BadInput, Refused
 from memorykit.features.synthesis.results import Quotation
 from memorykit.notes.escape import without_comments
@@ -40,7 +41,7 @@ class Evidence:
 
     @property
     def chosen(self) -> list[Hit]:
-        """Best first; nothing if the vault has no answer."""
+        """The hits to quote, best first. None if the vault has no answer."""
         best = self.considered[:MOST_QUOTATIONS]
         if not any(hit.relevance >= RELEVANT for hit in best):
             return []
@@ -48,12 +49,12 @@ class Evidence:
         quotable = [
             hit
             for hit in self.considered
-            if hit.relevance >= RELEVANT or (hit.score >= floor and _has_a_bearing(hit))
+            if hit.relevance >= RELEVANT or (hit.score >= floor and _is_on_topic(hit))
         ]
         return quotable[:MOST_QUOTATIONS]
 
 
-def gather(workspace: Workspace, question: str) -> Evidence:
+def gather_evidence(workspace: Workspace, question: str) -> Evidence:
     require_readable(workspace)
     question = checked_question(question)
     limit = 2 * _CONSIDERED
@@ -63,6 +64,22 @@ def gather(workspace: Workspace, question: str) -> Evidence:
         if len(hits) >= _CONSIDERED or len(found.hits) < limit:
             return Evidence(question, hits[:_CONSIDERED], found.degraded)
         limit *= 4
+
+
+def with_successors(
+    workspace: Workspace, hits: Sequence[Hit]
+) -> tuple[list[Hit], list[tuple[str, str]]]:
+    """`hits` and the later entries that may have replaced them, and each such pair's refs."""
+    successors = find_successors(workspace, (hit.ref for hit in hits))
+    quoted, pairs = {hit.ref: hit for hit in hits}, []
+    for old in hits:
+        for new in successors.get(old.ref, ()):
+            if not new.path.startswith(_NO_EVIDENCE):
+                # As relevant as the old one, so that the LLM is not given that one alone.
+                relevance = max(old.relevance, quoted.get(new.ref, new).relevance)
+                quoted[new.ref] = replace(quoted.get(new.ref, new), relevance=relevance)
+                pairs.append((old.ref, new.ref))
+    return list(quoted.values()), pairs
 
 
 def require_readable(workspace: Workspace) -> None:
@@ -80,13 +97,13 @@ def checked_question(question: str) -> str:
 
 
 def quotations_by_date(hits: Sequence[Hit], question: str) -> tuple[Quotation, ...]:
-    """Oldest first, and those with no date last."""
+    """The hits as numbered quotations: oldest first, and those with no date last."""
     ordered = sorted(hits, key=lambda hit: (hit.date is None, hit.date, hit.path, hit.line))
     return tuple(_quotation(number, hit, question) for number, hit in enumerate(ordered, 1))
 
 
-def _has_a_bearing(hit: Hit) -> bool:
-    """A line can score well for no more than standing next to the answer."""
+def _is_on_topic(hit: Hit) -> bool:
+    """Whether the hit itself bears on the question, and does not just stand next to the answer."""
     return hit.scores.get("coverage", 0) > 0 or hit.relevance >= RELEVANT / 2
 
 
@@ -99,7 +116,7 @@ def _quotation(number: int, hit: Hit, question: str) -> Quotation:
         end_line=hit.end_line,
         date=hit.date,
         title=mask(hit.title),
-        text=_excerpt(_read_aloud(hit), question),
+        text=_excerpt(_plain_text(hit), question),
         version=hit.version,
         relevance=hit.relevance,
         conflicted=hit.status == "conflicted",
@@ -109,7 +126,7 @@ def _quotation(number: int, hit: Hit, question: str) -> Quotation:
     )
 
 
-def _read_aloud(hit: Hit) -> str:
+def _plain_text(hit: Hit) -> str:
     text = mask(hit.text)
     if hit.kind == "code":
         return re.sub(r"(?m)^\s*(```|~~~).*$", "", text)

@@ -20,7 +20,7 @@ START = "<!-- memorykit:answer -->"
 END = "<!-- memorykit:answer-end -->"
 
 _QUESTION = re.compile(rf">\s*\*\*(?:{'|'.join(PHRASES['question'].values())})\*\*[:：]\s*(\S.*)")
-_FACTS = re.compile(r"<!-- memorykit:page format=(\d{1,9})\b(.*)-->")
+_METADATA = re.compile(r"<!-- memorykit:page format=(\d{1,9})\b(.*)-->")
 _SOURCE = re.compile(r" ?<!-- source (\w+) (\S+) -->\s*$")
 _NUMBER = re.compile(r"\s*[-*+] \\?\[(\d+)")
 _MARKS = re.compile(r"(?: \\?\[\d+\\?\])+\s*$")
@@ -50,14 +50,18 @@ class PageText:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(_SOURCE.sub("", line) for line in lines)).strip()
 
     def replacing_answer(self, block: Sequence[str]) -> Edit:
-        """Lines that someone wrote or changed inside the block move below it."""
+        """The edit that puts `block` in place. Lines that someone wrote inside move below it."""
         inside = self.inside
         foreign = generated.foreign_lines([_sealed_form(line) for line in inside])
         positions = range(len(inside)) if foreign is None else foreign
-        theirs = [n for n in positions if not _is_ours_anyway(inside[n])]
-        # Blank lines between two of theirs are theirs too.
-        between = range(theirs[0], theirs[-1] + 1) if theirs else range(0)
-        kept = [_SOURCE.sub("", inside[n]) for n in between if n in theirs or not inside[n].strip()]
+        owners_lines = [n for n in positions if not _is_generated(inside[n])]
+        # Blank lines between two of the owner's lines stay too.
+        between = range(owners_lines[0], owners_lines[-1] + 1) if owners_lines else range(0)
+        kept = [
+            _SOURCE.sub("", inside[n])
+            for n in between
+            if n in owners_lines or not inside[n].strip()
+        ]
         return Edit(self.block.first, self.block.last, [*block, *(["", *kept] if kept else [])])
 
     def marking_stale(self, name: str) -> list[Edit]:
@@ -79,19 +83,19 @@ def read_page(note: Note) -> PageText:
         missing = "a `> **Question**: …` line" if block else f"one {START} and then one {END}"
         raise Refused(f"{note.path} is left alone: a page needs {missing}. Put that back.")
     inside = note.lines[block.first : block.last - 1]
-    stated = next(filter(None, map(_FACTS.search, inside)), None)
-    if stated:
-        require_known_format(note.path, int(stated[1]), FORMAT)
-    facts = dict(re.findall(r"(\w+)=(\S*)", stated[2])) if stated else {}
+    metadata_line = next(filter(None, map(_METADATA.search, inside)), None)
+    if metadata_line:
+        require_known_format(note.path, int(metadata_line[1]), FORMAT)
+    metadata = dict(re.findall(r"(\w+)=(\S*)", metadata_line[2])) if metadata_line else {}
     cited = filter(None, map(_SOURCE.search, inside))
     return PageText(
         note,
         re.sub(r"\\([<\[])", r"\1", question[1]).replace("&lt;!--", "<!--"),
         block,
-        facts.get("refreshed", ""),
-        facts.get("method", "quotations"),
+        metadata.get("refreshed", ""),
+        metadata.get("method", "quotations"),
         tuple(PageSource(unquote(found[2]), found[1]) for found in cited),
-        frozenset(facts.get("considered", "").split(",")),
+        frozenset(metadata.get("considered", "").split(",")),
     )
 
 
@@ -113,11 +117,11 @@ def answer_block(
 
     footer = phrase("refreshed", reflection.question).format(day=now.date())
     lines = [*answer_lines(reflection, cite), "", f"*{footer}*"]
-    facts = (
+    metadata = (
         f"<!-- memorykit:page format={FORMAT} refreshed={now.isoformat(timespec='seconds')} "
         f"method={reflection.method} considered={','.join(considered)} -->"
     )
-    return [START, "", *lines, "", facts, generated.seal(map(_sealed_form, lines)), END]
+    return [START, "", *lines, "", metadata, generated.seal(map(_sealed_form, lines)), END]
 
 
 def without_source(note: Note, is_unwanted: Callable[[str, str], bool]) -> list[Edit]:
@@ -129,11 +133,11 @@ def without_source(note: Note, is_unwanted: Callable[[str, str], bool]) -> list[
         for number, line in lines.items()
         if (source := _SOURCE.search(line)) and is_unwanted(unquote(source[2]), line)
     ]
-    gone = {found[1] for number in quoting if (found := _NUMBER.match(lines[number]))}
+    dropped = {found[1] for number in quoting if (found := _NUMBER.match(lines[number]))}
     citing = [
         number
         for number, line in lines.items()
-        if (marks := _MARKS.search(line)) and gone.intersection(re.findall(r"\d+", marks[0]))
+        if (marks := _MARKS.search(line)) and dropped.intersection(re.findall(r"\d+", marks[0]))
     ]
     return [Edit(number, number) for number in sorted({*quoting, *citing})]
 
@@ -148,9 +152,9 @@ def _block(note: Note) -> generated.Span | None:
 
 
 def _sealed_form(line: str) -> str:
-    """A link that follows a renamed source does not make the line the owner's."""
+    """The line as it is hashed: a link that follows a renamed source is no edit by hand."""
     return without_references(line) if _SOURCE.search(line) else line
 
 
-def _is_ours_anyway(line: str) -> bool:
+def _is_generated(line: str) -> bool:
     return not line.strip() or line.startswith(_STALE) or bool(_OUR_COMMENT.fullmatch(line.strip()))

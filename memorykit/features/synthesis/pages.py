@@ -7,11 +7,15 @@ from typing import overload
 
 from memorykit.errors import BadInput, Conflict, NotFound, Refused, did_you_mean
 from memorykit.features.synthesis import page_text
-from memorykit.features.synthesis.evidence import checked_question, gather, require_readable
+from memorykit.features.synthesis.evidence import (
+    checked_question,
+    gather_evidence,
+    require_readable,
+)
 from memorykit.features.synthesis.page_text import read_page
 from memorykit.features.synthesis.reflect import reflect_on
 from memorykit.features.synthesis.results import Page
-from memorykit.features.synthesis.staleness import question_mark, reasons_to_refresh
+from memorykit.features.synthesis.staleness import question_version, reasons_to_refresh
 from memorykit.notes.file_names import slug
 from memorykit.notes.layout import PAGES, is_conflict_copy
 from memorykit.notes.note import Note
@@ -43,7 +47,7 @@ class Pages:
         return replace(self.show(path), notice=notice, change=change)
 
     def show(self, name: str) -> Page:
-        """By name, path, title or question. Whether it is stale is found out now."""
+        """The page with this name, path, title or question, and whether it is stale now."""
         return self._describe(self._find(name))
 
     @overload
@@ -69,28 +73,22 @@ class Pages:
         return replace(self.show(note.path), notice=notice, change=change)
 
     def list(self) -> builtins.list[Page]:
-        """A page that cannot be read is stale, with no question, and its reason says why."""
+        """Every page. One that cannot be read is stale, with no question, and says why."""
         pages = []
         for note in self._notes():
             try:
                 pages.append(self._describe(note))
-            except Refused as flaw:
-                known = (
-                    str(self._workspace.root),
-                    _name_of(note.path),
-                    note.path,
-                    mask(note.title),
-                )
-                pages.append(Page(*known, "", "", "", True, (str(flaw),), (), ""))
+            except Refused as error:
+                pages.append(self._describe_unreadable(note, str(error)))
         return pages
 
     def _answer(self, path: str, question: str) -> tuple[builtins.list[str], str | None]:
-        """Outside the vault's lock, since an LLM takes its time."""
+        """The page's answer block and any notice. Called outside the lock: an LLM is slow."""
         workspace = self._workspace
         check_mode(Purpose.RECORD, workspace.config, workspace.root)
-        evidence = gather(workspace, question)
+        evidence = gather_evidence(workspace, question)
         reflection = reflect_on(workspace, evidence)
-        considered = [question_mark(question), *(hit.version for hit in evidence.considered)]
+        considered = [question_version(question), *(hit.version for hit in evidence.considered)]
         style = workspace.config.link_style
         block = page_text.answer_block(path, reflection, considered, workspace.now(), style)
         return block, reflection.notice
@@ -110,6 +108,21 @@ class Pages:
             reasons=reasons,
             sources=page.sources,
             text=mask(page.readable),
+        )
+
+    def _describe_unreadable(self, note: Note, reason: str) -> Page:
+        return Page(
+            vault=str(self._workspace.root),
+            name=_name_of(note.path),
+            path=note.path,
+            title=mask(note.title),
+            question="",
+            refreshed="",
+            method="",
+            stale=True,
+            reasons=(reason,),
+            sources=(),
+            text="",
         )
 
     def _notes(self) -> builtins.list[Note]:
@@ -141,7 +154,7 @@ class Pages:
 
 
 def mark_stale_pages(workspace: Workspace) -> str | None:
-    """For the heartbeat: warn in the file itself, for those who read it with no tool."""
+    """The heartbeat's step: put a warning in each stale page, for those who read the file."""
     stale = [page for page in Pages(workspace).list() if page.stale and page.question]
 
     def build(draft: Draft) -> None:

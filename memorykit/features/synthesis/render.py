@@ -1,6 +1,6 @@
 """A reflection as Markdown, in the language of its question."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from memorykit.features.synthesis.results import Quotation, Reflection
 from memorykit.notes.escape import escape_markdown
@@ -17,6 +17,11 @@ PHRASES = {
     "value": {"en": "They give different answers.", "zh": "说法不一致。"},
     "llm": {"en": "The LLM finds that they contradict.", "zh": "LLM 认为二者矛盾。"},
     "conflicted": {"en": "This is marked as conflicted.", "zh": "此条已标记为冲突。"},
+    "outdated": {"en": "These may be out of date:", "zh": "以下内容可能已过时："},
+    "replaced": {
+        "en": "The first may have been replaced by the second.",
+        "zh": "前一条可能已被后一条取代。",
+    },
     "undated": {"en": "undated", "zh": "无日期"},
     "question": {"en": "Question", "zh": "问题"},
     "refreshed": {"en": "Refreshed {day}.", "zh": "更新于 {day}。"},
@@ -36,29 +41,42 @@ def answer_lines(
     cite: Callable[[Quotation], str],
     escape: Callable[[str], str] = escape_markdown,
 ) -> list[str]:
-    """Each claim, disagreement and quotation is one line. `cite` ends a quotation's."""
+    """The answer, with a line for each claim, warning and quotation. `cite` ends a quotation."""
     question, quotations = reflection.question, reflection.quotations
     claims = [f"- {escape(claim.text)} {_marks(claim.citations)}" for claim in reflection.claims]
-    doubts = [
-        *(f"- {one.reason} {_marks((one.first, one.second))}" for one in reflection.disagreements),
+    disagreements = [
         *(
-            f"- {phrase('conflicted', question)} {_marks([one.number])}"
-            for one in quotations
-            if one.conflicted
+            f"- {pair.reason} {_marks((pair.first, pair.second))}"
+            for pair in reflection.disagreements
+        ),
+        *(
+            f"- {phrase('conflicted', question)} {_marks([quotation.number])}"
+            for quotation in quotations
+            if quotation.conflicted
         ),
     ]
+    outdated = [line for quotation in quotations for line in _warnings(quotation, question, escape)]
     quoted = [
-        f"- [{one.number}] {one.date or phrase('undated', question)}"
-        f"{f' · {escape(one.context)}' if one.context else ''}: “{escape(one.text)}” {cite(one)}"
-        for one in quotations
+        f"- [{quotation.number}] {quotation.date or phrase('undated', question)}"
+        f"{f' · {escape(quotation.context)}' if quotation.context else ''}: "
+        f"“{escape(quotation.text)}” {cite(quotation)}"
+        for quotation in quotations
     ]
     lead = "sources" if claims else "quotations" if reflection.answered else "closest"
     paragraphs = [
         claims if reflection.answered else [phrase("no answer", question)],
-        doubts and [phrase("disagree", question), *doubts],
+        disagreements and [phrase("disagree", question), *disagreements],
+        outdated and [phrase("outdated", question), *outdated],
         quoted and [phrase(lead, question), *quoted],
     ]
     return [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
+
+
+def _warnings(quotation: Quotation, question: str, escape: Callable[[str], str]) -> Iterator[str]:
+    for later in quotation.maybe_replaced_by:
+        yield f"- {phrase('replaced', question)} {_marks((quotation.number, later))}"
+    if quotation.drift:
+        yield f"- {escape(quotation.drift)}. {_marks([quotation.number])}"
 
 
 def _marks(numbers: Iterable[int]) -> str:

@@ -1,4 +1,4 @@
-"""What `reflect` and pages answer with."""
+"""The results of `reflect` and of pages."""
 
 from dataclasses import dataclass
 
@@ -21,6 +21,10 @@ class Quotation:
     type: str | None = None
     #: The headings and parent bullets that it stands under.
     context: str = ""
+    #: The numbers of the later quotations that may have replaced it.
+    maybe_replaced_by: tuple[int, ...] = ()
+    #: What it names that has moved or gone from the code.
+    drift: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from memorykit.features.synthesis.evidence import gather
+from memorykit.features.synthesis.evidence import gather_evidence, with_successors
 from memorykit.features.synthesis.page_text import PageText
 from memorykit.features.synthesis.results import PageSource
 from memorykit.notes.lines import version_of
@@ -14,16 +14,16 @@ from memorykit.workspace.workspace import Workspace
 
 
 def reasons_to_refresh(workspace: Workspace, page: PageText) -> Iterator[str]:
-    if question_mark(page.question) not in page.considered:
+    if question_version(page.question) not in page.considered:
         yield "the question has changed"
         return
     draft = workspace.draft()
     for source in page.sources:
-        if fate := _fate(draft, source, workspace.today()):
-            yield f"{source.ref} {fate}"
+        if change := _change_to(draft, source, workspace.today()):
+            yield f"{source.ref} {change}"
     quoted = {source.ref for source in page.sources}
     # What the last refresh passed over does not count, or near-ties would keep a page stale.
-    for hit in gather(workspace, page.question).chosen:
+    for hit in with_successors(workspace, gather_evidence(workspace, page.question).chosen)[0]:
         if (
             hit.relevance >= RELEVANT
             and hit.version not in page.considered
@@ -32,12 +32,13 @@ def reasons_to_refresh(workspace: Workspace, page: PageText) -> Iterator[str]:
             yield f"{hit.ref} is newly relevant"
 
 
-def question_mark(question: str) -> str:
-    """A question's version. Backticks do not count, since writing a page may add them."""
+def question_version(question: str) -> str:
+    """A hash of the question. Backticks do not count, since writing a page may add them."""
     return version_of(question.replace("`", "").replace("\\", ""))
 
 
-def _fate(draft: Draft, source: PageSource, today: date) -> str | None:
+def _change_to(draft: Draft, source: PageSource, today: date) -> str | None:
+    """What has happened to a quoted source since the page was written, if anything."""
     path = (
         source.ref[: source.ref.lower().rfind(".md#") + 3] if ".md#" in source.ref.lower() else ""
     )

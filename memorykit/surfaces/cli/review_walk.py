@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from memorykit.features.review.api import Review
     from memorykit.features.review.results import Batch, QueueItem
 
-_FOR_A_CANDIDATE = {"a": "accept", "r": "reject"}
-_FOR_THE_REST = {"k": "keep"}
-_FOR_ALL = {
+_KEYS = {
+    "a": "accept",
+    "r": "reject",
+    "k": "keep",
     "c": "correct",
     "s": "shorten",
     "t": "retag",
@@ -31,12 +32,12 @@ def walk(review: "Review") -> None:
     decided, outcome = 0, ""
     while outcome != "quit" and (batch := review.batch(skipped)).items:
         if not outcome:
-            say(review_render.shortfall(batch.degraded))
+            say(review_render.degraded_line(batch.degraded))
         for item in (item for item in batch.items if item.since and item.ref not in skipped):
             to_go = review.status().waiting - len(skipped)
             say(f"\n{render.dim(f'── {to_go:,} to go ──')}")
             say(review_render.render_item(item, batch))
-            outcome = _judge(review, item, batch)
+            outcome = _ask_about(review, item, batch)
             decided += outcome not in ("next", "quit", "changed")
             skipped.update([item.ref] if outcome == "next" else ())
             if outcome not in ("keep", "next"):
@@ -46,10 +47,9 @@ def walk(review: "Review") -> None:
     say(f"\n{summary}" if decided or left else review_render.NOTHING)
 
 
-def _judge(review: "Review", item: "QueueItem", batch: "Batch") -> str:
-    """Gives the decision, next or quit; or changed, if the entry must be read again."""
-    keys = _FOR_A_CANDIDATE if item.status == "candidate" else _FOR_THE_REST
-    keys = keys | ({"a": "accept"} if "restated" in item.reasons else {}) | _FOR_ALL
+def _ask_about(review: "Review", item: "QueueItem", batch: "Batch") -> str:
+    """Ask about one entry. Returns the decision, next, quit, or changed (read it again)."""
+    keys = {key: name for key, name in _KEYS.items() if name in (*item.decisions, "next", "quit")}
     menu = "  ".join(name.replace(key, f"[{key}]", 1) for key, name in keys.items())
     while True:
         answer = choose(f"{menu}\n", [*keys, *keys.values()])
@@ -88,7 +88,7 @@ def _details(decision: str, item: "QueueItem", batch: "Batch") -> dict[str, Any]
     if decision == "archive":
         details["reason"] = click.prompt("Why", type=click.Choice(["asked", "wrong", "expired"]))
     if decision in ("merge", "supersede") or details.get("reason") == "expired":
-        versions = {one.ref: one.version for one, _ in review_render.partners(item, batch)}
+        versions = {other.ref: other.version for other, _ in review_render.partners(item, batch)}
         question = "Merge into" if decision == "merge" else "Replaced by"
         likely = next(iter(versions), "")
         other = click.prompt(f"{question} (a ref or title)", likely, show_default=bool(likely))

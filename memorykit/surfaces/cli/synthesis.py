@@ -61,9 +61,9 @@ def refresh(run: Invocation, name: tuple[str, ...]) -> None:
         _emit(run, run.vault.pages.refresh(" ".join(name)))
         return
     pages = run.vault.pages.refresh()
-    for notice in dict.fromkeys(one.notice for one in pages if one.notice):
+    for notice in dict.fromkeys(found.notice for found in pages if found.notice):
         run.warn(notice)
-    refreshed = render.lines(f"Refreshed {render.address(one.path)}" for one in pages)
+    refreshed = render.lines(f"Refreshed {render.address(found.path)}" for found in pages)
     run.emit(pages, lambda _: refreshed or "No page is stale.")
 
 
@@ -71,7 +71,9 @@ def refresh(run: Invocation, name: tuple[str, ...]) -> None:
 def list_pages(run: Invocation) -> None:
     """List the pages, and say which are stale."""
     pages = run.vault.pages.list()
-    listed = render.lines(f"{_heading(one, one.name)}\n  {one.question}".rstrip() for one in pages)
+    listed = render.lines(
+        f"{_heading(found, found.name)}\n  {found.question}".rstrip() for found in pages
+    )
     run.emit(pages, lambda _: listed or 'No pages yet. Try: memorykit page create "QUESTION"')
 
 

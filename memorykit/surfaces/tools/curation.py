@@ -25,18 +25,20 @@ def review(
     version: str | None = None,
     text: Annotated[str | None, Field(description="shorten, correct, merge")] = None,
     type: Type | None = None,
-    replacement: Annotated[str | None, Field(description="the ref that stays")] = None,
+    replacement: Annotated[
+        str | None, Field(description="the later ref, or the one that stays")
+    ] = None,
     replacement_version: str | None = None,
     reason: Literal["asked", "wrong", "expired"] | None = None,
     skip: Annotated[list[str] | None, Field(description="refs left undecided")] = None,
 ) -> object:
-    """No ref: the next batch of new, doubtful or lookalike entries. With ref, decision and
-    version: decide one. accept and reject are for candidates. Archive needs a reason; age,
-    disuse or similarity is none. Ask the user when unsure which of two is true.
+    """No ref: what waits, each with its decisions. With ref, decision and version: decide one.
+    Accept or reject only on the user's word. To settle a pair, give the old ref and the later
+    as replacement: supersede, or keep if both hold. Age or disuse is no reason to archive.
     """
     if not (ref or decision):
         return memory.review.batch(skip or (), scope=scope)
-    if not (ref and decision and version):
+    if not (ref and decision and (version or replacement)):
         raise BadInput("To decide, give ref, decision and version, as the batch shows them.")
     return memory.review.decide(
         ref,
@@ -74,7 +76,7 @@ def config(
     if key is None and value is not None:
         raise BadInput("Give the key to set. With no arguments, this lists them.")
     if key is None:
-        harmless = [one for one in settings.list() if one.harmless]
-        return Reply(harmless, to_json({one.key: one.value for one in harmless}))
+        harmless = [setting for setting in settings.list() if setting.harmless]
+        return Reply(harmless, to_json({setting.key: setting.value for setting in harmless}))
     require_harmless(key)
     return settings.get(key) if value is None else settings.set(key, value)

@@ -12,7 +12,7 @@ from memorykit.surfaces.tools.reading import Scope
 from memorykit.vault import Vault
 from memorykit.workspace.opt_outs import require_not_opted_out
 
-_GLOBAL_REFS = "To show one of these refs, put global: in front of it."
+_GLOBAL_REFS = "To use one of these refs, put global: in front of it."
 
 
 @tool(read_only=True)
@@ -39,7 +39,7 @@ def page(
     """
     if action == "list":
         pages = _vault_to_read(memory, scope).pages.list()
-        listed = (f"{_heading(one)}\n{one.question}" for one in pages)
+        listed = (f"{_heading(listed_page)}\n{listed_page.question}" for listed_page in pages)
         return Reply(pages, "\n\n".join(listed) or "There are no pages.")
     if action == "show":
         shown = _vault_to_read(memory, scope).pages.show(needed(name, "name", action))

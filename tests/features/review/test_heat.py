@@ -59,7 +59,7 @@ def test_a_quota_warns_from_eighty_percent(vault, write, count, said):
     warning = notices(vault)
     assert (said in warning, bool(warning)) == (True, bool(said))
     assert vault.stats().disk["cold"] == 0
-    assert warning in vault.entries.important("Fact 10").notice
+    assert (vault.entries.important("Fact 10").notice or "") == warning
 
 
 def test_past_the_capacity_the_coldest_move_and_are_still_found(vault, workspace, write, read, log):

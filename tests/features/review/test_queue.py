@@ -1,6 +1,7 @@
 import pytest
 
 from memorykit.entries.review_queue import review_notice
+from memorykit.errors import Conflict
 
 FACTS = [
     "The gateway is slow",
@@ -19,13 +20,24 @@ def keep(vault, ref):
     return vault.review.decide(ref, "keep", version=vault.show(ref).version)
 
 
-def test_it_is_due_at_five_distinct_entries(memory, vault):
+def test_new_entries_make_it_due_for_those_who_ask_and_nobody_is_told(memory, vault):
     receipts = [memory.remember("K", fact) for fact in FACTS[:4]]
     receipts.append(memory.revise(receipts[1].ref, "Backups run at noon"))
-    assert [receipt.notice for receipt in receipts] == [None] * 5
-    assert "Review is due" not in memory.context("gateway").text
-    assert "5 entries wait" in memory.remember("K", FACTS[4]).notice
-    assert "Review is due" in memory.context("gateway").text
+    assert not vault.review.status().due
+    receipts.append(memory.remember("K", FACTS[4]))
+    memory.remember("B", "Writes tests first", inferred=True, evidence="asked for one", task="a")
+    assert "6 entries wait" in vault.review.status().notice
+    assert [receipt.notice for receipt in receipts] == [None] * 6
+    assert "Review is due" not in memory.context("gateway").text + memory.opening().text
+
+
+def test_what_needs_a_decision_is_told_once_a_chat(memory, vault):
+    refs = [memory.remember("K", fact).ref for fact in FACTS[:3]]
+    assert memory.set_status(refs[2], "conflicted").notice is None
+    texts = [memory.context(task, session="chat").text for task in ("gateway", "backups")]
+    assert [text.count("Review is due: 1 conflicted.") for text in texts] == [1, 0]
+    keep(vault, refs[2])
+    assert "Review is due" not in memory.context("gateway", session="next").text
 
 
 @pytest.mark.parametrize(("length", "reason"), [(1199, None), (1200, "long")])
@@ -158,7 +170,53 @@ def test_a_changed_value_is_found_among_many_notes_of_one_pattern(vault, write):
 
 
 def test_a_notice_reads_no_note_while_none_has_changed(workspace, memory, monkeypatch):
-    for fact in FACTS:
-        memory.remember("K", fact)
+    memory.set_status(memory.remember("K", FACTS[0]).ref, "candidate")
+    review_notice(workspace)
     monkeypatch.setattr(workspace.store, "read", pytest.fail)
-    assert "5 entries wait" in review_notice(workspace)
+    assert "1 not yet accepted" in review_notice(workspace)
+
+
+@pytest.mark.parametrize("status", ["active", "candidate", "conflicted", "archived"])
+def test_the_first_two_decisions_that_an_item_offers_work(vault, log, status):
+    ref = log("K", FACTS[0])
+    vault.entries.set_status(ref, status, reason="wrong" if status == "archived" else None)
+    log("K", FACTS[0])
+    (item,) = vault.review.list().items
+    yes, other = item.decisions[:2]
+    details = {"text": "The gateway is fast"} if other == "correct" else {}
+    vault.review.decide(ref, other, version=item.version, dry_run=True, **details)
+    assert vault.review.decide(ref, yes, version=item.version).status == "active"
+    assert vault.review.list().items == []
+
+
+def test_rejecting_what_was_said_again_leaves_it_as_it_was(vault, log, read):
+    ref = log("K", FACTS[0])
+    vault.entries.set_status(ref, "superseded", replacement=log("K", FACTS[1]))
+    retired = read("memory/knowledge.md")
+    log("K", FACTS[0])
+    vault.review.decide(ref, "reject", version=vault.show(ref).version)
+    assert read("memory/knowledge.md") == retired
+
+
+def test_keep_all_leaves_out_what_was_skipped_and_can_be_undone(memory, vault):
+    refs = [memory.remember("K", fact).ref for fact in FACTS[:3]]
+    kept = vault.review.keep_all(skip=refs[:1])
+    assert (kept, list(reasons(vault))) == (2, FACTS[:1])
+    vault.history.undo(kept.change)
+    assert vault.review.status().waiting == 3
+
+
+def test_an_agent_settles_suggestions_through_the_review(memory, vault, write, read):
+    lines = ["Always run the linter before a commit", "We decided to use Postgres for billing"]
+    write("memory/2026-03-03.md", "".join(f"- {line}\n" for line in lines))
+    rule, decision = sorted(memory.review.batch().suggestions, key=lambda item: item.text)
+    assert (rule.type, rule.decisions) == ("B", ("accept", "reject"))
+    write("memory/2026-03-03.md", f"- Lunch\n{read('memory/2026-03-03.md')}")
+    with pytest.raises(Conflict, match="batch again"):
+        memory.review.decide(decision.ref, "accept", version="000000000000")
+    accepted = memory.review.decide(rule.ref, "accept", version=rule.version)
+    memory.review.decide(decision.ref, "reject", version=decision.version)
+    assert read("memory/2026-03-03.md") == f"- Lunch\n- [B] {lines[0]}\n- {lines[1]}\n"
+    assert memory.review.batch().suggestions == []
+    vault.history.undo(accepted.change)
+    assert [item.text for item in memory.review.batch().suggestions] == lines[:1]
