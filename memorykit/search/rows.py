@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import posixpath
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.forms import Vocabulary
 from memorykit.notes.headings import Heading
 from memorykit.notes.layout import CHECKPOINTS
-from memorykit.notes.links import fold_path
+from memorykit.notes.links import name_key
 from memorykit.notes.note import Note
 from memorykit.notes.passages import IsKnown, Passage, passages
 from memorykit.notes.references import Reference
@@ -24,7 +23,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 5
+RECIPE = 6
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
@@ -80,10 +79,6 @@ class Row(NamedTuple):
 
 def digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:16]
-
-
-def name_of(path: str) -> str:
-    return fold_path(posixpath.basename(path.replace("\\", "/")))
 
 
 def outline_of(note: Note) -> str:
@@ -236,7 +231,7 @@ def _columns(
 
 def _links(passage: Passage) -> tuple[Link, ...]:
     def link(reference: Reference, wording: str | None = None) -> Link:
-        name = name_of(reference.path or passage.path)
+        name = name_key(reference.path or passage.path)
         return Link(reference.path, reference.anchor, name, wording)
 
     links = {(found.path, found.anchor): link(found) for found in passage.references}

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from indexer.analysis import is_stop_word
 from indexer.models import Progress
 from memorykit.errors import MemorykitError
+from memorykit.notes.links import name_key
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.search.database import Connection, Database
@@ -18,10 +19,10 @@ from memorykit.search.rows import (
     Row,
     cached_rows_of,
     digest,
-    name_of,
     outline_of,
     terms_of,
 )
+from memorykit.store.copies import original_of
 from memorykit.store.store import Stamp, Store
 
 # Between transactions other threads search, and a killed process keeps what it has done.
@@ -84,8 +85,13 @@ def _plan_everything(db: Database, store: Store, also: Iterable[str] = ()) -> Up
     listing = store.scan()
     indexed = dict(db.rows("SELECT path, stamp FROM files"))
     indexed.update(dict.fromkeys(indexed.keys() & also))
+    copies = {path: of for path in listing.files if (of := original_of(store.root, path))}
+    files = {path: stamp for path, stamp in listing.files.items() if path not in copies}
+    left_out = [Problem(path, 1, f"a copy of {original}") for path, original in copies.items()]
     return Update(
-        _differences(listing.files, indexed), skipped=[*listing.skipped], left_out=listing.left_out
+        _differences(files, indexed),
+        skipped=[*listing.skipped],
+        left_out=sorted([*listing.left_out, *left_out]),
     )
 
 
@@ -124,7 +130,8 @@ def _run_transaction(
             # It may have come back since the scan, and been indexed by another process.
             stamp = stamp or store.stamp(path)
             settled = hash(stamp) if stamp and _has_settled(stamp) else None
-            data = _read(store, path, update) if stamp else None
+            is_wanted = stamp and not original_of(store.root, path)
+            data = _read(store, path, update) if is_wanted else None
             if data is None:
                 if indexed:
                     writer.remove(path)
@@ -220,7 +227,7 @@ class _RowWriter:
         file: int | None = self._db.value("SELECT id FROM files WHERE path = ?", note.path)
         if file is None:
             insert = "INSERT INTO files (path, name, stamp, digest, outline) VALUES (?, ?, ?, ?, ?)"
-            return self._db.run(insert, note.path, name_of(note.path), *state).lastrowid or 0
+            return self._db.run(insert, note.path, name_key(note.path), *state).lastrowid or 0
         update = "UPDATE files SET stamp = ?, digest = ?, outline = ? WHERE id = ?"
         self._db.run(update, *state, file)
         return file
@@ -259,7 +266,7 @@ class _RowWriter:
         return passage
 
     def _unresolve_links_to(self, path: str) -> None:
-        self._db.run("UPDATE links SET resolved = 0 WHERE name = ?", name_of(path))
+        self._db.run("UPDATE links SET resolved = 0 WHERE name = ?", name_key(path))
 
 
 def _fingerprint(row: Row, place: tuple[int, int]) -> bytes:

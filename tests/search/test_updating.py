@@ -297,3 +297,14 @@ def test_hits_say_what_an_entry_applies_to_and_refs_narrow_a_search(index, write
     (hit,) = index.search("tea", refs=[index.search("brew").hits[0].ref]).hits
     assert hit.applies_to == ("src/*.py",)
     assert index.search("tea", refs=[]).hits == []
+
+
+@pytest.mark.parametrize("paths", [None, ["memory"], ["memory/knowledge 2.md"]])
+def test_a_sync_tool_s_copy_is_left_out(paths, index, texts, write):
+    write("memory/knowledge.md", "### [K] The bakery opens at seven\n")
+    index.update()
+    index.watched = True
+    write("memory/knowledge 2.md", "### [K] The bakery opens at six\n")
+    index.update(paths=paths)
+    assert texts("bakery") == ["The bakery opens at seven"]
+    assert [left.message for left in index.update().left_out] == ["a copy of memory/knowledge.md"]
