@@ -7,9 +7,10 @@ from benchmarks.common import configure, scratch_home
 from benchmarks.stress.appends import appends
 from benchmarks.stress.kills import kills
 from benchmarks.stress.scaling import scaling
+from benchmarks.stress.turns import turns
 from benchmarks.stress.writers import writers
 
-PARTS = ("appends", "writers", "kills", "scaling")
+PARTS = ("appends", "writers", "turns", "kills", "scaling")
 
 
 def main() -> int:
@@ -29,6 +30,9 @@ def main() -> int:
         if "writers" in options.parts:
             print(tally := writers(folder, options.items), flush=True)
             failed |= bool(tally.lost or tally.doubled)
+        if "turns" in options.parts:
+            print(waits := turns(folder), flush=True)
+            failed |= bool(waits.refused or waits.lost)
         if "kills" in options.parts:
             for n, command in enumerate(("index", "migrate", "distill")):
                 print(result := kills(folder, command, (options.kills + n) // 3), flush=True)
