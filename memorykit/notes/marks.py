@@ -18,7 +18,7 @@ def read_mark(line: str) -> str | None:
 
 
 def mark_for(content: Sequence[str]) -> str:
-    """Spacing does not count, so that a formatter or a change of line ends files nothing again."""
+    """An item's hash. Spacing does not count, so that a formatter files nothing again."""
     return version_of(" ".join(without_mark(" ".join(content)).split()))[:6]
 
 

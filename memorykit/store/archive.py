@@ -46,7 +46,7 @@ def archive_folder(kept: Path) -> Path:
 def write_archive(
     path: Path, time: datetime, label: str, files: Iterable[tuple[str, bytes]]
 ) -> None:
-    """It appears at `path` only after every file in it has been read back and found whole."""
+    """Write a backup. It appears at `path` only after every file in it was read back whole."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with replacing(path, PARTIAL) as partial:
         with partial.open("wb") as file:

@@ -21,14 +21,14 @@ _SUFFIX = ".change"
 
 
 class Changelog:
-    """Anyone may read it. Whoever writes to it holds the vault's lock."""
+    """The stored changes of one vault. Writing to it needs the vault's lock."""
 
     def __init__(self, folder: Path, config: Callable[[], Config]) -> None:
         self.folder = folder
         self._config = config
 
     def changes(self) -> Iterator[Change]:
-        """Newest first. A damaged record does not hide the others."""
+        """The changes, newest first. A damaged record does not hide the others."""
         for id in sorted(self.sizes(), reverse=True):
             with suppress(FileNotFoundError, Damaged):
                 yield read_change(self.path(id), id)
@@ -48,7 +48,7 @@ class Changelog:
         """Take over a record from the journal, which needs no free space."""
         return self._add(lambda path: files.rename(stored, path))
 
-    def shed(self, amount: int) -> int:
+    def drop_oldest(self, amount: int) -> int:
         """Drop the oldest changes until `amount` bytes are free. Returns how many are."""
         sizes = self.sizes()
         return self._drop(sizes, len(sizes), sum(sizes.values()) - amount)
@@ -78,7 +78,7 @@ class Changelog:
         return id
 
     def _drop(self, sizes: dict[int, int], max_count: int, max_bytes: float) -> int:
-        """The newest always stays: it can be undone, and no id is used twice."""
+        """Delete the oldest past the limits. The newest stays, so that no id is used twice."""
         count, total, freed = len(sizes), sum(sizes.values()), 0
         for id in sorted(sizes)[:-1]:
             if count <= max_count and total - freed <= max_bytes:

@@ -13,10 +13,10 @@ _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 
 
-def append(place: str, data: bytes) -> bool:
+def append(file_path: str, data: bytes) -> bool:
     """Add to a file in one write. False if the file was replaced or removed meanwhile."""
     try:
-        descriptor = os.open(place, os.O_WRONLY | os.O_APPEND | BINARY)
+        descriptor = os.open(file_path, os.O_WRONLY | os.O_APPEND | BINARY)
     except FileNotFoundError:
         return False
     try:
@@ -25,24 +25,26 @@ def append(place: str, data: bytes) -> bool:
             end = os.lseek(descriptor, 0, os.SEEK_CUR)
             if os.fstat(descriptor).st_size == end:
                 os.ftruncate(descriptor, end - written)
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), place)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), file_path)
         os.fsync(descriptor)
-        return os.path.samestat(os.fstat(descriptor), os.stat(place))
+        return os.path.samestat(os.fstat(descriptor), os.stat(file_path))
     except FileNotFoundError:
         return False
     finally:
         os.close(descriptor)
 
 
-def exchange(one: str, other: str) -> bool:
+def exchange(first: str, second: str) -> bool:
     """Swap two files in one step. False if this system or file system cannot."""
     rename = _renameat2()
     if rename is None:
         return False
-    return not rename(_AT_FDCWD, os.fsencode(one), _AT_FDCWD, os.fsencode(other), _RENAME_EXCHANGE)
+    return not rename(
+        _AT_FDCWD, os.fsencode(first), _AT_FDCWD, os.fsencode(second), _RENAME_EXCHANGE
+    )
 
 
-def has_writer(place: str) -> bool:
+def has_writer(file_path: str) -> bool:
     """Whether any process has the file open for writing. False where that cannot be known."""
     if sys.platform != "linux":
         return False
@@ -50,13 +52,13 @@ def has_writer(place: str) -> bool:
     import signal
 
     try:
-        with open(place, "rb") as file:
+        with open(file_path, "rb") as file:
             # Opening a leased file signals the holder. SIGIO would kill us; SIGURG is ignored.
             fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
             fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
             fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
     except OSError as error:
-        return error.errno == errno.EAGAIN and _grants_leases(place)
+        return error.errno == errno.EAGAIN and _grants_leases(file_path)
     return False
 
 
@@ -70,12 +72,12 @@ def sync_folder(folder: str) -> None:
             os.close(descriptor)
 
 
-def _grants_leases(place: str) -> bool:
+def _grants_leases(file_path: str) -> bool:
     """Network file systems refuse a lease with the same error, writer or none."""
     if sys.platform != "linux":
         return False
     try:
-        device = os.stat(place).st_dev
+        device = os.stat(file_path).st_dev
         with open("/proc/self/mountinfo", encoding="utf-8", errors="replace") as mounts:
             kinds = [
                 line.partition(" - ")[2]

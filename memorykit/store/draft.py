@@ -15,7 +15,7 @@ from memorykit.store.store import Listing, Store
 
 
 class Draft:
-    """Reads each file once, and sees its own writes. With none, it is a steady view to read."""
+    """Collects edits. It reads each file once and sees its own writes, so it is a steady view."""
 
     def __init__(self, store: Store, parse: Callable[[str, bytes], Note]) -> None:
         self._store = store
@@ -65,7 +65,7 @@ class Draft:
         raise NotFound(f"There is no file {path} in {self._store.root}.")
 
     def notes(self, paths: Iterable[str] | None = None) -> Iterator[Note]:
-        """Those that can be read; `check` names the others."""
+        """The notes at `paths`, or all, that can be read; `check` names the others."""
         for path in self.paths() if paths is None else paths:
             if note := self._readable(path):
                 yield note
@@ -77,7 +77,7 @@ class Draft:
         return self._links
 
     def obstacle(self, note: Note) -> Problem | None:
-        """Why upkeep should pass this note by."""
+        """Why upkeep must leave this note alone, if it must."""
         if note.unwritable:
             return note.unwritable
         if note.conflict_line:
@@ -106,7 +106,7 @@ class Draft:
             self.write(path, self.require(path).edited(wanted))
 
     def plan(self, action: str, purpose: Purpose = Purpose.RECORD) -> Plan:
-        """Files change in the order of their first write, and deletions come last."""
+        """The plan of all edits, in the order of each file's first write, deletions last."""
         changes = [
             FileChange(path, self._before[path], after)
             for path, after in self._after.items()

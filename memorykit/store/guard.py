@@ -34,7 +34,7 @@ def check_mode(purpose: Purpose, config: Config, root: Path) -> None:
 
 
 def refuse_credentials(text: str, already_there: Iterable[str] = ()) -> None:
-    """Moving a credential that a note already holds is no new leak, and stops nothing."""
+    """Raise Refused if `text` holds a credential, unless a note has that one already."""
     if found := find_credentials(text):
         known = "\n".join(already_there)
         for kind, start, end in found:

@@ -1,9 +1,9 @@
-"""Writing several files so that neither a crash nor another writer can make it lossy.
+"""Write several files so that neither a crash nor another writer can lose text.
 
 A journal entry is a stored change, named `NUMBER-TOKEN.KIND.STATE`. While it is `staging`, the
 vault is as it was, but for hidden files. Once it is `ready`, every new version is on the disk and
 they take their places in order. If they all do, the entry becomes history; if not, those that did
-are taken back. Live or after a crash, `_conclude` decides which.
+are rolled back. Live or after a crash, `_finish` decides which.
 """
 
 import os
@@ -25,9 +25,9 @@ from memorykit.store.records import Record, read_record, write_record
 from memorykit.store.revert import Irreversible, reversal
 from memorykit.store.step import Step, blank
 
-#: For a writer that found the old file by name and has yet to open it.
+#: How long to wait for a writer that found the old file by name and has yet to open it.
 GRACE_SECONDS = 0.05
-#: For one that has it open. What it writes later is fetched by a later command.
+#: How long to wait for one that has it open. What it writes later, a later command merges in.
 PATIENCE_SECONDS = 1.0
 _ATTEMPTS = 3
 
@@ -35,12 +35,12 @@ _ATTEMPTS = 3
 class Kind(StrEnum):
     RECORDED = "recorded"
     UNRECORDED = "unrecorded"
-    #: Part of concluding another entry, so never taken back itself.
+    #: Part of finishing another entry, so never rolled back itself.
     REPAIR = "repair"
 
 
 class Journal:
-    """Whoever calls anything but `entries` holds the vault's lock."""
+    """Applies changes through the journal. All but `entries` need the vault's lock."""
 
     def __init__(
         self, folder: Path, paths: Paths, history: Changelog, announce: Callable[[list[str]], None]
@@ -51,7 +51,7 @@ class Journal:
         self._announce = announce
 
     def entries(self) -> list[Path]:
-        """Newest first, since a repair belongs to the entry before it."""
+        """The unfinished entries, newest first, since a repair belongs to the entry before it."""
         try:
             names = os.listdir(self._folder)
         except (FileNotFoundError, NotADirectoryError):
@@ -64,11 +64,11 @@ class Journal:
         steps = self.steps(entry, record)
         write_record(entry, record)
         try:
-            for step, like in zip(steps, _models(steps), strict=True):
+            for step, like in zip(steps, _mode_sources(steps), strict=True):
                 step.stage(like)
             for folder in {os.path.dirname(step.target) for step in steps}:
                 disk.sync_folder(folder)
-            entry = _in_state(entry, "ready")
+            entry = _set_state(entry, "ready")
         except OSError:
             self._discard(entry, steps)
             raise
@@ -85,10 +85,11 @@ class Journal:
             # An interrupt can fall between a step and its count.
             taken += taken < len(steps) and steps[taken].was_taken() and _is_staged(steps[taken])
             _wait_for_writers(steps[:taken])
-            id = self._conclude(entry, record, steps, taken)
+            id = self._finish(entry, record, steps, taken)
         return id
 
     def recover(self) -> None:
+        """Complete or roll back every entry that a dead process left."""
         for entry in self.entries():
             record = read_record(entry)
             steps = self.steps(entry, record)
@@ -96,7 +97,7 @@ class Journal:
                 self._discard(entry, steps)
             else:
                 taken = next((n for n, s in enumerate(steps) if not s.was_taken()), len(steps))
-                self._conclude(entry, record, steps, taken)
+                self._finish(entry, record, steps, taken)
 
     def steps(self, entry: Path, record: Record) -> list[Step]:
         name = entry.name.partition(".")[0]
@@ -107,13 +108,13 @@ class Journal:
         number = int(entries[0].name.partition("-")[0]) + 1 if entries else 0
         return self._folder / f"{number:09}-{os.urandom(4).hex()}.{kind}.{state}"
 
-    def _conclude(self, entry: Path, record: Record, steps: list[Step], taken: int) -> int:
+    def _finish(self, entry: Path, record: Record, steps: list[Step], taken: int) -> int:
         kind = Kind(entry.name.split(".")[1])
         try:
             for step in steps[:taken]:
-                self._settle(step, record)
+                self._release_displaced(step, record)
             if taken < len(steps) and kind is not Kind.REPAIR:
-                stuck = self._take_back(replace(record, files=record.files[:taken]))
+                stuck = self._roll_back(replace(record, files=record.files[:taken]))
                 if stuck and kind is Kind.RECORDED:
                     action = f"{record.action} (interrupted)"
                     self._history.add(replace(record, action=action, files=stuck))
@@ -126,13 +127,13 @@ class Journal:
 
     def _discard(self, entry: Path, steps: list[Step]) -> None:
         # Under the other name, a step whose staged file is gone would pass for taken.
-        entry = _in_state(entry, "staging")
+        entry = _set_state(entry, "staging")
         for step in steps:
             step.clear()
         remove(entry)
 
-    def _settle(self, step: Step, record: Record) -> None:
-        """Carry over whatever was written to the displaced file, and let that file go."""
+    def _release_displaced(self, step: Step, record: Record) -> None:
+        """Merge in whatever another program wrote to the displaced file, then delete it."""
         if displaced := step.displaced:
             still_open = disk.has_writer(displaced)
             before, late = step.change.before or b"", read_file(displaced) or b""
@@ -141,7 +142,7 @@ class Journal:
             if still_open and late.startswith(before):
                 late = late[: max(len(before), late.rfind(b"\n") + 1)]
             if late != before:
-                self._carry_over(step, late, record)
+                self._merge_late_write(step, late, record)
             if still_open:
                 entry = self._new_entry(Kind.REPAIR, "ready")
                 watched = replace(record, files=(FileChange(step.change.path, late, b"\n"),))
@@ -149,7 +150,7 @@ class Journal:
                 rename(displaced, self.steps(entry, watched)[0].old)
         step.clear()
 
-    def _carry_over(self, step: Step, late: bytes, record: Record) -> None:
+    def _merge_late_write(self, step: Step, late: bytes, record: Record) -> None:
         path, before = step.change.path, step.change.before or b""
         for _ in range(_ATTEMPTS):
             current = read_file(step.target)
@@ -163,15 +164,15 @@ class Journal:
             elif self._repair(record, [FileChange(path, current, merged)]):
                 return
         if late and late != read_file(step.target):
-            self._keep_copy(path, late, record)
+            self._keep_conflict_copy(path, late, record)
 
-    def _keep_copy(self, path: str, content: bytes, record: Record) -> None:
+    def _keep_conflict_copy(self, path: str, content: bytes, record: Record) -> None:
         stem, suffix = os.path.splitext(path)
         stamp = f"{record.time:%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
         copy = FileChange(f"{stem}.sync-conflict-{stamp}{suffix}", None, content)
         self.run(replace(record, files=(copy,)), Kind.REPAIR)
 
-    def _take_back(self, record: Record) -> tuple[FileChange, ...]:
+    def _roll_back(self, record: Record) -> tuple[FileChange, ...]:
         """Revert files, last first. Returns those that must stay, behind one edited since."""
         for _ in range(_ATTEMPTS):
             staying, reversals = list(record.files), []
@@ -196,7 +197,7 @@ class Journal:
         return False
 
 
-def _in_state(entry: Path, state: str) -> Path:
+def _set_state(entry: Path, state: str) -> Path:
     renamed = entry.with_suffix(f".{state}")
     if renamed != entry:
         rename(entry, renamed)
@@ -208,7 +209,7 @@ def _is_staged(step: Step) -> bool:
     return os.path.lexists(step.new) or os.path.lexists(step.old)
 
 
-def _models(steps: list[Step]) -> list[str | None]:
+def _mode_sources(steps: list[Step]) -> list[str | None]:
     """For each step, the file whose mode it takes: its own, or the one that it is moved from."""
     deleted = [step for step in steps if step.change.after is None]
     by_content = {step.change.before: step.target for step in deleted}
@@ -222,10 +223,10 @@ def _models(steps: list[Step]) -> list[str | None]:
 
 
 def _wait_for_writers(steps: list[Step]) -> None:
-    displaced = [place for step in steps if (place := step.displaced)]
+    displaced = [file_path for step in steps if (file_path := step.displaced)]
     if displaced:
         time.sleep(GRACE_SECONDS)
     deadline = time.monotonic() + PATIENCE_SECONDS
-    for place in displaced:
-        while disk.has_writer(place) and time.monotonic() < deadline:
+    for file_path in displaced:
+        while disk.has_writer(file_path) and time.monotonic() < deadline:
             time.sleep(0.002)

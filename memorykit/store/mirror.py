@@ -121,8 +121,8 @@ class Mirror:
             else:
                 stream += [b"M 100644 inline %s\n" % _quoted(path), _data(content)]
         stream.append(b"\nget-mark :1\n")
-        made = self._git("fast-import", "--quiet", "--force", input=b"".join(stream))
-        return made.decode().strip()
+        commit_id = self._git("fast-import", "--quiet", "--force", input=b"".join(stream))
+        return commit_id.decode().strip()
 
     def drop_old_commits(self, tip: str) -> None:
         """Delete every object but those of the commit `tip`."""
@@ -211,8 +211,10 @@ def _delete(folder: Path) -> None:
 def _reason(done: "CompletedProcess[bytes]") -> str:
     """The first lines of git's complaint, without its advice."""
     lines = (line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines())
-    said = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith("hint")]
-    return without_password("; ".join(said[:2]).rstrip("."))
+    causes = [
+        line.removeprefix("fatal: ") for line in lines if line and not line.startswith("hint")
+    ]
+    return without_password("; ".join(causes[:2]).rstrip("."))
 
 
 def _data(content: bytes) -> bytes:

@@ -39,15 +39,15 @@ class Paths:
 
     def locate(self, path: str) -> str:
         """Where `path` really is, or would be, with the links that may be followed resolved."""
-        place = str(self.root)
+        file_path = str(self.root)
         try:
             for part in parts_of(path):
-                place = os.path.join(place, part)
-                if os.path.islink(place):
-                    place = self.follow(place)
+                file_path = os.path.join(file_path, part)
+                if os.path.islink(file_path):
+                    file_path = self.follow(file_path)
         except BadLink as error:
             raise Refused(f"{path}: {error}") from None
-        return place
+        return file_path
 
     def locate_name(self, path: str) -> str:
         """Like `locate`, but a link at the end stands for itself."""
@@ -66,7 +66,7 @@ class Paths:
             is_folder = stat.S_ISDIR(os.stat(link).st_mode)
         except OSError as error:
             flaw = "leads back to itself" if error.errno == errno.ELOOP else "leads nowhere"
-            raise BadLink(f"this link {flaw}. Mend it or remove it.") from None
+            raise BadLink(f"this link {flaw}. Fix it or remove it.") from None
         target = Path(os.path.realpath(link))
         if is_folder and any(Path(inner).is_relative_to(target) for inner in (link, self.root)):
             raise BadLink("this link is a loop: it leads to a folder that holds it. Remove it.")
@@ -97,18 +97,18 @@ def parts_of(path: str, *, on_windows: bool = sys.platform == "win32") -> list[s
     return parts
 
 
-def read_file(place: str, *, name: str = "", limit: int | None = None) -> bytes | None:
+def read_file(file_path: str, *, name: str = "", limit: int | None = None) -> bytes | None:
     """The bytes of a regular file, or None if there is no such file."""
     try:
-        descriptor = files.with_retries(lambda: os.open(place, _READING))
+        descriptor = files.with_retries(lambda: os.open(file_path, _READING))
     except (FileNotFoundError, NotADirectoryError):
         return None
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
-            raise Refused(f"{name or place}: {NOT_A_FILE}")
+            raise Refused(f"{name or file_path}: {NOT_A_FILE}")
         if limit is not None and status.st_size > limit:
-            raise Refused(f"{name or place}: {TOO_LARGE}")
+            raise Refused(f"{name or file_path}: {TOO_LARGE}")
         with open(descriptor, "rb", buffering=0, closefd=False) as file:
             return file.readall()
     finally:

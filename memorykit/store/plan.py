@@ -12,7 +12,7 @@ class Purpose(Enum):
 
     #: New memories or new wording.
     RECORD = "record"
-    #: Filing, mending or removing what is there. Goes on while writes are paused, and a credential
+    #: Filing, fixing or removing what is there. Goes on while writes are paused, and a credential
     #: that a note already holds never stops it.
     UPKEEP = "upkeep"
     #: Bytes that were in the vault before (undo, a backup). Not searched for credentials.
@@ -21,7 +21,7 @@ class Purpose(Enum):
 
 @dataclass(frozen=True)
 class FileChange:
-    """`before` is what the plan read. None stands for no file."""
+    """One file's bytes as the plan read them, and as they will be. None stands for no file."""
 
     path: str
     before: bytes | None
@@ -38,7 +38,7 @@ class FileChange:
 
 @dataclass(frozen=True)
 class Plan:
-    """`changes` are in the order to make them: text arrives before it leaves another file."""
+    """File changes in the order to make them: text arrives before it leaves another file."""
 
     action: str
     changes: tuple[FileChange, ...]

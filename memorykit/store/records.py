@@ -59,8 +59,8 @@ def write_record(path: Path, record: Record, *, durable: bool = True) -> None:
     files, packer, body = [], zlib.compressobj(level=3), []
     for file in record.files:
         before, after = file.before or b"", file.after or b""
-        head = _shared_start(before, after)
-        foot = _shared_start(before[head:][::-1], after[head:][::-1])
+        head = _common_prefix_length(before, after)
+        foot = _common_prefix_length(before[head:][::-1], after[head:][::-1])
         middle = after[head : len(after) - foot]
         body += [packer.compress(before), packer.compress(middle)]
         files.append(
@@ -120,12 +120,12 @@ def _header(path: Path, line: bytes) -> dict[str, Any]:
         raise Damaged(path) from None
 
 
-def _shared_start(one: bytes, other: bytes) -> int:
+def _common_prefix_length(first: bytes, second: bytes) -> int:
     """How many bytes both begin with. Halving keeps the comparing out of Python."""
-    low, high = 0, min(len(one), len(other))
+    low, high = 0, min(len(first), len(second))
     while low < high:
         middle = (low + high + 1) // 2
-        if one[low:middle] == other[low:middle]:
+        if first[low:middle] == second[low:middle]:
             low = middle
         else:
             high = middle - 1

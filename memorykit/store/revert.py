@@ -46,14 +46,14 @@ def with_generated_text_of(current: bytes | None, file: FileChange) -> FileChang
 
     def aligned(data: bytes | None) -> bytes | None:
         note = Note(file.path, data or b"")
-        own = None if note.unwritable else _generated_span(note)
-        return note.edited([Edit(*own, now.text.span(*span))]) if own else data
+        old_span = None if note.unwritable else _generated_span(note)
+        return note.edited([Edit(*old_span, now.text.span(*span))]) if old_span else data
 
     return FileChange(file.path, aligned(file.before), aligned(file.after))
 
 
 def _generated_span(note: Note) -> tuple[int, int] | None:
-    """None also where someone has written into it, since their lines must not be dropped."""
+    """The lines of the summary or of MEMORY.md's block; None if a person has written in them."""
     if block := note.managed_block:
         return None if any(note.written[block.first : block.last]) else block
     summary = note.summary
@@ -76,7 +76,7 @@ def without_lines(path: str, added: bytes, lines_before: int, current: bytes | N
 
 
 def _without_first_version(path: str, first: bytes, current: bytes) -> FileChange:
-    """What was added to a file that we made stays, under the file's title."""
+    """The change that undoes a file's creation. What was added since stays, under its title."""
     text = Text.decode(first)
     title = list(text.lines[:1]) if text.lines and text.line(1).startswith("# ") else []
     title += [line for line in text.lines[1:2] if title and line.isspace()]

@@ -1,4 +1,4 @@
-"""The one way to a vault's files."""
+"""Read and write a vault's files: every change goes through here."""
 
 import errno
 import os
@@ -56,7 +56,7 @@ class Store:
         return self._finder().stamp(path)
 
     def read(self, path: str) -> bytes | None:
-        """None if there is no such file. Refuses one that is too large or out of bounds."""
+        """A file's bytes, or None. Refuses a file that is too large or outside the vault."""
         return self._paths.read(path)
 
     def written_since(self, mark: str | None) -> tuple[str, set[str] | None]:
@@ -78,7 +78,7 @@ class Store:
             yield
 
     def recover(self) -> bool:
-        """Conclude what a dead process left half done, unless that must wait.
+        """Finish what a dead process left half done, unless another holds the lock.
 
         True if there was any such thing, in which case the vault's config may have changed too.
         """
@@ -92,7 +92,7 @@ class Store:
     def apply(
         self, plan: Plan, *, record: bool = True, reverts: int | None = None
     ) -> Change | None:
-        """Make every change of `plan`, or none. None if there is nothing to change.
+        """Make every change of `plan`, or none, and return its place in history, if any.
 
         Raises Conflict if a file is no longer what the plan read, unless it has only grown.
         """
@@ -108,19 +108,21 @@ class Store:
         try:
             with self.lock():
                 files = self.without_aliases(plan.changes)
-                made = Record(self._clock(), plan.action, tuple(map(self._rebase, files)), reverts)
+                pending = Record(
+                    self._clock(), plan.action, tuple(map(self._rebase, files)), reverts
+                )
                 if len(files) == 1 and (tail := _added_to_end(files[0])):
-                    return self._append(made, tail, record)
-                made = replace(made, files=tuple(map(_in_whole_lines, files, made.files)))
+                    return self._append(pending, tail, record)
+                pending = replace(pending, files=tuple(map(_in_whole_lines, files, pending.files)))
                 if not record:
-                    ErasedLines(self.kept).add(made.files)
+                    ErasedLines(self.kept).add(pending.files)
                 kind = Kind.RECORDED if record else Kind.UNRECORDED
-                return made.change(self.journal.run(made, kind))
+                return pending.change(self.journal.run(pending, kind))
         except OSError as error:
             raise _failed_to_write(plan, error) from error
 
     def without_aliases(self, files: Iterable[FileChange]) -> list[FileChange]:
-        """Links can give one file two names, and a plan then holds its change twice.
+        """The changes with one for each file, though links can give a file two names.
 
         Refuses if the names disagree. To protect a file that is to stay as it is, pass it too.
         """
@@ -147,23 +149,23 @@ class Store:
             raise Refused(f"{file.path} is read-only. Make it writable and try again.")
         return rebased
 
-    def _append(self, made: Record, tail: bytes, record: bool) -> Change:
-        path, current = made.files[0].path, made.files[0].before or b""
-        if made.files[0].after != current + tail and not ends_a_line(current):
+    def _append(self, pending: Record, tail: bytes, in_history: bool) -> Change:
+        path, current = pending.files[0].path, pending.files[0].before or b""
+        if pending.files[0].after != current + tail and not ends_a_line(current):
             raise changed_meanwhile(path)  # someone else is in the middle of a line
         if not disk.append(self._paths.locate(path), tail) and tail not in (self.read(path) or b""):
             raise changed_meanwhile(path)
         self._announce([path])
         if current.endswith(b"\n") and _reads_alone(tail):
             lines = len(current.splitlines())
-            made = replace(made, files=(FileChange(path, b"", tail),), lines_before=lines)
+            pending = replace(pending, files=(FileChange(path, b"", tail),), lines_before=lines)
         else:
-            made = replace(made, files=(FileChange(path, current, current + tail),))
-        if record:
+            pending = replace(pending, files=(FileChange(path, current, current + tail),))
+        if in_history:
             # The text is safe. Failing now would only make the caller add it twice.
             with suppress(OSError):
-                return made.change(self.changelog.add(made, durable=False))
-        return made.change(0)
+                return pending.change(self.changelog.add(pending, durable=False))
+        return pending.change(0)
 
     def _announce(self, paths: list[str]) -> None:
         if paths:
@@ -172,7 +174,7 @@ class Store:
 
 
 def _in_whole_lines(planned: FileChange, rebased: FileChange) -> FileChange:
-    """A tail that is still being written is left to follow from the displaced file, unbroken."""
+    """The change to make. A half-written last line is left to follow from the displaced file."""
     return rebased if ends_a_line(rebased.before or b"") else planned
 
 

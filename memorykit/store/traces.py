@@ -29,8 +29,9 @@ class Trace:
 
 
 class Traces:
-    """A version is a whole file, except that history keeps only the added lines of an append.
+    """Finds and rewrites the stored versions of files.
 
+    A version is a whole file, except that history keeps only the added lines of an append.
     A change's action and a backup's label are offered too, as UTF-8 under the empty path.
     """
 
@@ -47,7 +48,7 @@ class Traces:
             return wanted.replace("\r\n", "\n") in text.replace("\r\n", "\n")
 
         found = []
-        for kind, name, versions in self._places():
+        for kind, name, versions in self._stored_copies():
             try:
                 if paths := {path for path, content in versions if holds(path, content)}:
                     found.append(Trace(kind, name, tuple(sorted(paths - {""}))))
@@ -78,7 +79,7 @@ class Traces:
             store.writes.restart()  # a file's name can be the secret
         return found
 
-    def _places(self) -> Iterator[tuple[str, str, Versions]]:
+    def _stored_copies(self) -> Iterator[tuple[str, str, Versions]]:
         store = self._store
         for id in sorted(store.changelog.sizes()):
             yield "history", str(id), _recorded_versions(store.changelog.path(id))
@@ -113,22 +114,26 @@ class Traces:
                 write_record(stored, rewritten)
 
     def _blank_journal(self) -> None:
-        """Under the lock, what is left is displaced files that a writer still has open."""
+        """Overwrite the old text in displaced files that a writer still has open."""
         journal = self._store.journal
         for entry in journal.entries():
             record = read_record(entry)
             for step in journal.steps(entry, record):
                 before = step.change.before or b""
                 # A file with another name is someone's hard link, and not ours to change.
-                if (read_file(step.old) or b"").startswith(before) and _is_ours_alone(step.old):
+                if (read_file(step.old) or b"").startswith(before) and _has_no_other_name(step.old):
                     with open(step.old, "r+b") as file:
                         file.write(blank(before))
                     files = (replace(step.change, before=blank(before)),)
                     write_record(entry, replace(record, action="", files=files))
 
 
-def _is_ours_alone(place: str) -> bool:
-    return os.path.isfile(place) and not os.path.islink(place) and os.stat(place).st_nlink == 1
+def _has_no_other_name(file_path: str) -> bool:
+    return (
+        os.path.isfile(file_path)
+        and not os.path.islink(file_path)
+        and os.stat(file_path).st_nlink == 1
+    )
 
 
 def _recorded_versions(stored: Path) -> Versions:

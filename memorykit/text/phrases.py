@@ -23,20 +23,22 @@ def phrase_of(text: str) -> Phrase:
 
 
 def is_distinctive(phrase: Phrase) -> bool:
-    """Long enough to be this memory wherever it stands. "Docker" alone could be anyone's."""
+    """Whether a phrase is long enough to mean one memory anywhere, as "Docker" is not."""
     return len(phrase) >= _FEWEST_TOKENS and columns("".join(phrase)) >= _FEWEST_COLUMNS
 
 
 class Finder:
+    """Finds any of some phrases in a text."""
+
     def __init__(self, phrases: Iterable[Phrase]) -> None:
         self._starting: dict[str, list[Phrase]] = defaultdict(list)
         for phrase in sorted(filter(None, set(phrases)), key=len, reverse=True):
             self._starting[phrase[0]].append(phrase)
-        openings = (one[:_OPENING] for same in self._starting.values() for one in same)
-        self._clues = {max(one, key=len) for one in openings}
+        openings = (phrase[:_OPENING] for same in self._starting.values() for phrase in same)
+        self._clues = {max(opening, key=len) for opening in openings}
 
     def may_be_in(self, text: str) -> bool:
-        """Far cheaper than `spans`, and never wrongly false."""
+        """Whether a phrase might be in `text`: far cheaper than `spans`, and never wrongly no."""
         folded = _folded(text)
         return any(clue in folded for clue in self._clues)
 
@@ -46,20 +48,22 @@ class Finder:
         One that ends early in `…` counts too, since summaries clip long lines.
         """
         found = list(_TOKEN.finditer(text)) if self.may_be_in(text) else []
-        tokens = tuple(_folded(one[0]) for one in found)
+        tokens = tuple(_folded(match[0]) for match in found)
         done = 0
         for start, token in enumerate(tokens):
             for phrase in self._starting.get(token, ()) if start >= done else ():
-                there = tokens[start : start + len(phrase)]
-                if there == phrase:
+                window = tokens[start : start + len(phrase)]
+                if window == phrase:
                     done = start + len(phrase)
                     yield found[start].start(), found[done - 1].end()
                     break
-                if there[:_OPENING] == phrase[:_OPENING]:
-                    pairs = enumerate(zip(there, phrase, strict=False))
-                    alike = next((n for n, (one, own) in pairs if one != own), len(there))
-                    if cut := _CUT_SHORT.match(text, found[start + alike - 1].end()):
-                        done = start + alike + bool(cut[1])
+                if window[:_OPENING] == phrase[:_OPENING]:
+                    pairs = enumerate(zip(window, phrase, strict=False))
+                    matching = next(
+                        (n for n, (seen, wanted) in pairs if seen != wanted), len(window)
+                    )
+                    if cut := _CUT_SHORT.match(text, found[start + matching - 1].end()):
+                        done = start + matching + bool(cut[1])
                         yield found[start].start(), cut.end()
                         break
 

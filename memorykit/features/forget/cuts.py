@@ -15,7 +15,7 @@ from memorykit.text.phrases import phrase_of
 
 #: Stands where words were taken out of someone's sentence.
 GAP = "…"
-_FRAME = re.compile(r"[>\s]*(?:(?:`{3,}|~{3,})\w*\s*|[-=*_|:][-=*_|:\s]{2,})")
+_FENCE_OR_RULE = re.compile(r"[>\s]*(?:(?:`{3,}|~{3,})\w*\s*|[-=*_|:][-=*_|:\s]{2,})")
 _LEAD = re.compile(r"[>\s]*(?:\d{4}-\d\d-\d\d[:：] ?)?")
 
 
@@ -30,7 +30,7 @@ class Erasure:
     def line(self, number: int) -> str | None:
         return self.lines.get(number, self.note.lines[number - 1])
 
-    def filled(self) -> list[int]:
+    def nonblank_lines(self) -> list[int]:
         return [n for n in range(1, len(self.note.lines) + 1) if (self.line(n) or "").strip()]
 
     def drop(self, kind: str, first: int, last: int) -> None:
@@ -39,14 +39,14 @@ class Erasure:
             self.kinds.setdefault(number, kind)
 
     def change(self, kind: str, number: int, line: str) -> None:
-        self.lines[number] = line if _says_anything(line) else None
+        self.lines[number] = line if _has_words(line) else None
         self.kinds.setdefault(number, kind)
 
     def result(self) -> bytes:
         return self.note.text.edited(edit_lines(self.note, self.lines))
 
 
-def by_line(
+def spans_by_line(
     lines: Sequence[str], spans: Iterable[tuple[int, int]]
 ) -> dict[int, list[tuple[int, int]]]:
     """Spans of the joined lines, as columns of each. Fences and rules stay: they hold the rest
@@ -54,22 +54,22 @@ def by_line(
     parts = defaultdict(list)
     for start, end in spans:
         offset = 0
-        for place, line in enumerate(lines):
-            if start < offset + len(line) and end > offset and not _FRAME.fullmatch(line):
+        for position, line in enumerate(lines):
+            if start < offset + len(line) and end > offset and not _FENCE_OR_RULE.fullmatch(line):
                 indent = len(line) - len(line.lstrip(" \t>-*+#"))
-                parts[place].append((max(start - offset, indent), end - offset))
+                parts[position].append((max(start - offset, indent), end - offset))
             offset += len(line) + 1
     return parts
 
 
-def gapped(line: str, spans: Sequence[tuple[int, int]]) -> str:
+def with_gaps(line: str, spans: Sequence[tuple[int, int]]) -> str:
     for start, end in reversed(spans):
         line = line[:start] + GAP + line[end:]
     return line
 
 
 def without_reference(line: str, reference: Reference) -> str:
-    """An arrow just goes, with its comma. A link in a sentence leaves a gap."""
+    """A line without a reference. An arrow goes with its comma; a link leaves a gap."""
     before, after = line[: reference.start], line[reference.end :]
     if not line.startswith(ARROWS, reference.start):
         return before + GAP + after
@@ -78,7 +78,7 @@ def without_reference(line: str, reference: Reference) -> str:
     return re.sub(r"[,，、;；]?\s*$", "", before) + after
 
 
-def _says_anything(line: str) -> bool:
+def _has_words(line: str) -> bool:
     marker = BULLET.match(line)
     rest = without_mark(line[marker.end() :] if marker else line)
     if line.lstrip().startswith(("#", "|")):

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from memorykit.entries.category import removal
 from memorykit.entries.tombstones import Tombstones
 from memorykit.features.forget.erase import Eraser
-from memorykit.features.forget.lines import is_form_bookkeeping, without_lead
+from memorykit.features.forget.lines import is_form_bookkeeping, without_prefix
 from memorykit.features.forget.purge import Purge, quarantined
-from memorykit.features.forget.target import Target, statement_phrase
+from memorykit.features.forget.target import Target, shareable_statements, statement_phrase
 from memorykit.notes.entries import Entry
 from memorykit.notes.lines import Text
 from memorykit.notes.note import Note
@@ -69,11 +69,12 @@ def _find_target(
         if not note.path.lower().endswith(".md"):
             continue
         before, after = Note(note.path, base[note.path]), Note(note.path, other.get(note.path, b""))
-        removed_titles = _titles(before) - _titles(after)
+        staying = {entry.title for entry in after.entries}
+        gone = {entry.title: entry for entry in before.entries if entry.title not in staying}
         entries += [
             entry
             for entry in note.entries
-            if entry.title in removed_titles and _is_forgotten(entry, tombstones)
+            if entry.title in gone and _is_forgotten(entry, gone[entry.title], tombstones)
         ]
         removed = {phrase for _, phrase in _line_phrases(before) if phrase in tombstones}
         removed -= {phrase for _, phrase in _line_phrases(after)}
@@ -92,11 +93,15 @@ def _find_target(
     return target
 
 
-def _is_forgotten(entry: Entry, tombstones: Tombstones) -> bool:
-    """Whether all that an entry says was forgotten, but for a fix that other entries share."""
-    wording = [statement_phrase(statement) for statement in entry.wording]
-    found = [phrase in tombstones for phrase in wording or [phrase_of(entry.title)]]
-    return all(found) or (any(found) and len(found) == 2 and bool(entry.body.value("solution")))
+def _is_forgotten(entry: Entry, old: Entry, tombstones: Tombstones) -> bool:
+    """Whether all that an entry says was forgotten. `old` is the entry at the last sync.
+
+    A problem or a fix that other entries share has no tombstone, so it counts if it is not new.
+    """
+    wording = set(map(statement_phrase, entry.wording)) or {phrase_of(entry.title)}
+    left = {phrase for phrase in wording if phrase not in tombstones}
+    shareable = set(map(statement_phrase, shareable_statements(old)))
+    return left != wording and left <= shareable
 
 
 def _is_all_forgotten(note: Note, tombstones: Tombstones) -> bool:
@@ -104,15 +109,11 @@ def _is_all_forgotten(note: Note, tombstones: Tombstones) -> bool:
     return bool(texts) and all(phrase_of(text) in tombstones for text in texts)
 
 
-def _titles(note: Note) -> set[str]:
-    return {entry.title for entry in note.entries}
-
-
 def _line_phrases(note: Note) -> Iterator[tuple[int, Phrase]]:
     """Each line's number and wording. Headings give none: they hold a note in shape."""
     for number, line in enumerate(note.lines, 1):
         if not line.startswith("#"):
-            yield number, phrase_of(without_lead(note.path, line))
+            yield number, phrase_of(without_prefix(note.path, line))
 
 
 def _texts(notes: Iterable[Note]) -> Iterator[str]:
@@ -135,7 +136,7 @@ def _old_lines(workspace: Workspace) -> set[str]:
         return False
 
     Traces(workspace.store).find(collect)
-    return {without_lead(path, line) for path, line in lines}
+    return {without_prefix(path, line) for path, line in lines}
 
 
 def _erased_base(eraser: Eraser, target: Target, base: Files, other: Files) -> Files:

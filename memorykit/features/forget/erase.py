@@ -8,8 +8,8 @@ from memorykit.entries.category import removal
 from memorykit.features.forget.cuts import (
     GAP,
     Erasure,
-    by_line,
-    gapped,
+    spans_by_line,
+    with_gaps,
     without_reference,
 )
 from memorykit.features.forget.target import Target
@@ -33,55 +33,60 @@ class Eraser:
     def __init__(self, target: Target, current: Iterable[Note], log_folders: Sequence[str]) -> None:
         self._target, self._log_folders = target, log_folders
         self._quotes = Finder(target.quotes)
-        self._exact: dict[str, set[str]] = {}
+        self._cut_lines: dict[str, set[str]] = {}
         #: By path: all the lines of each note that loses some.
-        self._losing: dict[str, set[str]] = {}
-        self._seen_names: dict[str, set[str]] = {}
-        self._stored: dict[tuple[str, bytes], bytes | None] = {}
+        self._lines_of_cut_notes: dict[str, set[str]] = {}
+        self._former_paths: dict[str, set[str]] = {}
+        self._rewritten_versions: dict[tuple[str, bytes], bytes | None] = {}
         self._seen_titles: set[str] = set()
         self._seen_wording: set[Statement] = set()
-        self._other_clues = clues = list(target.quotes)
+        self._other_phrases = phrases = list(target.quotes)
         for note in current:
-            self._exact[note.path] = _lost_lines(note, target)
-            if self._exact[note.path]:
-                self._losing[note.path] = _filled_lines(note)
-            clues += map(phrase_of, self._exact[note.path])
-            clues += [phrase_of(one.anchor or one.path) for one in self._references(note)]
-        self._start_over()
+            self._cut_lines[note.path] = _unique_cut_lines(note, target)
+            if self._cut_lines[note.path]:
+                self._lines_of_cut_notes[note.path] = _filled_lines(note)
+            phrases += map(phrase_of, self._cut_lines[note.path])
+            phrases += [phrase_of(link.anchor or link.path) for link in self._references(note)]
+        self._rebuild_finders()
 
     def learn(self) -> bool:
-        """An entry reworded by hand, then renamed, is known only by the versions in between.
+        """Add what the versions seen so far revealed. If it returns True, read them all again.
 
-        Says whether those seen so far told anything new. If so, all must be read again.
+        An entry that was reworded by hand, then renamed, is known only by the versions between.
         """
-        is_news = self._target.learn(self._seen_titles, self._seen_wording)
-        if is_news := is_news or bool(self._seen_names):
-            self._exact |= self._seen_names
-            self._seen_names = {}
-            self._start_over()
-        return is_news
+        has_learned = self._target.learn(self._seen_titles, self._seen_wording)
+        if has_learned := has_learned or bool(self._former_paths):
+            self._cut_lines |= self._former_paths
+            self._former_paths = {}
+            self._rebuild_finders()
+        return has_learned
 
-    def _start_over(self) -> None:
+    def _rebuild_finders(self) -> None:
         titles = list(map(phrase_of, self._target.titles))
         self._titles = Finder(titles)
         others = self._target.other_titles
-        own = {phrase_of(re.sub(r" \(\d+\)$", "", title)) for title in self._target.titles} - others
-        self._own_titles = Finder(own)
+        unshared = {
+            phrase_of(re.sub(r" \(\d+\)$", "", title)) for title in self._target.titles
+        } - others
+        self._unshared_titles = Finder(unshared)
         # A title that is part of another entry's is a subject, which other facts may be about.
         joined = [f" {' '.join(title)} " for title in others]
         self._unique_titles = Finder(
             title
-            for title in filter(is_distinctive, own)
+            for title in filter(is_distinctive, unshared)
             if not any(f" {' '.join(title)} " in other for other in joined)
         )
-        self._clues = Finder([*self._target.statements, *titles, *own, *self._other_clues])
-        self._stored.clear()
+        self._any_wording = Finder(
+            [*self._target.statements, *titles, *unshared, *self._other_phrases]
+        )
+        self._rewritten_versions.clear()
 
     def mentions(self, text: str) -> bool:
-        """For text that is no note: a ref, a label, a value in a ledger."""
+        """Whether a ref, a label or a value in a ledger names or quotes the target."""
         return self._target.is_at(text) or self._quotes.is_in(text) or any(self._title_spans(text))
 
     def in_vault(self, note: Note) -> Erasure:
+        """The cuts in a note as it is now."""
         erasure = Erasure(note)
         for entry in self._target.entries:
             if entry.path == note.path:
@@ -89,31 +94,31 @@ class Eraser:
                 erasure.drop("entry", gone.first, gone.last)
         for number in self._target.lines.get(note.path, ()):
             erasure.drop("log" if note.log_date else "passage", number, number)
-        return self._by_content(erasure)
+        return self._erase_by_content(erasure)
 
     def in_copy(self, note: Note) -> Erasure:
-        """Line numbers mean nothing in another version, so all goes by what it says."""
+        """The cuts in another version of a note, found by wording and not by line number."""
         erasure = Erasure(note)
         for entry in filter(self._target.is_old_version, note.entries):
             self._seen_titles.add(entry.title)
             self._seen_wording.update(entry.wording)
             gone = removal(note, entry)
             erasure.drop("entry", gone.first, gone.last)
-        exact = self._exact.get(note.path, ())
+        exact = self._cut_lines.get(note.path, ())
         for number, line in enumerate(note.lines, 1):
             if line.strip() in exact:
                 erasure.drop("passage", number, number)
-        return self._by_content(erasure)
+        return self._erase_by_content(erasure)
 
     def rewrite(self, path: str, data: bytes) -> bytes | None:
-        """A stored version without it; None if that cannot be had."""
+        """A stored version without the target; None if the whole version must go."""
         if not path:
             return GAP.encode() if self.mentions(data.decode()) else data
         if path in self._target.files:
             return None
         if not path.endswith(".md"):
             return data
-        if path not in self._exact and self._losing:
+        if path not in self._cut_lines and self._lines_of_cut_notes:
             self._look_for_former_name(Note(path, data, self._log_folders))
         # History holds hundreds of versions of a category file, which share nearly all entries.
         is_divisible = not layout.log_date(path, self._log_folders) and _is_utf8(data)
@@ -123,23 +128,27 @@ class Eraser:
         return None if None in done else b"".join(filter(None, done))
 
     def _look_for_former_name(self, gone: Note) -> None:
-        """A file that is no more, and shares most of its lines with one that is, was moved."""
+        """Take a deleted file for the old name of a note with which it shares most lines."""
         then = _filled_lines(gone)
-        for path, now in self._losing.items():
+        for path, now in self._lines_of_cut_notes.items():
             if 2 * len(then & now) > max(len(then), len(now)):
-                self._seen_names[gone.path] = self._exact[path]
+                self._former_paths[gone.path] = self._cut_lines[path]
 
     def _rewritten(self, path: str, data: bytes) -> bytes | None:
-        if (path, data) not in self._stored:
+        if (path, data) not in self._rewritten_versions:
             note, result = Note(path, data, self._log_folders), data
-            self._stored[path, data] = result
-            if path == layout.DIGEST or self._clues.may_be_in(unquote("".join(note.text.lines))):
+            self._rewritten_versions[path, data] = result
+            if path == layout.DIGEST or self._any_wording.may_be_in(
+                unquote("".join(note.text.lines))
+            ):
                 erasure = self.in_copy(note)
                 if erasure.lines:
-                    self._stored[path, data] = None if note.text.doubt else erasure.result()
-        return self._stored[path, data]
+                    self._rewritten_versions[path, data] = (
+                        None if note.text.doubt else erasure.result()
+                    )
+        return self._rewritten_versions[path, data]
 
-    def _by_content(self, erasure: Erasure) -> Erasure:
+    def _erase_by_content(self, erasure: Erasure) -> Erasure:
         note = erasure.note
         for item in note.items:
             if item.type and self._target.is_logged_by(item, note.path):
@@ -163,7 +172,7 @@ class Eraser:
             spans
             + [
                 (start, end)
-                for start, end in self._own_titles.spans(text)
+                for start, end in self._unshared_titles.spans(text)
                 if _IN_QUOTES.fullmatch(text[start - 1 : start] + text[end : end + 1])
                 and not any(start < other_end and other < end for other, other_end in spans)
             ]
@@ -175,7 +184,7 @@ class Eraser:
         return self._quotes.is_in(line) or (self._target.is_at(ref) and (is_entry or quoted))
 
     def _references(self, note: Note) -> list[Reference]:
-        """Those in code and in generated text too: an anchor repeats the wording anywhere."""
+        """The references to the target, even in code: an anchor repeats the wording."""
         return [
             reference
             for number, line in enumerate(note.lines, 1)
@@ -184,11 +193,11 @@ class Eraser:
         ]
 
     def _erase_generated(self, erasure: Erasure) -> None:
-        """Summaries and MEMORY.md list titles, however short those are."""
+        """Erase the target from summaries and MEMORY.md, which list even short titles."""
         note, block = erasure.note, erasure.note.managed_block
         for number in range(block.first + 1, block.last) if block else ():
             line = note.lines[number - 1]
-            if line.startswith("- ") and not note.written[number - 1] and self._lists(line):
+            if line.startswith("- ") and not note.written[number - 1] and self._lists_target(line):
                 erasure.drop(GENERATED, number, number)
         summary = note.summary
         for number in range(summary.first, summary.first + 1) if summary and summary.auto else ():
@@ -196,34 +205,34 @@ class Eraser:
             titles, mark, rest = titles.partition("<!--")
             if spans := list(self._titles.spans(titles)):
                 erasure.change(
-                    GENERATED, number, label + colon + gapped(titles, spans) + mark + rest
+                    GENERATED, number, label + colon + with_gaps(titles, spans) + mark + rest
                 )
 
-    def _lists(self, line: str) -> bool:
+    def _lists_target(self, line: str) -> bool:
         cut_short = re.search(r"(?:、|, |涵盖 |Covers )((?:(?!、|, ).)+)…$", line)
-        begins = cut_short and any(one.startswith(cut_short[1]) for one in self._target.titles)
+        begins = cut_short and any(title.startswith(cut_short[1]) for title in self._target.titles)
         return bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
 
     def _erase_quotes(self, erasure: Erasure) -> None:
-        numbers = erasure.filled()
+        numbers = erasure.nonblank_lines()
         lines = [erasure.line(number) or "" for number in numbers]
         _erase_spans(erasure, self._quotes.spans)
         for number, line in zip(numbers, lines, strict=True):
             tagged = read_tag(line[marker.end() :]) if (marker := BULLET.match(line)) else None
-            said = tagged and phrase_of(without_references(without_mark(tagged.rest)))
-            if said in self._target.statements:
+            wording = tagged and phrase_of(without_references(without_mark(tagged.rest)))
+            if wording in self._target.statements:
                 erasure.drop("log", number, number)
 
 
 def _erase_spans(erasure: Erasure, find: Callable[[str], Iterable[tuple[int, int]]]) -> None:
     """Put a gap in place of what `find` finds, even where it runs over several lines."""
-    numbers = erasure.filled()
+    numbers = erasure.nonblank_lines()
     lines = [erasure.line(number) or "" for number in numbers]
-    for position, spans in by_line(lines, find("\n".join(lines))).items():
-        erasure.change("quote", numbers[position], gapped(lines[position], spans))
+    for position, spans in spans_by_line(lines, find("\n".join(lines))).items():
+        erasure.change("quote", numbers[position], with_gaps(lines[position], spans))
 
 
-def _lost_lines(note: Note, target: Target) -> set[str]:
+def _unique_cut_lines(note: Note, target: Target) -> set[str]:
     """Lines outside entries that go, and that the file does not also have elsewhere."""
     gone = set(target.lines.get(note.path, ()))
     staying = {line.strip() for n, line in enumerate(note.lines, 1) if gone and n not in gone}

@@ -61,7 +61,7 @@ class ForgetResult:
     unreachable: list[str]
 
     def prefixed(self, prefix: str) -> "ForgetResult":
-        return replace(self, ref=prefix + self.ref, similar=[prefix + one for one in self.similar])
+        return replace(self, ref=prefix + self.ref, similar=[prefix + ref for ref in self.similar])
 
 
 def forget(workspace: Workspace, ref: str, *, confirm: str | None = None) -> ForgetResult:
@@ -122,10 +122,12 @@ class _Forgetting:
                 yield Removal(kind, note.path, numbers[0], _masked(lines), _masked(left))
 
     def _similar(self) -> list[str]:
-        """By words alone, since forgetting must not wait for a model."""
+        """The refs of like passages that stay. Found by words: forgetting waits for no model."""
         from memorykit.search import RELEVANT
 
-        touched = {(one.note.path, line) for one in self._erasures for line in one.lines}
+        touched = {
+            (erasure.note.path, line) for erasure in self._erasures for line in erasure.lines
+        }
         with suppress(MemorykitError):
             found = self._workspace.index.search(
                 self._text[:1000], mode="words", limit=50, min_relevance=RELEVANT, history=True
@@ -140,7 +142,9 @@ class _Forgetting:
         git = f"Git history in {tree}, its remotes and clones." if tree else "Any git history."
         remote = [_SYNC_REMOTE] if _is_synced(self._workspace) else []
         damaged = [trace for trace in copies if trace.kind == "damaged backup"]
-        unreadable = [f"The backup {one.name} is damaged and cannot be read." for one in damaged]
+        unreadable = [
+            f"The backup {trace.name} is damaged and cannot be read." for trace in damaged
+        ]
         named = (path for path in self._view.paths() if path not in self._target.files)
         names = [f"The name of {path}." for path in named if self._eraser.mentions(path)]
         return ForgetResult(
@@ -148,9 +152,13 @@ class _Forgetting:
             vault=str(root),
             token=self.token,
             applied=applied,
-            removals=sorted(self._removals, key=lambda one: one.kind not in ("entry", "file")),
-            copies=[one for one in copies if one not in damaged and one.kind != "conflict copy"],
-            vectors=sum(_passages_in(one) for one in self._erasures),
+            removals=sorted(
+                self._removals, key=lambda removal: removal.kind not in ("entry", "file")
+            ),
+            copies=[
+                trace for trace in copies if trace not in damaged and trace.kind != "conflict copy"
+            ],
+            vectors=sum(_passages_in(erasure) for erasure in self._erasures),
             similar=similar,
             unreachable=[git, *remote, _BEYOND_REACH, *self._purge.blocked, *unreadable, *names],
         )
@@ -164,7 +172,9 @@ def _passages_in(erasure: Erasure) -> int:
     note = erasure.note
     gone = {number for number, kind in erasure.kinds.items() if kind != "reference"}
     indexed = [] if note.path.startswith(f"{VAULT_MARKER}/") else passages(note)
-    return sum(not gone.isdisjoint(range(one.line, one.end_line + 1)) for one in indexed)
+    return sum(
+        not gone.isdisjoint(range(passage.line, passage.end_line + 1)) for passage in indexed
+    )
 
 
 def _masked(lines: list[str]) -> tuple[str, ...]:

@@ -28,11 +28,13 @@ _PART_COLUMNS = 30
 _COMMON_FILES = 3
 #: What stands between a problem and its fix, where both are in one line.
 _FIX_LABELS = ("fix", "solution", "方案")
-_IS_A_TITLE = tuple(f"{label}{colon}" for label in FORMER_TITLE.values() for colon in ":：")
+_FORMER_TITLE_LABELS = tuple(
+    f"{label}{colon}" for label in FORMER_TITLE.values() for colon in ":："
+)
 
 
 class Target:
-    """`draft` is the vault before anything is erased, and is only read."""
+    """What is to be forgotten. `draft` is the vault before any erasing, and is only read."""
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
@@ -83,8 +85,10 @@ class Target:
         return target
 
     def learn(self, titles: Iterable[str], wording: Iterable[Statement]) -> bool:
-        """Take in how an older version read, and say if that was news. What another entry says
-        now stays that entry's."""
+        """Add the titles and wording of an older version, and return whether any was new.
+
+        Wording that another entry has now stays that entry's.
+        """
         statements = (
             set(map(statement_phrase, wording)) - self.statements - self._other_statements - {()}
         )
@@ -94,21 +98,28 @@ class Target:
         return bool(statements or names)
 
     def says_only_this(self, entry: Entry) -> bool:
-        said = [phrase for one in entry.wording for phrase in [statement_phrase(one)] if phrase]
-        return self._are_all_known(said or [phrase_of(entry.title)])
+        phrases = [
+            phrase
+            for statement in entry.wording
+            for phrase in [statement_phrase(statement)]
+            if phrase
+        ]
+        return self._are_all_known(phrases or [phrase_of(entry.title)])
 
     def is_old_version(self, entry: Entry) -> bool:
         is_named = self.is_named(entry.path, entry.path, entry.title, exactly=True)
         return is_named or (self.says_only_this(entry) and entry.title not in self._spared)
 
     def is_logged_by(self, item: Item, path: str) -> bool:
-        """The item was filed into an entry that goes, or says nothing else than one."""
-        said = parse_item(item, path)
-        if item.filed and (to := said.filed_to) and self.is_named(path, to.path, to.anchor):
+        """Whether an item was filed into an entry that goes, or says only what one says."""
+        parsed = parse_item(item, path)
+        if item.filed and (to := parsed.filed_to) and self.is_named(path, to.path, to.anchor):
             return True
-        phrases = [statement_phrase(one) for one in said.wording.values()]
+        phrases = [statement_phrase(statement) for statement in parsed.wording.values()]
         titles = set(map(phrase_of, self.titles))
-        return self._are_all_known([one for one in phrases if one not in titles] or phrases)
+        return self._are_all_known(
+            [phrase for phrase in phrases if phrase not in titles] or phrases
+        )
 
     def is_named(self, source: str, written: str, anchor: str, *, exactly: bool = False) -> bool:
         """Whether a reference in `source` leads to it, now or under a name that it once had."""
@@ -151,7 +162,7 @@ class Target:
             elif not lines.is_form_bookkeeping(note.path, text):
                 self._add_text(text)
                 self._incidental.add(phrase_of(text))
-                self._add_parts([lines.without_lead(note.path, text)])
+                self._add_parts([lines.without_prefix(note.path, text)])
         for heading in note.headings:
             if heading.line in span and heading.level > 1:
                 self._anchors.add(fold_anchor(heading.title))
@@ -161,13 +172,13 @@ class Target:
         self._anchors.discard("")
 
     def _add_item(self, log: Note, item: Item) -> None:
-        """A filed log line shares its entry's fate, and the entry the line's."""
-        said = parse_item(item, log.path)
-        to = self._draft.links.resolve(log.path, said.filed_to) if said.filed_to else None
+        """Add a log item, and with it the entry that it was filed into."""
+        parsed = parse_item(item, log.path)
+        to = self._draft.links.resolve(log.path, parsed.filed_to) if parsed.filed_to else None
         if item.filed and to and to.path and to.heading:
             self._add_entry(self._draft.require(to.path).section(to.heading))
         else:
-            for statement in said.wording.values():
+            for statement in parsed.wording.values():
                 self._add_text(statement.text)
 
     def _add_entry(self, entry: Entry) -> None:
@@ -177,17 +188,17 @@ class Target:
         self.lines[entry.path].update(range(entry.line, entry.end_line + 1))
         self._add_titles([entry.title, entry.heading.anchor, *entry.former_titles])
         history = entry.body.statements("history")
-        replaced = [one for one in history if _was_wording(one)]
+        replaced = [statement for statement in history if _was_wording(statement)]
         wording, solution = entry.wording, entry.body.statements("solution")
         if wording == solution:  # then the title is the problem, or all that it says
             wording = [Statement((entry.title,)), *wording]
             self._add_text(entry.title)
         for statement in [*wording, *replaced]:
-            self._add_text(_said(statement), _nested(statement))
+            self._add_text(_statement_text(statement), _nested(statement))
         self._add_parts(_other_lines(entry))
         self._add_parts(statement.lines[0] for statement in entry.wording)
         if solution:  # each half may be too short to be known by itself
-            halves = [_said(one) for one in wording[-2:]]
+            halves = [_statement_text(statement) for statement in wording[-2:]]
             joined = (phrase_of(f" {label} ".join(halves)) for label in _FIX_LABELS)
             self.quotes.update(filter(is_distinctive, joined))
 
@@ -199,7 +210,7 @@ class Target:
 
     def _add_line(self, path: str, text: str) -> None:
         self._add_text(text)
-        self._add_text(lines.without_lead(path, text))
+        self._add_text(lines.without_prefix(path, text))
 
     def _add_text(self, text: str, more: Iterable[str] = ()) -> None:
         if phrase := phrase_of(text):
@@ -214,9 +225,16 @@ class Target:
         self.quotes |= long
 
     def _add_duplicates(self) -> None:
-        """Entries that say just the same go too. A Problem, a Solution or an owner's field that
-        another entry also has is that entry's own: "restart the server" mends many things."""
-        ours = {statement_phrase(one) for entry in self.entries for one in _halves(entry)}
+        """Add the entries that say just the same.
+
+        A Problem, a Solution or a custom field that another entry also has stays in that entry:
+        "restart the server" fixes many things.
+        """
+        ours = {
+            statement_phrase(statement)
+            for entry in self.entries
+            for statement in shareable_statements(entry)
+        }
         others = [entry for note in self._draft.notes() for entry in note.entries]
         for candidate in [entry for entry in others if self.says_only_this(entry)]:
             if self._is_duplicate(candidate):
@@ -226,51 +244,66 @@ class Target:
         self._spared -= self.titles
         staying = [entry for entry in others if entry.line not in self.lines.get(entry.path, ())]
         self._other_statements = {
-            statement_phrase(one) for entry in staying for one in entry.wording
+            statement_phrase(statement) for entry in staying for statement in entry.wording
         }
         self.other_titles = {phrase_of(entry.bare_title) for entry in staying}
-        self.shared = ours & {statement_phrase(one) for entry in staying for one in _halves(entry)}
+        self.shared = ours & {
+            statement_phrase(statement)
+            for entry in staying
+            for statement in shareable_statements(entry)
+        }
         self.quotes -= self.shared
 
     def _is_duplicate(self, entry: Entry) -> bool:
-        """Not with code or a table of its own. Nor if its title is what gives the wording a
-        meaning: "Vegetarian" under Ana is not "Vegetarian" under Bo."""
-        taken = {phrase_of(line) for one in self.entries for line in _other_lines(one)}
-        if not taken.issuperset(filter(None, map(phrase_of, _other_lines(entry)))):
+        """Whether an entry with the same wording is the same memory.
+
+        It is not if it has code or a table of its own, or if its title gives the wording a
+        meaning: "Vegetarian" under Ana is not "Vegetarian" under Bo.
+        """
+        erased = {phrase_of(line) for target in self.entries for line in _other_lines(target)}
+        if not erased.issuperset(filter(None, map(phrase_of, _other_lines(entry)))):
             return False
         title = phrase_of(entry.bare_title)
         return (
             title in map(phrase_of, self.titles)
-            or Finder([title]).is_in("\n".join(one.text for one in entry.wording) or entry.title)
+            or Finder([title]).is_in(
+                "\n".join(statement.text for statement in entry.wording) or entry.title
+            )
             or any(
-                is_distinctive(statement_phrase(one)) and not lines.is_own_field(one.text)
-                for one in entry.wording
+                is_distinctive(statement_phrase(statement))
+                and not lines.is_custom_field(statement.text)
+                for statement in entry.wording
             )
         )
 
     def _spare_boilerplate(self) -> None:
-        """A template's line or a common command stands in many files, and quotes nothing."""
-        finder, holders = Finder(self._incidental & self.quotes), defaultdict[Phrase, set[str]](set)
+        """Keep lines that many files have, such as a template's: they quote nothing."""
+        finder, files_with = (
+            Finder(self._incidental & self.quotes),
+            defaultdict[Phrase, set[str]](set),
+        )
         for note in self._draft.notes() if self._incidental else ():
             logged = {
-                n for one in note.items if one.type for n in range(one.line, one.end_line + 1)
+                n for item in note.items if item.type for n in range(item.line, item.end_line + 1)
             }
-            going = logged.union(self.lines.get(note.path, ()))
-            text = "\n".join(line for n, line in enumerate(note.written, 1) if n not in going)
+            ignored = logged.union(self.lines.get(note.path, ()))
+            text = "\n".join(line for n, line in enumerate(note.written, 1) if n not in ignored)
             # Each checkpoint repeats the last one, so together they are one file.
-            holder = CHECKPOINTS if note.path.startswith(CHECKPOINTS) else note.path
+            file = CHECKPOINTS if note.path.startswith(CHECKPOINTS) else note.path
             for start, end in () if note.path.startswith(PAGES) else finder.spans(text):
-                holders[phrase_of(text[start:end])].add(holder)
-        self.shared |= {one for one, files in holders.items() if len(files) >= _COMMON_FILES}
+                files_with[phrase_of(text[start:end])].add(file)
+        self.shared |= {
+            phrase for phrase, files in files_with.items() if len(files) >= _COMMON_FILES
+        }
         self.quotes -= self.shared
 
 
 def statement_phrase(statement: Statement) -> Phrase:
-    return phrase_of(_said(statement))
+    return phrase_of(_statement_text(statement))
 
 
-def _said(statement: Statement) -> str:
-    """Not folded: that would make one word of "60 seconds", and no quotation would match."""
+def _statement_text(statement: Statement) -> str:
+    """A statement without its label. Not folded, which would make one word of "60 seconds"."""
     first, *nested = statement.lines
     if nested and lines.is_entry_bookkeeping(nested[-1]):
         nested.pop()
@@ -278,15 +311,15 @@ def _said(statement: Statement) -> str:
     return "\n".join([first[label.end :] if label and label.field in WORDING else first, *nested])
 
 
-def _halves(entry: Entry) -> Iterator[Statement]:
+def shareable_statements(entry: Entry) -> Iterator[Statement]:
     problem, solution = entry.body.statements("problem"), entry.body.statements("solution")
     yield from (*problem, *solution) if problem and solution else ()
-    yield from (one for one in entry.wording if lines.is_own_field(one.text))
+    yield from (statement for statement in entry.wording if lines.is_custom_field(statement.text))
 
 
 def _was_wording(old: Statement) -> bool:
     first = old.lines[0]
-    return not first.startswith(_IS_A_TITLE) and not lines.is_entry_bookkeeping(first)
+    return not first.startswith(_FORMER_TITLE_LABELS) and not lines.is_entry_bookkeeping(first)
 
 
 def _nested(statement: Statement) -> list[str]:
@@ -294,6 +327,6 @@ def _nested(statement: Statement) -> list[str]:
 
 
 def _other_lines(entry: Entry) -> list[str]:
-    """Its code, tables and quotes."""
+    """The lines of an entry's code, tables and quotes."""
     others = (part for part in entry.body.parts if not part.field and not part.is_prose)
     return [line for part in others for line in part.lines]

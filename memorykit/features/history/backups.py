@@ -60,7 +60,7 @@ class Backups:
         return created
 
     def list(self, *, verify: bool = False) -> Sequence[Backup]:
-        """Newest first. With `verify`, every file of each is read back."""
+        """The backups, newest first. With `verify`, every file of each is read back."""
         found = [_describe(path, verify) for path in archive.archives_in(self._store.kept)]
         return sorted(found, key=lambda b: (b.time, len(b.id), b.id), reverse=True)
 

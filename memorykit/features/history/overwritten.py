@@ -50,7 +50,7 @@ def _lines_kept(log: Changelog, path: str, old: bytes) -> set[str]:
 
 
 def _make_room(log: Changelog, max_changes: int) -> None:
-    """A git checkout can cut hundreds of notes. That must not push out all our own changes."""
+    """Limit outside changes to half of history: a git checkout can cut hundreds of notes."""
     outside = [change.id for change in log.changes() if change.outside]
     for id in outside[max(1, max_changes // 2 - 1) :]:
         log.path(id).unlink(missing_ok=True)

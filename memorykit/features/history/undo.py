@@ -84,11 +84,11 @@ class History:
                 raise Conflict(
                     f"Change {id} is undone already. `memorykit undo {undo_id}` redoes it."
                 )
-            plan = self._undoing(id, record)
-            made = None if dry_run else self._store.apply(plan, reverts=id)
-            if not dry_run and not made:  # or the next undo would stop at the same change
+            plan = self._plan_undo(id, record)
+            applied = None if dry_run else self._store.apply(plan, reverts=id)
+            if not dry_run and not applied:  # or the next undo would stop at the same change
                 self._log.add(Record(self._workspace.clock(), plan.action, (), reverts=id))
-        vault, change = str(self._store.root), made.id if made else None
+        vault, change = str(self._store.root), applied.id if applied else None
         return UndoResult(vault, id, record.action, plan.paths, change, dry_run, plan.diff())
 
     def _undone_by(self, id: int) -> int | None:
@@ -108,8 +108,8 @@ class History:
         except (NotFound, Damaged):
             return None
 
-    def _undoing(self, id: int, record: Record) -> Plan:
-        """Later changes rewrite the same summaries, so those are left out and made afresh."""
+    def _plan_undo(self, id: int, record: Record) -> Plan:
+        """The plan that undoes a change. Summaries, which later changes rewrite, are made anew."""
         draft, regenerate = self._workspace.draft(), False
         reversals = []
         for file in reversed(record.files):
@@ -138,7 +138,7 @@ class History:
                 and file.path in change.paths
                 and not (undone_by or change.reverts)
             ]
-            first = f"Undo {', '.join(later[:5])} first, or mend" if later else "Mend"
+            first = f"Undo {', '.join(later[:5])} first, or fix" if later else "Fix"
             raise Conflict(
                 f"Change {id} ({record.action}) cannot be undone: {file.path} {reason}. "
                 f"{first} it by hand from `memorykit history --id {id}`."
@@ -146,7 +146,7 @@ class History:
 
 
 def changes_with_undos(log: Changelog) -> Iterator[tuple[Change, int | None]]:
-    """Newest first, each with the undo that holds against it."""
+    """The changes, newest first, each with the id of the undo that reverted it, if any."""
     undone_by: dict[int, int] = {}
     for change in log.changes():
         if change.reverts and change.id not in undone_by:
@@ -160,7 +160,7 @@ def drop_history(workspace: "Workspace", amount: int) -> int:
     Returns the bytes freed.
     """
     with workspace.store.lock():
-        return workspace.store.changelog.shed(amount)
+        return workspace.store.changelog.drop_oldest(amount)
 
 
 def relative_path(root: Path, path: str) -> str:

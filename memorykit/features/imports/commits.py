@@ -64,7 +64,7 @@ def import_commits(
 
     def build(draft: Draft) -> tuple[Counter[str], list[str]]:
         writer = _Writer(draft, repository.name, origin, commits)
-        return writer.write(commits[-limit:]), list(writer.sieve.notices)
+        return writer.write(commits[-limit:]), list(writer.cleaner.notices)
 
     (counts, notices), plan, change = workspace.write("import-git", build)
     if len(commits) > limit:
@@ -74,11 +74,11 @@ def import_commits(
 
 
 class _Writer:
-    """Only ever adds a commit, or renews one that was rewritten. The owner's remarks stay."""
+    """Adds commits to their notes, and updates rewritten ones. The owner's remarks stay."""
 
     def __init__(self, draft: Draft, name: str, origin: str, branch: Sequence[Commit]) -> None:
         self._draft, self._name, self._origin = draft, name, origin
-        self.sieve = ImportFilter(Tombstones(draft))
+        self.cleaner = ImportFilter(Tombstones(draft))
         self._on_the_branch = {commit.hash[:_HASH_LENGTH] for commit in branch}
         lines = (line for note in draft.notes(draft.paths(GIT)) for line in note.lines)
         self._known = {found[1] for line in lines if (found := _COMMIT_LINE.match(line))}
@@ -97,18 +97,18 @@ class _Writer:
         return counts
 
     def _bullet(self, commit: Commit) -> list[str]:
-        subject = self.sieve.lines(commit.subject)
+        subject = self.cleaner.lines(commit.subject)
         if not subject:
             return []
         signed = escape_markdown(f"{' '.join(subject)} ({commit.author}, {commit.time:%H:%M:%S})")
-        body = "\n".join(self.sieve.lines(_TRAILER.sub("", commit.body))).strip()
+        body = "\n".join(self.cleaner.lines(_TRAILER.sub("", commit.body))).strip()
         if len(body) > _LONGEST_BODY:
             body = body[:_LONGEST_BODY] + "…"
         first = f"`{commit.hash[:_HASH_LENGTH]}` {signed}"
         return as_bullet([first, *(plain_lines(body) if body else [])])
 
     def _write_day(self, day: date, bullets: list[list[str]]) -> int:
-        """How many of them renewed a commit that was there."""
+        """Write one day's commits, and return how many of them updated one that was there."""
         path = f"{GIT}{slug(self._name, 'repository')}/{day}.md"
         if not self._draft.read(path):
             facts = {"origin": f"git repository {self._origin}"}
@@ -125,8 +125,8 @@ class _Writer:
         edits, new = [], []
         for bullet in bullets:
             if number := rewritten.pop(bullet[0].partition("` ")[2], None):
-                unsaid = [line for line in bullet[1:] if line not in note.lines]
-                edits.append(Edit(number, number, [bullet[0], *unsaid]))
+                missing = [line for line in bullet[1:] if line not in note.lines]
+                edits.append(Edit(number, number, [bullet[0], *missing]))
             else:
                 new += bullet
         self._draft.edit(path, [*edits, *([note.appending(new)] if new else [])])

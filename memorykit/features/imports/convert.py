@@ -83,7 +83,7 @@ def _from_markdown(data: bytes) -> Converted:
         lines[number - 1] = as_code(lines[number - 1], references)
     if note.front.values:
         lines[0], lines[note.front.last - 1] = "~~~~yaml", "~~~~"
-    heading = next((one.title for one in note.headings[:1] if one.level == 1), "")
+    heading = next((top.title for top in note.headings[:1] if top.level == 1), "")
     day = str(note.date or "")
     return Converted("\n".join(lines), note.front.text("title") or heading, day, notice)
 
@@ -118,10 +118,10 @@ def _from_html(data: bytes) -> Converted:
 
 
 def _close_open_elements(page: Any) -> None:
-    """HTML lets these end tags be left out, and Python's parser then nests the siblings."""
-    for names, holders in _SELF_CLOSING:
+    """Un-nest the siblings that Python's parser nests where HTML leaves out an end tag."""
+    for names, parents in _SELF_CLOSING:
         for element in page.find_all(names):
-            unclosed = element.find_parent([*names, *holders])
+            unclosed = element.find_parent([*names, *parents])
             if unclosed and unclosed.name in names:
                 unclosed.insert_after(element, *element.next_siblings)
 
@@ -167,7 +167,7 @@ def _docx_block(block: Any) -> str:
 
 
 def _cell_text(part: Any) -> str:
-    """A cell's own `text` leaves out the tables inside it."""
+    """All the text of a table cell. Its `text` attribute leaves out nested tables."""
     if hasattr(part, "rows"):
         return " ".join(_cell_text(cell) for row in part.rows for cell in row.cells)
     if hasattr(part, "tables"):

@@ -49,9 +49,9 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
     origin = origin_of(source, project)
 
     def build(draft: Draft) -> tuple[str, str, list[str]]:
-        sieve = ImportFilter(Tombstones(draft))
-        body = "\n".join(sieve.lines(converted.markdown)).strip("\n").rstrip()
-        notices = [*filter(None, [converted.notice]), *sieve.notices]
+        cleaner = ImportFilter(Tombstones(draft))
+        body = "\n".join(cleaner.lines(converted.markdown)).strip("\n").rstrip()
+        notices = [*filter(None, [converted.notice]), *cleaner.notices]
         earlier = _earlier_import(draft, origin, version_of(body))
         stem = posixpath.join(IMPORTS, slug(mask(source.stem), "document"))
         path = earlier.path if earlier else draft.free_path(stem)
@@ -61,7 +61,7 @@ def import_document(workspace: Workspace, file: Path, *, force: bool) -> Importe
             _require_replaceable(draft, earlier, body, force)
         title = converted.title.strip()
         described = converted._replace(
-            title=title if title and not sieve.tombstones.holds(title) else source.stem
+            title=title if title and not cleaner.tombstones.holds(title) else source.stem
         )
         draft.write(path, _note(described, body, origin, str(workspace.today()), file))
         return path, "updated" if earlier else "created", notices
@@ -85,7 +85,7 @@ def _checked_source(workspace: Workspace, file: Path) -> Path:
 
 
 def _earlier_import(draft: Draft, origin: str, version: str) -> Note | None:
-    """That of the same file; else of the same text, since documents get moved and copied."""
+    """The import of the same file; else of the same text, since documents get moved."""
     paths = (path for path in draft.paths(IMPORTS) if not is_conflict_copy(path))
     notes = [note for note in draft.notes(paths) if note.front.text("version")]
     same_file = (note for note in notes if note.front.text("origin") == origin)

@@ -18,7 +18,7 @@ FORMAT = 1
 
 
 def origin_of(source: Path, project: Path) -> str:
-    """Relative where it can be, so that a shared vault means the same on every machine."""
+    """The path to record: relative where it can be, so that it holds on every machine."""
     if source.is_relative_to(project):
         written = source.relative_to(project).as_posix()
     elif source.is_relative_to(home := Path.home().resolve()):
@@ -59,7 +59,7 @@ class ImportFilter:
     def lines(self, text: str) -> list[str]:
         self.masked += len(find_credentials(text))
         runs = groupby(split_lines(mask_credentials(text)), key=lambda line: bool(line.strip()))
-        return [line for _, run in runs for line in self._remembered(list(run))]
+        return [line for _, run in runs for line in self._without_forgotten(list(run))]
 
     @property
     def notices(self) -> Iterator[str]:
@@ -68,7 +68,7 @@ class ImportFilter:
         if self.forgotten:
             yield f"Left out {self.forgotten} line(s) with wording that was forgotten on request."
 
-    def _remembered(self, paragraph: list[str]) -> Iterable[str]:
+    def _without_forgotten(self, paragraph: list[str]) -> Iterable[str]:
         kept = [line for line in paragraph if not self.tombstones.holds(line)]
         if self.tombstones.holds(" ".join(kept)):  # it is wrapped over several lines
             kept = [line for line in kept if line.lstrip().startswith(("```", "~~~"))]
@@ -77,6 +77,6 @@ class ImportFilter:
 
 
 def _quoted(text: str) -> str:
-    """JSON's strings are YAML's too, but for the characters that YAML takes only as escapes."""
+    """`text` as a YAML string: JSON's form, with every unprintable character escaped."""
     written = json.dumps(text, ensure_ascii=False)
-    return "".join(one if one.isprintable() else f"\\U{ord(one):08x}" for one in written)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in written)

@@ -19,10 +19,10 @@ backup = group("backup", "Save the whole vault, or bring it back.", "backup crea
 @click.option("--label", default="", metavar="TEXT", help="A few words to know it by.")
 def create(run: Invocation, label: str) -> None:
     """Save every note and .memorykit/ as a zip file, and read it back."""
-    made = run.vault.backups.create(label)
-    for problem in made.problems:
+    created = run.vault.backups.create(label)
+    for problem in created.problems:
         run.warn(f"Not saved: {problem}")
-    run.emit(made, _created)
+    run.emit(created, _render_created)
 
 
 @command("list", "backup list --verify", parent=backup)
@@ -30,7 +30,7 @@ def create(run: Invocation, label: str) -> None:
 def list_backups(run: Invocation, verify: bool) -> None:
     """List this vault's backups, newest first."""
     backups = run.vault.backups.list(verify=verify)
-    run.emit(backups, _listed)
+    run.emit(backups, _render_list)
     if verify and any(found.problems for found in backups):
         raise click.exceptions.Exit(1)
 
@@ -50,28 +50,30 @@ def restore(run: Invocation, backup: str, paths: tuple[str, ...], dry_run: bool)
     BACKUP is an id, `latest` or a backup's file. Notes made since are removed. With PATH, only
     those files and folders are restored.
     """
-    run.emit(run.vault.backups.restore(backup, paths, dry_run=dry_run), _restored)
+    run.emit(run.vault.backups.restore(backup, paths, dry_run=dry_run), _render_restored)
 
 
-def _created(made: "Backup") -> str:
-    saved = f"{count(made.files, 'file')} ({size(made.bytes)})"
-    return lines([f"Saved and checked {saved} as backup {address(made.id)}.", dim(str(made.path))])
+def _render_created(created: "Backup") -> str:
+    saved = f"{count(created.files, 'file')} ({size(created.bytes)})"
+    return lines(
+        [f"Saved and checked {saved} as backup {address(created.id)}.", dim(str(created.path))]
+    )
 
 
-def _listed(backups: "Sequence[Backup]") -> str:
+def _render_list(backups: "Sequence[Backup]") -> str:
     if not backups:
         return "There are no backups yet. `memorykit backup create` makes one."
-    return lines([*map(_row, backups), dim(f"In {backups[0].path.parent}")])
+    return lines([*map(_render_row, backups), dim(f"In {backups[0].path.parent}")])
 
 
-def _row(found: "Backup") -> str:
+def _render_row(found: "Backup") -> str:
     if found.problems:
         return f"{address(found.id)}  {click.style(found.problems[0], fg='red')}"
-    held = f"{count(found.files, 'file')}, {size(found.bytes)}"
-    return f"{address(found.id)}  {found.time:%Y-%m-%d %H:%M}  {held}  {found.label}".rstrip()
+    contents = f"{count(found.files, 'file')}, {size(found.bytes)}"
+    return f"{address(found.id)}  {found.time:%Y-%m-%d %H:%M}  {contents}  {found.label}".rstrip()
 
 
-def _restored(done: "RestoreResult") -> str:
+def _render_restored(done: "RestoreResult") -> str:
     if not done.changed:
         return f"Nothing differs from backup {done.backup}."
     written = len(done.changed) - len(done.removed)

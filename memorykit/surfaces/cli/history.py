@@ -31,10 +31,10 @@ def history(
     With PATH, only the changes to that file or folder.
     """
     if id is not None:
-        run.emit(run.vault.history.get(id), lambda event: _event(event, whole=True))
+        run.emit(run.vault.history.get(id), lambda event: _render_event(event, whole=True))
         return
     events = run.vault.history.list(path, limit=limit, diff=diff is not False)
-    run.emit(events, lambda found: _events(found, path, diff))
+    run.emit(events, lambda found: _render_events(found, path, diff))
 
 
 @command("undo", "undo", "undo 12 --dry-run")
@@ -45,21 +45,23 @@ def undo(run: Invocation, id: int | None, dry_run: bool) -> None:
 
     Without ID, the latest that is not undone yet. To redo a change, undo its undo.
     """
-    run.emit(run.vault.history.undo(id, dry_run=dry_run), _undone)
+    run.emit(run.vault.history.undo(id, dry_run=dry_run), _render_undone)
 
 
-def _events(events: "Sequence[Event]", path: str | None, diff: bool | None) -> str:
+def _render_events(events: "Sequence[Event]", path: str | None, diff: bool | None) -> str:
     if not events:
         return f"No changes to {path} are recorded." if path else "No changes are recorded yet."
-    return ("\n" if diff is False else "\n\n").join(_event(event, bool(diff)) for event in events)
+    return ("\n" if diff is False else "\n\n").join(
+        _render_event(event, bool(diff)) for event in events
+    )
 
 
-def _event(event: "Event", whole: bool) -> str:
+def _render_event(event: "Event", whole: bool) -> str:
     heading = [
         click.style(str(event.id), bold=True),
         dim(f"{event.time.astimezone():%Y-%m-%d %H:%M}"),
         event.action,
-        _paths(event.paths),
+        _render_paths(event.paths),
     ]
     if event.undone_by:
         heading.append(dim(f"(undone by {event.undone_by})"))
@@ -70,16 +72,16 @@ def _event(event: "Event", whole: bool) -> str:
     return lines(["  ".join(heading), shown and coloured_diff("\n".join(shown)), more])
 
 
-def _undone(done: "UndoResult") -> str:
+def _render_undone(done: "UndoResult") -> str:
     change = f"change {done.undone} ({done.action})"
     if not done.changed:
         return f"Nothing is left of {change} to undo."
     if done.dry_run:
         return lines([coloured_diff(done.diff), f"This would undo {change}."])
     redo = done.change and dim(f"To redo it: memorykit undo {done.change}")
-    return lines([f"Undid {change} in {_paths(done.changed)}.", redo])
+    return lines([f"Undid {change} in {_render_paths(done.changed)}.", redo])
 
 
-def _paths(paths: Sequence[str]) -> str:
+def _render_paths(paths: Sequence[str]) -> str:
     more = f" and {len(paths) - _PATHS_SHOWN:,} more" if len(paths) > _PATHS_SHOWN else ""
     return ", ".join(map(address, paths[:_PATHS_SHOWN])) + more

@@ -41,9 +41,9 @@ class Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        """As short as it can be: every chat pays for it."""
+        """The JSON schema of the arguments, as short as it can be: every chat pays for it."""
         full = self._arguments.model_json_schema()
-        properties = {name: _shortened(one) for name, one in full["properties"].items()}
+        properties = {name: _shortened(schema) for name, schema in full["properties"].items()}
         required = {"required": full["required"]} if "required" in full else {}
         return {"type": "object", "properties": properties, **required}
 
@@ -64,8 +64,11 @@ class Tool:
     def _arguments(self) -> type[BaseModel]:
         _, *parameters = inspect.signature(self.function, eval_str=True).parameters.values()
         fields: dict[str, Any] = {
-            one.name: (one.annotation, ... if one.default is one.empty else one.default)
-            for one in parameters
+            parameter.name: (
+                parameter.annotation,
+                ... if parameter.default is parameter.empty else parameter.default,
+            )
+            for parameter in parameters
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 

@@ -17,8 +17,8 @@ def resolve(note: Note, hunks: Sequence[Hunk]) -> Iterator[Edit]:
     by_hand = {inside[position] for position in foreign_lines(inside) or ()} - set(ours.lines)
     for hunk in hunks:
         above = note.lines[: hunk.first - 1]
-        before, block, after = _thirds(above, hunk.ours)
-        their_before, their_block, their_after = _thirds(above, hunk.theirs)
+        before, block, after = _split_at_block(above, hunk.ours)
+        their_before, their_block, their_after = _split_at_block(above, hunk.theirs)
         if _markers(block) == _markers(their_block) and (block or their_block):
             kept = [line for line in their_block if line in by_hand]
             end = len(block) - (END in _markers(block))
@@ -30,8 +30,10 @@ def _markers(lines: Sequence[str]) -> list[str]:
     return [line.strip() for line in lines if line.strip() in (START, END)]
 
 
-def _thirds(above: Sequence[str], side: list[str]) -> tuple[list[str], list[str], list[str]]:
-    """A side's lines before the block, in it, and after it."""
+def _split_at_block(
+    above: Sequence[str], side: list[str]
+) -> tuple[list[str], list[str], list[str]]:
+    """One side's lines before the block, in it, and after it."""
     passed, bare = _markers(above), [line.strip() for line in side]
     if END in passed:
         return [], [], side

@@ -112,11 +112,11 @@ class Resolver:
 
     def _head(self, hunk: Hunk, ours: list[str], theirs: list[str]) -> list[str]:
         """The lines above the entries. The summary is made anew, so only the owner's can differ."""
-        own, other = self._owners_words(ours), self._owners_words(theirs)
+        our_words, their_words = self._owners_words(ours), self._owners_words(theirs)
         unchanged = self._owners_words(self._base_side.head) if self._base_side else None
-        if other in (own, unchanged):
+        if their_words in (our_words, unchanged):
             return ours
-        return theirs if own == unchanged else hunk.unresolved(ours, theirs)
+        return theirs if our_words == unchanged else hunk.unresolved(ours, theirs)
 
     def _owners_words(self, head: list[str]) -> list[str]:
         """A head as it would be above one stock entry: the same for all counts and titles."""

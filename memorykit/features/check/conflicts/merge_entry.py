@@ -15,51 +15,56 @@ def merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
         return ours
     if base and base.lines == ours.lines:
         return theirs
-    if _free_lines(ours) != _free_lines(theirs):
-        if base is None or _free_lines(base) not in (_free_lines(ours), _free_lines(theirs)):
+    if _unlabelled_lines(ours) != _unlabelled_lines(theirs):
+        if base is None or _unlabelled_lines(base) not in (
+            _unlabelled_lines(ours),
+            _unlabelled_lines(theirs),
+        ):
             return None
-        if _free_lines(base) == _free_lines(ours):
+        if _unlabelled_lines(base) == _unlabelled_lines(ours):
             ours, theirs = theirs, ours
     if ours.type == "E" and base is None and ours.date != theirs.date:
         return None
     entry = ours
     for field in LABELS:
-        statements = _field(field, base, ours, theirs)
+        statements = _merge_field(field, base, ours, theirs)
         if statements is None:
             return None
         entry = entry.with_statements(field, statements, theirs.language("en"))
     return entry
 
 
-def _free_lines(entry: Entry) -> list[str]:
+def _unlabelled_lines(entry: Entry) -> list[str]:
     parts = (part for part in entry.body.parts if part.field is None)
     return [entry.heading_line, *(line for part in parts for line in part.lines if line.strip())]
 
 
-def _field(field: str, base: Entry | None, ours: Entry, theirs: Entry) -> list[Statement] | None:
-    own, other = ours.body.statements(field), theirs.body.statements(field)
+def _merge_field(
+    field: str, base: Entry | None, ours: Entry, theirs: Entry
+) -> list[Statement] | None:
+    our_value, their_value = ours.body.statements(field), theirs.body.statements(field)
     old = base.body.statements(field) if base else None
-    if other in (own, old):
-        return own
-    if own == old:
-        return other
+    if their_value in (our_value, old):
+        return our_value
+    if our_value == old:
+        return their_value
     if field == "date" and ours.date and theirs.date:
-        return own if ours.date >= theirs.date else other
+        return our_value if ours.date >= theirs.date else their_value
     if field in ("source", "related"):
-        for listed in _listed(other):
+        for listed in _list_items(their_value):
             ours = ours.with_listed(field, listed, "en")
         return ours.body.statements(field)
-    own_keys, other_keys = set(map(key_of, own)), set(map(key_of, other))
-    if field in WORDING and own_keys == other_keys:
-        return own
-    both_only_added = old is not None and set(map(key_of, old)) <= own_keys & other_keys
+    our_keys, their_keys = set(map(key_of, our_value)), set(map(key_of, their_value))
+    if field in WORDING and our_keys == their_keys:
+        return our_value
+    both_only_added = old is not None and set(map(key_of, old)) <= our_keys & their_keys
     if field in ("note", "history") and both_only_added:
-        lines = [*own, *(line for line in other if key_of(line) not in own_keys)]
+        lines = [*our_value, *(line for line in their_value if key_of(line) not in our_keys)]
         return sorted(lines, key=lambda line: line.date or date.min, reverse=True)
     return None
 
 
-def _listed(statements: list[Statement]) -> list[str]:
+def _list_items(statements: list[Statement]) -> list[str]:
     """Each reference, or the whole value where it holds more than references."""
     listed = []
     for text in (statement.text for statement in statements):
