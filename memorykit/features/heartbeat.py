@@ -12,6 +12,7 @@ from memorykit.errors import MemorykitError
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.run import distill
 from memorykit.features.history.backups import delete_old_backups
+from memorykit.features.review.judge import judge_with_llm
 from memorykit.features.review.quota import enforce_quota
 from memorykit.features.suggest.suggestions import suggestions_notice
 from memorykit.features.synthesis.condense import condense_a_cluster
@@ -33,6 +34,7 @@ UPKEEP: tuple[Callable[[Workspace], str | None], ...] = (
     review_notice,
     suggestions_notice,
     condense_a_cluster,
+    judge_with_llm,
 )
 
 
