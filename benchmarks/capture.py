@@ -49,7 +49,7 @@ def kept(messages: list[Labelled], folder: Path) -> list[bool]:
     """Whether each message gives a candidate, when all go through `backfill` as one chat."""
     with Vault.init(folder) as vault:
         chat = folder / "chat.jsonl"
-        lines = (transcript_line(one.role, one.text, folder) for one in messages)
+        lines = (transcript_line(message.role, message.text, folder) for message in messages)
         chat.write_text("".join(lines), encoding="utf-8")
         vault.backfill("claude", chat)
     entries = candidate_entries(Workspace(folder).draft())
@@ -63,26 +63,32 @@ def measure_quality(folder: Path, show_misses: bool) -> None:
         messages = labelled(name)
         verdicts = list(zip(messages, kept(messages, folder / name), strict=True))
         for language in ("English", "Chinese"):
-            part = [(one.lasting, taken) for one, taken in verdicts if one.language == language]
+            part = [
+                (message.lasting, taken)
+                for message, taken in verdicts
+                if message.language == language
+            ]
             right = part.count((True, True))
             taken, lasting = right + part.count((False, True)), right + part.count((True, False))
             rows.append([name, language, len(part), lasting, right / (taken or 1), right / lasting])
         if show_misses and name == "tuning":  # the other part's misses would invite tuning
-            print(*(one for one, taken in verdicts if one.lasting != taken), sep="\n")
+            print(*(message for message, taken in verdicts if message.lasting != taken), sep="\n")
     print_table(["part", "language", "messages", "lasting", "precision", "recall"], rows)
 
 
 def measure_false_alarms() -> None:
     """On words that other people wrote: orders and questions, of which none is meant to last."""
     with tarfile.open(data("tldr.tar.gz")) as archive:
-        pages = b"".join(file.read() for one in archive if (file := archive.extractfile(one)))
+        pages = b"".join(file.read() for member in archive if (file := archive.extractfile(member)))
     orders = {line[2:].rstrip(":：") for line in pages.decode().splitlines() if line[:2] == "- "}
-    questions = {one["q"] for case in (mixed(), *locomo()) for one in case.questions}
+    questions = {question["q"] for case in (mixed(), *locomo()) for question in case.questions}
     rows = []
     for name, texts in (("tldr's orders", orders), ("XQuAD's and LoCoMo's questions", questions)):
         for code, language in (("en", "English"), ("zh", "Chinese")):
             part = [text for text in texts if language_of(text) == code]
-            taken = sum(any(one.kind for one in classify("user", text)) for text in part)
+            taken = sum(
+                any(statement.kind for statement in classify("user", text)) for text in part
+            )
             rows.append([name, language, len(part), taken, taken / len(part)])
     print_table(["text", "language", "messages", "kept", "share"], rows)
 

@@ -29,7 +29,7 @@ def requests(passages: int, questions: list[str]) -> dict[str, list[str]]:
         "Memories, last page": [f"/memories?offset={passages - 30}"],
         "Memories of one month": ["/memories?since=2026-02&until=2026-02"],
         "A half-typed word": [f"/memories?q={word}" for word in ("dire", "conf", "pack", "文件")],
-        "A question": [str(httpx2.URL("/memories", params={"q": one})) for one in questions],
+        "A question": [str(httpx2.URL("/memories", params={"q": text})) for text in questions],
         "Overview": ["/"],
         "Review": ["/review"],
         "Suggestions": ["/suggestions"],

@@ -136,7 +136,7 @@ class Vault:
     # Look after what is there.
 
     def check(self, *, fix: bool = False) -> CheckReport:
-        """Find flaws, each with file and line. With `fix`, mend those that are certain."""
+        """Find flaws, each with file and line. With `fix`, repair those that are certain."""
         from memorykit.features.check.run import check
 
         return check(self._workspace, fix=fix)

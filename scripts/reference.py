@@ -53,12 +53,12 @@ def commands_page() -> str:
 def _describe(name: str, command: click.Command | None) -> Iterator[str]:
     assert command is not None
     context = click.Context(command)
-    arguments = [one for one in command.params if isinstance(one, click.Argument)]
-    usage = [name, *(piece for one in arguments for piece in one.get_usage_pieces(context))]
+    arguments = [param for param in command.params if isinstance(param, click.Argument)]
+    usage = [name, *(piece for param in arguments for piece in param.get_usage_pieces(context))]
     yield f"### `{' '.join(usage)}`"
     paragraphs = (command.help or "").replace("\b", "").split("\n\n")
     yield " ".join(" ".join(paragraphs).split())
-    records = (one.get_help_record(context) for one in command.params if one not in arguments)
+    records = (param.get_help_record(context) for param in command.params if param not in arguments)
     if options := [f"- `{r[0]}`: {r[1]}" for r in records if r and r[0] != "--json"]:
         yield "\n".join(options)
     for inner_name, inner in getattr(command, "commands", {}).items():

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from memorykit.entries.drift import open_warnings
 from memorykit.entries.refs import Location, locate, locate_entry
+from memorykit.entries.successors import find_successors
 from memorykit.errors import NotFound
 from memorykit.features.browse.listing import Row, as_row
 from memorykit.notes.entries import Entry
@@ -13,7 +15,8 @@ from memorykit.notes.labels import FORMER_TITLE, WORDING, read_label, write_labe
 from memorykit.notes.marks import without_mark
 from memorykit.search import Hit
 from memorykit.search.heat import Heat, measure
-from memorykit.text.secrets import mask
+from memorykit.store.draft import Draft
+from memorykit.text.secrets import is_masked, mask
 from memorykit.workspace.scopes import Scope
 from memorykit.workspace.workspace import Workspace
 
@@ -47,6 +50,9 @@ class MemoryDetail:
     text: str
     is_cut: bool
     version: str
+    file_version: str
+    #: It is a passage of a daily log, shown just as it is written, so it can be reworded.
+    is_correctable: bool
     #: What it refers to, and what refers to it, by name: a file that is no entry comes once.
     neighbours: dict[str, Row]
     backlinks: list[Row]
@@ -57,26 +63,34 @@ class MemoryDetail:
     fields: dict[str, str] = field(default_factory=dict)
     #: What a new text replaces.
     wording: str = ""
+    applies_to: list[str] = field(default_factory=list)
     evidence: list[str] = field(default_factory=list)
     history: list[Rewording] = field(default_factory=list)
     heat: Heat | None = None
+    #: What it names that has moved or gone from the project's code.
+    drift: list[str] = field(default_factory=list)
+    #: Later entries that may have replaced it.
+    successors: list[Row] = field(default_factory=list)
 
 
-def describe(scope: Scope, ref: str, written_in: str | None = None) -> MemoryDetail:
+def locate_beside(draft: Draft, ref: str, written_in: str | None) -> Location:
     """With `written_in`, `ref` is read as it would be if it stood in that file."""
-    workspace = scope.workspace
-    draft = workspace.draft()
     if written_in is not None:
         path, _, anchor = ref.partition("#")
         target = draft.links.find(written_in, path, anchor)
         if target.flaw or not target.path:
             raise NotFound(target.flaw or f"There is no file {path}.")
         ref = f"{target.path}:{target.line}" if anchor else target.path
-    found = locate(draft, ref)
+    return locate(draft, ref)
+
+
+def describe(scope: Scope, found: Location) -> MemoryDetail:
+    workspace = scope.workspace
     described = _as_passage(scope, found)
     if (entry := found.entry) is None:
         return described
     parts = entry.body.parts
+    successors = find_successors(workspace, [entry.ref]).get(entry.ref, [])
     named = (part.field for part in parts if part.field and part.field != "history")
     return replace(
         described,
@@ -87,9 +101,12 @@ def describe(scope: Scope, ref: str, written_in: str | None = None) -> MemoryDet
         status=entry.status_on(workspace.today()),
         fields={name: mask(entry.body.value(name)) for name in named},
         wording=mask(_replaceable(entry)),
+        applies_to=list(map(mask, entry.applies_to)),
         evidence=[mask(statement.text) for statement in entry.body.statements("evidence")],
         history=list(_rewordings(entry)),
         heat=measure(entry, workspace.usage, workspace.today()),
+        drift=list(open_warnings(workspace, entry.ref, entry.version).values()),
+        successors=[as_row(scope, hit) for hit in successors],
     )
 
 
@@ -114,9 +131,10 @@ def _replaceable(entry: Entry) -> str:
 
 def _as_passage(scope: Scope, found: Location) -> MemoryDetail:
     workspace, note = scope.workspace, found.note
-    text = mask(without_mark(found.text))
-    heading = next((one for one in reversed(note.headings) if one.line <= found.line), None)
-    item = next((one for one in note.items if one.line == found.line), None)
+    opened = "<private>" if found.line in note.private_lines else ""
+    text = mask(opened + without_mark(found.text))
+    heading = next((above for above in reversed(note.headings) if above.line <= found.line), None)
+    item = next((item for item in note.items if item.line == found.line), None)
     monthly = workspace.usage.monthly(found.ref)
 
     def rows(hits: list[Hit]) -> list[Row]:
@@ -138,6 +156,8 @@ def _as_passage(scope: Scope, found: Location) -> MemoryDetail:
         text=text[:_MOST_CHARACTERS],
         is_cut=len(text) > _MOST_CHARACTERS,
         version=found.version,
+        file_version=note.version,
+        is_correctable=bool(note.log_date) and found.ref != note.path and not is_masked(text),
         neighbours={_name(row.hit): row for row in around},
         backlinks=backlinks,
         recalls={month: monthly.get(month, 0) for month in _months_until(workspace.today())},

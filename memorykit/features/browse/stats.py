@@ -91,6 +91,8 @@ def _per_day(workspace: Workspace, draft: Draft, today: date) -> dict[str, int]:
     for log in draft.notes(p for p in draft.paths() if layout.log_date(p, folders) in days):
         written[log.log_date] += len(log.items) or sum(b.kind != "heading" for b in log.blocks)
     for note in draft.notes(curated_paths(draft)):
-        logged = ((one.date, one.body.value("source")) for one in note.entries if one.date in days)
+        logged = (
+            (entry.date, entry.body.value("source")) for entry in note.entries if entry.date in days
+        )
         written.update(day for day, source in logged if str(day) not in source)
     return {day.isoformat(): written[day] for day in days}

@@ -153,6 +153,17 @@ class Pages:
         return self._workspace.draft().free_path(PAGES + slug(title, "page"))
 
 
+def delete_page(workspace: Workspace, path: str) -> int | None:
+    """Delete a page's file, and give the change's id for `undo`."""
+
+    def build(draft: Draft) -> None:
+        if path not in draft.paths(PAGES):
+            raise NotFound(f"There is no page {path}.")
+        draft.write(path, None)
+
+    return workspace.write("page remove", build).change
+
+
 def mark_stale_pages(workspace: Workspace) -> str | None:
     """The heartbeat's step: put a warning in each stale page, for those who read the file."""
     stale = [page for page in Pages(workspace).list() if page.stale and page.question]

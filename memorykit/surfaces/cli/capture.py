@@ -1,4 +1,4 @@
-"""`capture` and `backfill`."""
+"""The `capture` and `backfill` commands."""
 
 from typing import TYPE_CHECKING
 

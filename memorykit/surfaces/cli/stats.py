@@ -1,4 +1,4 @@
-"""`stats`."""
+"""The `stats` command."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -41,7 +41,7 @@ def _render(stats: "Stats") -> str:
         "Per day": _chart(stats.per_day),
         "Disk": [" · ".join(sizes)],
         "Quota": [" · ".join(f"{quota.name} {quota.share:.0%}" for quota in stats.quotas)],
-        "Coldest": [_heat(one) for one in stats.coldest],
+        "Coldest": [_heat(heat) for heat in stats.coldest],
     }
     table = [
         f"{render.dim(('' if number else name).ljust(9))}{line}"

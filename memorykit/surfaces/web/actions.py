@@ -1,15 +1,20 @@
 """What the pages' forms do. Each is posted to `/do/NAME`, with its fields as a JSON object."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from memorykit.config.schema import SETTINGS
+from memorykit.entries.correct_log import correct_log
 from memorykit.entries.receipts import Receipt
 from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.suggest.suggestions import Suggestions
+from memorykit.features.synthesis.pages import delete_page
 from memorykit.features.tasks.threads.api import ThreadReceipt
+from memorykit.home import folders
 from memorykit.surfaces.web.pages import is_locked, known_backup
-from memorykit.surfaces.web.visit import Visit
+from memorykit.surfaces.web.rendering import as_typed
+from memorykit.surfaces.web.visit import SESSION, Visit
 from memorykit.vault import Vault
 
 
@@ -42,9 +47,28 @@ def edit(visit: Visit, form: Form) -> Done:
     except ValueError:
         raise BadInput("Importance must be a number from 0 to 1.") from None
     names = ("text", "title", "problem", "solution", "domain", "expires", "version")
-    given = {name: form[name] for name in names if name in form}
-    receipt = visit.memory.revise(form["ref"], importance=importance, nearest=False, **given)
+    given: dict[str, Any] = {name: form[name] for name in names if name in form}
+    if "applies_to" in form:
+        given["applies_to"] = [
+            line.strip() for line in form["applies_to"].splitlines() if line.strip()
+        ]
+    receipt = visit.memory.revise(
+        form["ref"], importance=importance, session=SESSION, nearest=False, **given
+    )
     return _with_entry(visit, receipt)
+
+
+def add(visit: Visit, form: Form) -> Done:
+    receipt = visit.memory.remember(
+        form["new_type"], form["new_text"], scope=visit.scope.name, session=SESSION, nearest=False
+    )
+    return _with_entry(visit, receipt)
+
+
+def correct(visit: Visit, form: Form) -> Done:
+    scope, within = visit.scopes.route(form["ref"], writing=True)
+    change = correct_log(scope.workspace, within, form["text"], form["version"])
+    return _done(visit, "corrected" if change else "unchanged", change, scope.name)
 
 
 def status(visit: Visit, form: Form) -> Done:
@@ -66,22 +90,15 @@ def decide(visit: Visit, form: Form) -> Done:
     details: dict[str, Any] = form.filled(
         "text", "type", "replacement", "replacement_version", "reason"
     )
-    review = visit.vault.review
+    review = visit.memory.review
     receipt = review.decide(form["ref"], form["decision"], version=form["version"], **details)
-    return _done(visit, receipt.action, receipt.change)
+    return _done(visit, receipt.action, receipt.change, receipt.scope)
 
 
 def keep_all(visit: Visit, _: Form) -> Done:
-    """It gives only a count. Under the lock, the newest change is its own."""
-
-    def newest() -> int | None:
-        return next((one.id for one in visit.vault.history.list(limit=1, diff=False)), None)
-
-    with visit.scope.workspace.store.lock():
-        before = newest()
-        visit.vault.review.keep_all()
-        after = newest()
-    return _if_changed(visit, "kept", None if after == before else after)
+    kept = visit.vault.review.keep_all(visit.request.query_params.getlist("skip"))
+    message = visit.messages("Kept {n} entries", n=int(kept))
+    return replace(_done(visit, "kept", kept.change), message=message)
 
 
 def tag(visit: Visit, form: Form) -> Done:
@@ -94,8 +111,8 @@ def dismiss(visit: Visit, form: Form) -> Done:
     return _if_changed(visit, "dismissed", suggestions.dismiss([form["id"]]).change)
 
 
-def mend(visit: Visit, _: Form) -> Done:
-    return _if_changed(visit, "mended", visit.vault.check(fix=True).change)
+def fix(visit: Visit, _: Form) -> Done:
+    return _if_changed(visit, "fixed", visit.vault.check(fix=True).change)
 
 
 def load_model(visit: Visit, _: Form) -> Done:
@@ -108,7 +125,7 @@ def load_model(visit: Visit, _: Form) -> Done:
 def thread(visit: Visit, form: Form) -> Done:
     threads, id, text = visit.vault.threads, form["id"], form.get("text", "")
     moves: dict[str, Callable[[], ThreadReceipt]] = {
-        "advance": lambda: threads.advance(id, text, by="dashboard"),
+        "advance": lambda: threads.advance(id, text, by="dashboard", session=SESSION),
         "interrupt": lambda: threads.interrupt(id, text, by="dashboard"),
         "resume": lambda: threads.resume(id, by="dashboard"),
         "archive": lambda: threads.archive(id, text or None, by="dashboard"),
@@ -128,6 +145,10 @@ def refresh_page(visit: Visit, form: Form) -> Done:
     return Done(page.notice or visit.messages.term("done", "refreshed"))
 
 
+def remove_page(visit: Visit, form: Form) -> Done:
+    return _done(visit, "removed", delete_page(visit.scope.workspace, form["name"]))
+
+
 def back_up(visit: Visit, form: Form) -> Done:
     made = visit.vault.backups.create(form.get("label", ""))
     return Done(" ".join([visit.messages.term("done", "backed_up"), *made.problems[:3]]))
@@ -141,12 +162,23 @@ def restore(visit: Visit, form: Form) -> Done:
 
 def configure(visit: Visit, form: Form) -> Done:
     config, key = visit.vault.config, form["key"]
-    if is_locked(config.get(key)):
+    if key in SETTINGS and is_locked(SETTINGS[key]):
         raise Refused(f"{key} leads outside the vault. Set it with `memorykit config set`.")
     if "unset" in form:
-        config.unset(key)
+        config.unset(key, user=f"{folders.config_file()}: {key} " in (visit.opened.fault or ""))
     else:
         config.set(key, form["value"])
+    project = visit.scopes.project
+    if project and project is not visit.scope:
+        project.workspace.refresh_config()
+        own, changed = (scope.workspace.config.value(key) for scope in (project, visit.scope))
+        if own != changed:
+            return Done(
+                visit.messages(
+                    "Applied to the global vault. The project keeps its own value: {value}.",
+                    value=as_typed(own),
+                )
+            )
     return _done(visit, "applied")
 
 
@@ -156,8 +188,8 @@ def _with_entry(visit: Visit, receipt: Receipt) -> Done:
     return Done(message, undo or None, ref=receipt.ref)
 
 
-def _done(visit: Visit, action: str, change: int | None = None) -> Done:
-    undo = visit.url("/do/undo", change=change) if change else None
+def _done(visit: Visit, action: str, change: int | None = None, scope: str = "") -> Done:
+    undo = visit.url("/do/undo", scope=scope or visit["scope"], change=change) if change else None
     return Done(visit.messages.term("done", action), undo)
 
 
@@ -168,7 +200,7 @@ def _if_changed(visit: Visit, action: str, change: int | None) -> Done:
 ACTIONS: dict[str, Callable[[Visit, Form], Done]] = {
     action.__name__: action
     for action in (
-        *(edit, status, forget, undo, decide, keep_all, tag, dismiss, mend, load_model),
-        *(thread, create_page, refresh_page, back_up, restore, configure),
+        *(add, edit, correct, status, forget, undo, decide, keep_all, tag, dismiss, fix),
+        *(load_model, thread, create_page, refresh_page, remove_page, back_up, restore, configure),
     )
 }

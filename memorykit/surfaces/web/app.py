@@ -61,12 +61,12 @@ def build_app(vaults: OpenVaults, keys: Keys) -> ASGIApp:
 
 def _page(request: Request) -> Response:
     visit, page = Visit(request, request.app.state.vaults), PAGES[request.url.path]
+    surroundings = frame(visit)
     try:
-        surroundings = frame(visit)
         return render(visit, page.__name__, {"frame": surroundings, **page(visit)})
     except (MemorykitError, OSError) as error:
-        message = error_as_json(error)["error"]["message"]
-        return render(visit, "failure", {"frame": None, "error": message}, _status(error))
+        message = visit.messages.translate(error_as_json(error)["error"]["message"])
+        return render(visit, "failure", {"frame": surroundings, "error": message}, _status(error))
 
 
 def _no_such_page(request: Request, error: Exception) -> Response:
@@ -97,7 +97,9 @@ def _act(visit: Visit, fields: dict[str, Any]) -> Response:
         return _json(to_plain(action(visit, Form(fields))))
     except (MemorykitError, OSError) as error:
         # The page shows it. A browser would log any other status as a fault of ours.
-        return _json(error_as_json(error))
+        failure = error_as_json(error)
+        failure["error"]["message"] = visit.messages.translate(failure["error"]["message"])
+        return _json(failure)
 
 
 def _call(visit: Visit, body: dict[str, Any]) -> Response:

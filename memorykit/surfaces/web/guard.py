@@ -111,7 +111,7 @@ def _is_from_elsewhere(request: Request, own_origin: str) -> bool:
 
 def _is_among(given: str, known: Iterable[str]) -> bool:
     sent = given.encode("utf-8", "replace")
-    return any(secrets.compare_digest(sent, one.encode()) for one in known)
+    return any(secrets.compare_digest(sent, key.encode()) for key in known)
 
 
 def _refusal(request: Request, status: int, message: str) -> Response:

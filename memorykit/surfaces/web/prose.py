@@ -80,7 +80,7 @@ def _read_aloud(block: str) -> str:
 def _matches(text: str, query: str) -> Iterator[tuple[int, int]]:
     yield from matches(text, query) if query else ()
     for fragment in query.split():
-        yield from (one.span() for one in re.finditer(re.escape(fragment), text, re.IGNORECASE))
+        yield from (match.span() for match in re.finditer(re.escape(fragment), text, re.IGNORECASE))
 
 
 def _link_references(state: StateCore) -> None:

@@ -10,7 +10,9 @@ from markupsafe import Markup
 from rich.filesize import decimal
 from starlette.responses import HTMLResponse
 
+from memorykit.errors import MemorykitError
 from memorykit.notes.labels import STATUSES
+from memorykit.notes.lines import version_of
 from memorykit.notes.tags import TYPES
 from memorykit.surfaces.web import prose
 from memorykit.surfaces.web.visit import Visit
@@ -30,19 +32,23 @@ def render(visit: Visit, template: str, values: dict[str, Any], status: int = 20
         _=visit.messages,
         term=visit.messages.term,
         markdown=markdown,
+        translate=visit.messages.translate,
         theme=theme if theme in ("light", "dark") else "",
     )
     # A file's name can hold bytes that are no text.
     return HTMLResponse(html.encode("utf-8", "replace"), status)
 
 
-def frame(visit: Visit) -> dict[str, Any]:
-    """What surrounds every page."""
-    project = visit.scopes.project
-    names = {one.vault: one.name for one in visit.vaults.projects()}
+def frame(visit: Visit) -> dict[str, Any] | None:
+    """What surrounds every page. None if the project cannot be opened; Projects works even so."""
+    try:
+        project, stamp = visit.scopes.project, visit.stamp
+    except (MemorykitError, OSError):
+        return None
+    names = {known.vault: known.name for known in visit.vaults.projects()}
     root = project.workspace.root if project else None
     return {
-        "stamp": visit.stamp,
+        "stamp": stamp,
         "project_name": names.get(root, root.name) if root else None,
         "is_global": visit.scope.name == GLOBAL,
         "fault": visit.opened.fault,
@@ -61,7 +67,7 @@ def _when(moment: date | str | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M}" if isinstance(moment, datetime) else str(moment or "")
 
 
-def _as_typed(value: object) -> str:
+def as_typed(value: object) -> str:
     """A setting as `config set` takes it."""
     if isinstance(value, tuple | list):
         return ", ".join(value)
@@ -80,8 +86,9 @@ _TEMPLATES.filters.update(
     excerpt=prose.excerpt,
     plain_words=prose.plain_words,
     mask=mask,
+    as_id=version_of,
     size=_size,
     when=_when,
-    as_typed=_as_typed,
+    as_typed=as_typed,
     number="{:,}".format,
 )

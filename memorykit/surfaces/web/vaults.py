@@ -2,19 +2,27 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from listener.watch import FolderWatch
+from memorykit.entries.refs import Location
 from memorykit.errors import BadConfig, NotFound
+from memorykit.features.browse.detail import locate_beside
+from memorykit.features.browse.follow import follow
 from memorykit.features.browse.projects import Project, projects
-from memorykit.home import locate
+from memorykit.home import folders, locate
 from memorykit.surfaces.service.served import is_watched, watch_options
 from memorykit.workspace.scopes import Scopes
 from memorykit.workspace.workspace import Clock, Workspace
 
 T = TypeVar("T")
+
+#: The id of "no project": the global vault alone.
+NO_PROJECT = "none"
+_REMEMBERED_LOCATIONS = 32
 
 
 class OpenVault:
@@ -30,6 +38,7 @@ class OpenVault:
         self._lock = threading.Lock()
         self._mark: str | None = None
         self._kept: dict[str, tuple[object, Any]] = {}
+        self._shown: dict[tuple[str, str], Location] = {}
         matters = partial(is_watched, self.browsing.store)
         self._watch = FolderWatch(self.browsing.root, matters, watch_options(self.browsing.config))
         self.browsing.index.watched = True
@@ -60,6 +69,20 @@ class OpenVault:
         kept: T = self._kept[name][1]
         return kept
 
+    def find(self, ref: str, seen: str = "", beside: str | None = None) -> Location:
+        """The memory that a page showed as `ref` when its file had the version `seen`."""
+        draft, before = self.browsing.draft(), self._shown.get((ref, seen))
+        found = follow(draft, before) if before else locate_beside(draft, ref, beside)
+        is_by_line = found.ref.startswith(f"{found.note.path}:")
+        if is_by_line and not before and seen not in ("", found.note.version):
+            raise NotFound(f"{found.note.path} has changed. Choose the memory from the list again.")
+        with self._lock:
+            self._shown.pop((found.ref, found.note.version), None)
+            self._shown[found.ref, found.note.version] = found
+            if len(self._shown) > _REMEMBERED_LOCATIONS:
+                del self._shown[next(iter(self._shown))]
+        return found
+
     def close(self) -> None:
         self._watch.close()
         self.browsing.close()
@@ -84,16 +107,21 @@ class OpenVaults:
         self._first = locate.find_project_vault(chosen, self._folder)
         self._open: dict[Path, OpenVault] = {}
         self._lock = threading.Lock()
+        self.first_id = next((p.id for p in self.projects() if p.vault == self._first), NO_PROJECT)
         Scopes.find(self._first, self._folder, lambda root: self.get(root).full)  # fail early
 
     def projects(self) -> list[Project]:
-        return projects(self._first)
+        """Each with a name of its own: namesakes get as much of their path as tells them apart."""
+        found = projects(self._first)
+        places = [project.folder or project.vault for project in found]
+        return [replace(p, name=_short_name(p.folder or p.vault, places)) for p in found]
 
-    def scopes(self, project: str = "", *, with_models: bool = False) -> Scopes:
-        """Those of the project with this id, or else of the one that the dashboard started in."""
+    def scopes(self, project_id: str, *, with_models: bool = False) -> Scopes:
         root, folder = self._first, self._folder
-        if project:
-            known = next((one for one in self.projects() if one.id == project), None)
+        if project_id == NO_PROJECT:
+            root = folders.global_vault()
+        elif project_id != self.first_id:
+            known = next((project for project in self.projects() if project.id == project_id), None)
             if known is None:
                 raise NotFound("There is no such project. Choose one on the Projects page.")
             root, folder = known.vault, known.folder or known.vault
@@ -114,3 +142,10 @@ class OpenVaults:
     def close(self) -> None:
         for opened in self._open.values():
             opened.close()
+
+
+def _short_name(place: Path, places: list[Path]) -> str:
+    others = [other.parts for other in places if other != place]
+    ends = (place.parts[-length:] for length in range(1, len(place.parts) + 1))
+    unique = (end for end in ends if all(other[-len(end) :] != end for other in others))
+    return Path(*next(unique, place.parts)).as_posix()

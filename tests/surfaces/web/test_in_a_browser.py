@@ -171,7 +171,7 @@ def test_every_page_fits_a_phone_in_chinese_and_names_its_controls(page):
     button(page, "Switch between light and dark").click()
     button(page, "中文").click()
     expect(page.locator("h1")).to_contain_text("件事")
-    for path in (*(PAGES.keys() - {"/problems", "/forget", "/thread"}), GATEWAY):
+    for path in (*(PAGES.keys() - {"/problems", "/forget", "/thread", "/checkpoint"}), GATEWAY):
         page.goto(path)
         assert page.locator("html").get_attribute("data-theme") == "dark"
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path

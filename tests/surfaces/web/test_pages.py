@@ -11,7 +11,7 @@ from memorykit.surfaces.web.pages import PAGES
 from memorykit.workspace.scopes import Scopes
 from memorykit.workspace.workspace import Workspace
 
-WHOLE_PAGES = PAGES.keys() - {"/forget", "/thread"}
+WHOLE_PAGES = PAGES.keys() - {"/forget", "/thread", "/checkpoint"}
 
 
 def act(client, name, /, **fields):
@@ -29,7 +29,8 @@ def test_an_empty_vault_shows_every_page_and_stays_empty(client, root):
 
 def test_odd_parameters_get_a_message(client, notes):
     names = ("q", "ref", "beside", "since", "type", "offset", "task", "id", "change", "restore")
-    for path in ("/memories", "/recall", "/thread", "/forget", "/backups"):
+    names += ("seen", "cursor", "kind")
+    for path in ("/memories", "/recall", "/thread", "/forget", "/backups", "/checkpoint"):
         for odd in ("\0", '"%_*(', "9" * 40, " "):
             assert client.get(path, params=dict.fromkeys(names, odd)).status_code < 500
     for odd in ("\0", '"%_*(', "9" * 40):
@@ -40,9 +41,9 @@ def test_odd_parameters_get_a_message(client, notes):
 def test_chinese_says_all_that_english_does():
     folder = Path(web.__file__).parent
     sources = "".join(
-        path.read_text("utf-8") for path in [*folder.rglob("*.html"), folder / "app.py"]
+        path.read_text("utf-8") for path in [*folder.rglob("*.html"), *folder.glob("*.py")]
     )
-    said = {text for _, text in re.findall(r"""(?:\b_|messages)\((["'])(.+?)\1[,)]""", sources)}
+    said = {text for _, text in re.findall(r"""(?:\b_|messages)\(\s*(["'])(.+?)\1[,)]""", sources)}
     english, chinese = catalogue("en"), catalogue("zh")
     assert said == chinese["text"].keys()
     assert english["one"].keys() <= said

@@ -1,5 +1,6 @@
 // Forms that search, forms that act, and the drawers that hold them.
-import { fetchPage, isChanged, redraw } from "./live.js";
+import { pane, pinPane, redraw, setAddress } from "./live.js";
+import { fieldsIn, formsIn, isChanged, isInUse } from "./morph.js";
 import { say, sayOffline, undoButton } from "./toast.js";
 
 const TYPING_MILLISECONDS = 120;
@@ -19,7 +20,8 @@ async function whileBusy(element, work) {
 function search(form) {
   const filled = [...new FormData(form)].filter(([, value]) => value);
   history.replaceState(null, "", `${location.pathname}?${new URLSearchParams(filled)}`);
-  return whileBusy(form, () => redraw({ leaving: true }));
+  if (pane() && formsIn(pane()).some(isInUse)) pinPane();
+  return whileBusy(form, redraw);
 }
 
 async function post(address, fields) {
@@ -29,7 +31,7 @@ async function post(address, fields) {
 
 function fieldsOf(form, submitter) {
   const fields = Object.fromEntries(new FormData(form, submitter));
-  for (const field of form.querySelectorAll("input:not([type=hidden]), textarea, select")) {
+  for (const field of fieldsIn(form)) {
     const isUntouched = "onlyChanged" in form.dataset && !isChanged(field);
     if (isUntouched || field.closest("[hidden]")) delete fields[field.name];
   }
@@ -37,42 +39,47 @@ function fieldsOf(form, submitter) {
 }
 
 function showError(form, message) {
+  if (!form.isConnected) return say(message);
   form.querySelector(".error")?.remove();
   const line = Object.assign(document.createElement("p"), { className: "error", textContent: message });
   line.setAttribute("role", "alert");
   form.append(line);
 }
 
-// Show what the entry says now beside the draft, so that saving again is an informed choice.
-async function showConflict(form, error) {
-  const address = new URL(location);
-  address.searchParams.set("ref", form.elements.ref.value);
-  address.searchParams.delete("beside");
-  const page = await fetchPage(address);
-  const version = page.querySelector("#edit [name=version]")?.value;
-  if (!version || version === form.elements.version.value) return showError(form, error);
-  form.elements.version.value = version;
-  document.getElementById("wording").replaceWith(page.getElementById("wording"));
-  showError(form, form.dataset.conflict);
+// Show what the memory says now above the draft, so that saving again is an informed choice.
+async function showConflict(form, message) {
+  await redraw();
+  const { version } = form.elements;
+  const latest = form.dataset.latestVersion;
+  if (!latest || latest === version.value) return showError(form, message);
+  version.value = latest;
+  showError(form, document.body.dataset.conflictMessage);
+}
+
+// The card that takes the focus once this one is decided.
+function neighbourOf(card) {
+  const cards = [...document.querySelectorAll("[data-card]")];
+  const place = cards.indexOf(card);
+  return (cards[place + 1] ?? cards[place - 1])?.id;
 }
 
 async function act(form, submitter) {
+  const card = form.closest("[data-card]");
+  const neighbour = card && neighbourOf(card);
+  const before = location.href;
   const done = await post(form.dataset.action, fieldsOf(form, submitter));
-  if (done.error?.code === "conflict" && form.dataset.conflict) return showConflict(form, done.error.message);
-  if (done.error) return showError(form, done.error.message);
+  const isStale = ["conflict", "not_found"].includes(done.error?.code) && form.elements.version;
+  if (done.error) return (isStale ? showConflict : showError)(form, done.error.message);
+  for (const used of card ? formsIn(card).filter(isInUse) : []) used.reset();
+  form.reset();
   if (done.location) {
     sessionStorage.setItem("done", JSON.stringify(done));
     return location.assign(done.location);
   }
-  const before = location.href;
-  if (done.ref) {
-    const address = new URL(location);
-    address.searchParams.set("ref", done.ref);
-    address.searchParams.delete("beside");
-    history.replaceState(null, "", address);
-  }
-  form.reset();
+  // Another memory takes the pane only if nothing is being written there.
+  if (done.ref && pane() && !formsIn(pane()).some(isInUse)) setAddress({ ref: done.ref, seen: "", beside: "" });
   await redraw();
+  if (card) (document.getElementById(card.id) ?? document.getElementById(neighbour))?.focus();
   say(done.message, done.undo);
   undoButton.dataset.page = before;
 }
@@ -86,9 +93,9 @@ function showWhatApplies(form) {
 function setOpen(drawer, isOpen) {
   const opener = document.querySelector(`[data-opens="${drawer.id}"]`);
   drawer.hidden = !isOpen;
-  opener.setAttribute("aria-expanded", isOpen);
+  opener?.setAttribute("aria-expanded", isOpen);
   showWhatApplies(drawer);
-  (isOpen ? drawer.querySelector("textarea, select") : opener).focus();
+  (isOpen ? drawer.querySelector("textarea, select") : opener)?.focus();
 }
 
 document.addEventListener("submit", (event) => {
@@ -118,7 +125,7 @@ document.addEventListener("reset", ({ target: form }) => {
 
 document.addEventListener("click", ({ target }) => {
   const drawer = document.getElementById(target.closest("[data-opens]")?.dataset.opens);
-  if (drawer) setOpen(drawer, drawer.hidden);
+  if (drawer) setOpen(drawer, true);
   if (target.matches("[type=reset]")) setTimeout(redraw);
 });
 

@@ -1,4 +1,5 @@
-// j and k move between cards; the other letters press the focused card's buttons.
+// j and k move between cards; the other letters press the buttons of the focused card, or of the memory on show.
+import { pane } from "./live.js";
 import { undoButton } from "./toast.js";
 
 function move(from, step) {
@@ -12,7 +13,7 @@ function inField(event) {
   if (key === "Escape") target.closest(".drawer[id]")?.querySelector("[type=reset]").click();
   else if (key === "Enter" && submits && target.form?.dataset.action) {
     event.preventDefault();
-    target.form.requestSubmit();
+    target.form.requestSubmit(target.form.querySelector("button.primary"));
   }
 }
 
@@ -22,7 +23,7 @@ document.addEventListener("keydown", (event) => {
   if (target.matches("input, textarea, select")) return inField(event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const card = target.closest("[data-card]");
-  const control = [...(card?.querySelectorAll("[data-key]") ?? [])].find((one) => one.dataset.key === key);
+  const control = [...((card ?? pane())?.querySelectorAll("[data-key]") ?? [])].find((element) => element.dataset.key === key);
   if (key === "j" || key === "k") move(card, key === "j" ? 1 : -1);
   else if (event.repeat) return;
   else if (key === "u" && !undoButton.hidden) undoButton.click();

@@ -1,57 +1,54 @@
 // Draw the parts marked data-live anew: after a search, an action, or an edit on disk.
+import { formsIn, hasDraft, isInUse, morph } from "./morph.js";
 import { sayOffline } from "./toast.js";
 
 const PULSE_MILLISECONDS = 1000;
-const served = new WeakMap();
 let latest = 0;
 let drawing = 0;
 
-export async function fetchPage(address) {
+export const pane = () => document.getElementById("entry");
+
+async function fetchPage(address) {
   const response = await fetch(address);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-export function isChanged(field) {
-  if (field.options) {
-    return field.selectedIndex !== Math.max([...field.options].findIndex((one) => one.defaultSelected), 0);
+// Change parameters of the page's address. An empty value removes one.
+export function setAddress(parameters) {
+  const address = new URL(location);
+  for (const [name, value] of Object.entries(parameters)) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
   }
-  return field.value !== field.defaultValue;
+  history.replaceState(null, "", address);
 }
 
-// What someone is writing is never drawn over.
-function isInUse(part) {
-  const fields = part.querySelectorAll("[data-action] :is(input, textarea, select)");
-  return [...fields].some(isChanged) || Boolean(part.querySelector(".drawer[id]:not([hidden])"));
+// Name the memory on show, and the version of its file, so that the server can follow it.
+export function pinPane() {
+  const { ref, seen } = pane()?.dataset ?? {};
+  if (ref) setAddress({ ref, seen, beside: "" });
 }
 
-function replace(part, fresh) {
-  const html = fresh.outerHTML;
-  if (part.dataset.live === "inside") {
-    if (part.textContent !== fresh.textContent) part.textContent = fresh.textContent;
-  } else if (served.get(part) !== html) {
-    const focused = part.contains(document.activeElement) ? document.activeElement : null;
-    const place = [...part.querySelectorAll("[data-card]")].indexOf(focused?.closest("[data-card]"));
-    served.set(fresh, html);
-    part.replaceWith(fresh);
-    const cards = fresh.querySelectorAll("[data-card]");
-    const successor = cards[Math.min(place, cards.length - 1)] ?? document.getElementById(focused?.id);
-    if (focused) (successor ?? document.getElementById("main")).focus({ preventScroll: true });
+function showOpenDrawers() {
+  for (const opener of document.querySelectorAll("[data-opens]")) {
+    opener.setAttribute("aria-expanded", !document.getElementById(opener.dataset.opens).hidden);
   }
 }
 
-// `leaving` is for going elsewhere on purpose, which closes what was open.
-export async function redraw({ leaving = false } = {}) {
+export async function redraw() {
   const turn = ++latest;
   drawing++;
   try {
-    const page = await fetchPage(location.href);
-    if (turn !== latest) return;
+    const address = location.href;
+    const page = await fetchPage(address);
+    if (turn !== latest || address !== location.href) return;
     const parts = [...document.querySelectorAll("[data-live]")];
     const fresh = parts.map((part) => page.getElementById(part.id));
-    const held = parts.filter((part) => !leaving && isInUse(part));
-    if (fresh.includes(null)) return held.length ? undefined : location.reload();
-    parts.forEach((part, n) => held.includes(part) || replace(part, fresh[n]));
+    if (fresh.includes(null)) return formsIn(document).some(hasDraft) ? undefined : location.reload();
+    parts.forEach((part, position) => morph(part, fresh[position]));
     document.body.dataset.stamp = page.body.dataset.stamp;
+    if (pane()?.matches(".chosen")) pinPane();
+    showOpenDrawers();
     loadLateParts();
   } catch {
     sayOffline();
@@ -70,7 +67,9 @@ async function loadLateParts() {
 async function pulse() {
   try {
     if (!document.hidden) {
-      const { stamp } = await (await fetch(`/pulse${location.search}`)).json();
+      const query = new URLSearchParams(location.search);
+      query.set("page", location.pathname);
+      const { stamp } = await (await fetch(`/pulse?${query}`)).json();
       const known = document.body.dataset.stamp;
       if (known && stamp !== known && !drawing) await redraw();
     }
@@ -82,21 +81,38 @@ async function pulse() {
 }
 
 export function follow() {
-  for (const part of document.querySelectorAll("[data-live]")) served.set(part, part.outerHTML);
+  // A dashboard that is restarted elsewhere must not take this tab for its own project's.
+  if (document.body.dataset.project) setAddress({ project: document.body.dataset.project });
+  if (pane()?.matches(".chosen")) pinPane();
   loadLateParts();
   setTimeout(pulse, PULSE_MILLISECONDS);
+}
+
+// Whether another memory may take the pane. It asks before a draft is dropped.
+function clearPane() {
+  const forms = pane() ? formsIn(pane()).filter(isInUse) : [];
+  if (forms.some(hasDraft) && !confirm(document.body.dataset.discardMessage)) return false;
+  for (const form of forms) form.reset();
+  return true;
 }
 
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[data-swap]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  if (!clearPane()) return;
   history.pushState(null, "", link.getAttribute("href"));
-  await redraw({ leaving: true });
+  const next = link.closest("[data-card]")?.nextElementSibling?.id;
+  await redraw();
+  document.getElementById(next)?.focus();
   // On a phone the entry takes the list's place.
-  const entry = document.querySelector(".reading.chosen");
-  if (entry && !document.querySelector(".results").offsetParent) entry.focus();
+  if (pane()?.matches(".chosen") && !document.querySelector(".results").offsetParent) pane().focus();
 });
+
+// The first of a list is only on show until someone starts to work with it.
+document.addEventListener("focusin", ({ target }) => target.closest("#entry article") && pinPane());
+
+addEventListener("beforeunload", (event) => formsIn(document).some(hasDraft) && event.preventDefault());
 
 // The search form is not redrawn, so going back to another query loads the page.
 addEventListener("popstate", () => location.hash || location.reload());

@@ -1,7 +1,7 @@
 // The server draws every page. These modules only fetch, swap and post.
 import "./forms.js";
 import "./keyboard.js";
-import { follow } from "./live.js";
+import { follow, setAddress } from "./live.js";
 
 const YEAR = 365 * 24 * 3600;
 
@@ -11,9 +11,7 @@ function prefer(name, value) {
 
 document.querySelector("[data-language]").addEventListener("click", ({ currentTarget }) => {
   prefer("lang", currentTarget.dataset.language);
-  const address = new URL(location);
-  address.searchParams.delete("lang");
-  history.replaceState(null, "", address);
+  setAddress({ lang: "" });
   location.reload();
 });
 
