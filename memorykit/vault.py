@@ -135,11 +135,14 @@ class Vault:
 
     # Look after what is there.
 
-    def check(self, *, fix: bool = False) -> CheckReport:
-        """Find flaws, each with file and line. With `fix`, repair those that are certain."""
+    def check(self, *, fix: bool = False, code: bool = False) -> CheckReport:
+        """Find flaws, each with file and line. With `fix`, repair those that are certain.
+
+        With `code`, also check what entries name against the project's code.
+        """
         from memorykit.features.check.run import check
 
-        return check(self._workspace, fix=fix)
+        return check(self._workspace, fix=fix, code=code)
 
     def stats(self) -> Stats:
         """Counts, heat and disk use."""
@@ -174,12 +177,22 @@ class Vault:
     # Bring in and take out.
 
     def migrate(
-        self, *, source: str | Path | None = None, hand_over: bool = False, dry_run: bool = False
+        self,
+        *,
+        source: str | Path | None = None,
+        hand_over: bool = False,
+        split: bool = False,
+        dry_run: bool = False,
     ) -> Migration:
-        """Adopt the notes that are here, or bring in those of another tool from `source`."""
+        """Adopt the notes that are here, or bring in those of another tool from `source`.
+
+        With `split`, the owner's sections of MEMORY.md become entries of the category files.
+        """
         from memorykit.features.migrate.run import migrate
 
-        return migrate(self._workspace, source=source, hand_over=hand_over, dry_run=dry_run)
+        return migrate(
+            self._workspace, source=source, hand_over=hand_over, split=split, dry_run=dry_run
+        )
 
     def backfill(
         self,

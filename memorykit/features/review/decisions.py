@@ -7,12 +7,12 @@ from memorykit.entries import statuses, validate
 from memorykit.entries.condensed import unchanged_originals
 from memorykit.entries.curated import CAPTURED, curated_entries, require_changeable, save_entry
 from memorykit.entries.drift import open_warnings
-from memorykit.entries.follow_links import Follower
 from memorykit.entries.language import vault_language
 from memorykit.entries.move import move_entry
 from memorykit.entries.pairs import CONTRADICTS, REPLACES, PairVerdict, open_verdicts
 from memorykit.entries.receipts import Outcome
 from memorykit.entries.refs import locate_entry
+from memorykit.entries.relink import Follower
 from memorykit.entries.reviewed import REVIEWED, mark_reviewed, pair_fingerprint
 from memorykit.entries.revise import Revision, apply_revision
 from memorykit.errors import BadInput, Refused, did_you_mean

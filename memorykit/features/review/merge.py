@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from memorykit.entries.category import removal
 from memorykit.entries.curated import CAPTURED
-from memorykit.entries.follow_links import Follower
 from memorykit.entries.move import move_entry
+from memorykit.entries.relink import Follower
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import DEFAULT_IMPORTANCE, Entry
 from memorykit.notes.labels import WORDING

@@ -11,14 +11,19 @@ if TYPE_CHECKING:
     from memorykit.features.check.run import CheckReport
 
 
-@command("check", "check", "check --fix")
+@command("check", "check", "check --fix", "check --code")
 @click.option("--fix", is_flag=True, help="Fix what is certain. `undo` takes it back.")
-def check(run: Invocation, fix: bool) -> None:
+@click.option(
+    "--code",
+    is_flag=True,
+    help="Also check the paths and symbols that entries name against the project's code.",
+)
+def check(run: Invocation, fix: bool, code: bool) -> None:
     """Find broken references, conflicts and other flaws.
 
     Each is printed as path:line: message. The exit code is 1 while any remains.
     """
-    report = run.vault.check(fix=fix)
+    report = run.vault.check(fix=fix, code=code)
     run.emit(report, _render)
     if report.problems or report.drift:
         raise click.exceptions.Exit(1)

@@ -1,6 +1,5 @@
 """`migrate`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from memorykit.home import locate
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
+from memorykit.surfaces.cli.terminal import can_answer
 
 if TYPE_CHECKING:
     from memorykit.features.migrate.report import Migration
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @command(
     "migrate",
     "--vault ~/notes migrate --dry-run",
+    "migrate --split",
     "migrate --from ~/.claude/projects/PROJECT/memory",
 )
 @click.option(
@@ -33,10 +34,15 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Replace hand-kept summaries and statistics with ones that the heartbeat keeps.",
 )
+@click.option(
+    "--split",
+    is_flag=True,
+    help="Move your own sections of MEMORY.md into entries, with every word kept.",
+)
 @dry_run_option
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def migrate(
-    run: Invocation, source: Path | None, hand_over: bool, dry_run: bool, yes: bool
+    run: Invocation, source: Path | None, hand_over: bool, split: bool, dry_run: bool, yes: bool
 ) -> None:
     """Adopt the notes that you have, or another tool's.
 
@@ -50,16 +56,16 @@ def migrate(
         )
     vault = run.vault_to_write
     if dry_run or not run.as_json:
-        preview = vault.migrate(source=source, hand_over=hand_over, dry_run=True)
+        preview = vault.migrate(source=source, hand_over=hand_over, split=split, dry_run=True)
         run.emit(preview, lambda _: _render_preview(preview, with_diff=dry_run))
         for problem in () if run.as_json else preview.skipped:
             run.warn(str(problem))
         if dry_run:
             return
-        if preview.changed and not yes and sys.stdin.isatty() and not _agrees():
+        if preview.changed and not yes and can_answer() and not _agrees():
             click.echo("Nothing was changed.")
             return
-    run.emit(vault.migrate(source=source, hand_over=hand_over), _render_outcome)
+    run.emit(vault.migrate(source=source, hand_over=hand_over, split=split), _render_outcome)
 
 
 def _agrees() -> bool:
@@ -70,6 +76,7 @@ def _render_preview(preview: "Migration", with_diff: bool) -> str:
     width = max((len(step.path) for step in preview.steps), default=0)
     steps = [f"  {render.address(step.path.ljust(width))}  {step.what}" for step in preview.steps]
     files = render.count(len(preview.changed), "file")
+    entries = "1 entry" if preview.can_split == 1 else f"{preview.can_split} entries"
     hand_kept = ", ".join(preview.can_hand_over)
     return render.lines(
         [
@@ -77,17 +84,18 @@ def _render_preview(preview: "Migration", with_diff: bool) -> str:
             f"{files} would change in {preview.vault}" if preview.changed else "Nothing to change.",
             *steps,
             hand_kept and f"--hand-over lets the heartbeat keep what you count in {hand_kept}.",
-            with_diff and _waiting(preview),
+            preview.can_split and f"--split would make {entries} of your text in MEMORY.md.",
+            with_diff and _pending(preview),
         ]
     )
 
 
 def _render_outcome(done: "Migration") -> str:
     migrated = f"Migrated {done.vault}. `memorykit undo {done.change}` takes it back."
-    return render.lines([done.change and migrated, _waiting(done)])
+    return render.lines([done.change and migrated, _pending(done)])
 
 
-def _waiting(migration: "Migration") -> str:
+def _pending(migration: "Migration") -> str:
     from memorykit.features.suggest.pending import pending_notice
 
     return pending_notice(migration.suggestions) or ""

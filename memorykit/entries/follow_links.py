@@ -1,5 +1,0 @@
-"""`Follower` is in `relink`."""
-
-from memorykit.entries.relink import Follower
-
-__all__ = ["Follower"]
