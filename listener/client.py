@@ -3,14 +3,14 @@
     client: {"nonce": …}   server: {"proof": …}   client: {"token": …, "request": …}
 
 and then the answer. The greeting shows at once whether the listener is alive. Over TCP, where a
-stale port may belong to anyone, its proof also shows that it is ours before anything is told.
+stale port may belong to anyone, its proof also shows that it is ours before anything is sent.
 """
 
 from __future__ import annotations
 
+import _socket  # `socket` builds enums, which takes longer than a whole request
 import json
 import os
-import socket
 import sys
 import time
 
@@ -23,16 +23,16 @@ ADDRESS_FILE = "address.json"
 LOOPBACK = "127.0.0.1"
 MAX_LINE_BYTES = 64_000_000
 if sys.platform == "win32":  # where Python has no Unix sockets
-    LOCAL_FAMILY = socket.AF_INET
+    LOCAL_FAMILY = _socket.AF_INET
 else:
-    LOCAL_FAMILY = socket.AF_UNIX
+    LOCAL_FAMILY = _socket.AF_UNIX
 
 
-class Unanswered(Exception):
+class NoAnswer(Exception):
     """The listener is there, but gave no answer in time."""
 
 
-class Absent(Unanswered):
+class Absent(NoAnswer):
     """No listener serves the folder."""
 
 
@@ -42,17 +42,20 @@ def request(folder: str, message: object, *, greeting_seconds: float, seconds: f
     greeted_by, answered_by = started + min(greeting_seconds, seconds), started + seconds
     address = read_address(folder)
     try:
-        with _connect(address, greeting_seconds) as connection:
+        connection = _connect(address, greeting_seconds)
+        try:
             nonce = os.urandom(16).hex() if "port" in address else ""
             send(connection, {"nonce": nonce}, greeted_by)
             if receive(connection, greeted_by) != {"proof": proof(address["token"], nonce)}:
                 raise Absent("another program has the listener's address")
             send(connection, {"token": address["token"], "request": message}, answered_by)
             return receive(connection, answered_by)
+        finally:
+            connection.close()
     except (FileNotFoundError, ConnectionRefusedError) as error:
         raise Absent("the listener has gone") from error
     except (OSError, ValueError) as error:
-        raise Unanswered(str(error)) from error
+        raise NoAnswer(str(error)) from error
 
 
 def read_address(folder: str) -> dict[str, Any]:
@@ -74,15 +77,15 @@ def proof(token: str, nonce: str) -> str:
     return hmac.new(token.encode(), nonce.encode(), "sha256").hexdigest()
 
 
-def send(connection: socket.socket, value: object, deadline: float) -> None:
-    _allow_until(connection, deadline)
+def send(connection: _socket.socket, value: object, deadline: float) -> None:
+    _set_deadline(connection, deadline)
     connection.sendall(json.dumps(value).encode("ascii") + b"\n")
 
 
-def receive(connection: socket.socket, deadline: float, limit: int = MAX_LINE_BYTES) -> Any:
+def receive(connection: _socket.socket, deadline: float, limit: int = MAX_LINE_BYTES) -> Any:
     line = bytearray()
     while not line.endswith(b"\n"):
-        _allow_until(connection, deadline)
+        _set_deadline(connection, deadline)
         part = connection.recv(1 << 16)
         if not part:
             raise ConnectionResetError("the connection was closed")
@@ -92,16 +95,16 @@ def receive(connection: socket.socket, deadline: float, limit: int = MAX_LINE_BY
     return json.loads(line)
 
 
-def _allow_until(connection: socket.socket, deadline: float) -> None:
+def _set_deadline(connection: _socket.socket, deadline: float) -> None:
     remaining = deadline - time.monotonic()
     if remaining <= 0:
         raise TimeoutError("timed out")
     connection.settimeout(remaining)
 
 
-def _connect(address: dict[str, Any], seconds: float) -> socket.socket:
+def _connect(address: dict[str, Any], seconds: float) -> _socket.socket:
     over_tcp = "port" in address
-    connection = socket.socket(socket.AF_INET if over_tcp else LOCAL_FAMILY)
+    connection = _socket.socket(_socket.AF_INET if over_tcp else LOCAL_FAMILY)
     try:
         connection.settimeout(seconds)
         connection.connect((LOOPBACK, address["port"]) if over_tcp else address["socket"])

@@ -53,12 +53,12 @@ class Server(contextlib.ExitStack):
 
     def __enter__(self) -> Self:
         try:
-            self._claim()
-            sockets, place = self._bind()
+            self._lock_folder()
+            sockets, address_fields = self._bind()
             # The poll only bounds a shutdown whose wake-up call is lost.
             threading.Thread(target=sockets.serve_forever, args=(5.0,), daemon=True).start()
             self.callback(sockets.stop)
-            self._publish(place)
+            self._write_address(address_fields)
         except BaseException:
             self.close()
             raise
@@ -74,7 +74,7 @@ class Server(contextlib.ExitStack):
         ours = address.get("token") == self._token
         return ours and (self._over_tcp or os.path.exists(address["socket"]))
 
-    def _claim(self) -> None:
+    def _lock_folder(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._folder.chmod(0o700)
         try:
@@ -83,9 +83,9 @@ class Server(contextlib.ExitStack):
         except Timeout:
             raise AlreadyServed from None
 
-    def _bind(self) -> tuple["_Sockets", dict[str, object]]:
+    def _bind(self) -> tuple["_SocketServer", dict[str, object]]:
         if self._over_tcp:
-            sockets = _Sockets(socket.AF_INET, (client.LOOPBACK, 0), self._converse)
+            sockets = _SocketServer(socket.AF_INET, (client.LOOPBACK, 0), self._serve_connection)
             return sockets, {"port": sockets.socket.getsockname()[1]}
         path = self._folder / "socket"
         if len(os.fsencode(path)) > MAX_SOCKET_PATH:
@@ -94,24 +94,31 @@ class Server(contextlib.ExitStack):
             self.callback(shutil.rmtree, private, ignore_errors=True)
             path = Path(private, "socket")
         path.unlink(missing_ok=True)
-        return _Sockets(client.LOCAL_FAMILY, str(path), self._converse), {"socket": str(path)}
+        return _SocketServer(client.LOCAL_FAMILY, str(path), self._serve_connection), {
+            "socket": str(path)
+        }
 
-    def _publish(self, place: dict[str, object]) -> None:
-        address = {"format": client.FORMAT, "pid": os.getpid(), "token": self._token, **place}
+    def _write_address(self, address_fields: dict[str, object]) -> None:
+        address = {
+            "format": client.FORMAT,
+            "pid": os.getpid(),
+            "token": self._token,
+            **address_fields,
+        }
         # In place, since Windows will not replace a file that a client is reading. One who reads
         # half of it takes the listener for absent, which it was a moment ago.
         path = self._folder / client.ADDRESS_FILE
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
         with open(descriptor, "w", encoding="ascii") as file:
             json.dump(address, file)
-        self.callback(self._withdraw)
+        self.callback(self._remove_address)
 
-    def _withdraw(self) -> None:
+    def _remove_address(self) -> None:
         if self.reachable:
             with contextlib.suppress(OSError):  # a stale address misleads nobody
                 (self._folder / client.ADDRESS_FILE).unlink()
 
-    def _converse(self, connection: socket.socket) -> None:
+    def _serve_connection(self, connection: socket.socket) -> None:
         deadline = time.monotonic() + CLIENT_SECONDS
         try:
             nonce = str(client.receive(connection, deadline, limit=1000)["nonce"])
@@ -142,19 +149,17 @@ def _lock(folder: Path) -> FileLock:
     return FileLock(folder / "lock")
 
 
-class _Sockets(socketserver.ThreadingTCPServer):
+class _SocketServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(
-        self, family: socket.AddressFamily, address: Any, converse: Callable[[Any], None]
-    ) -> None:
+    def __init__(self, family: int, address: Any, serve_connection: Callable[[Any], None]) -> None:
         self.address_family = family
-        self._converse = converse
+        self._serve_connection = serve_connection
         super().__init__(address, socketserver.BaseRequestHandler)
 
     def finish_request(self, request: Any, client_address: Any) -> None:
-        self._converse(request)
+        self._serve_connection(request)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         logger.exception("A request failed")

@@ -20,10 +20,10 @@ class Timetable:
     def __init__(
         self,
         jobs: Iterable[Job],
-        failed: Callable[[Job, Exception], None],
+        on_error: Callable[[Job, Exception], None],
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._failed = failed
+        self._on_error = on_error
         self._clock = clock
         self._last_run = {job: -float("inf") if job.at_start else clock() for job in jobs}
 
@@ -34,7 +34,7 @@ class Timetable:
                 try:
                     job.run()
                 except Exception as error:  # one job must not stop the others
-                    self._failed(job, error)
+                    self._on_error(job, error)
                 self._last_run[job] = self._clock()
         return max(0.0, min(map(self._remaining, self._last_run), default=float("inf")))
 

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import unicodedata
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -36,6 +37,10 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 _LONGEST_WAIT = 4
 #: Windows reports a folder that has gone as a file.
 GONE_FILE_MAY_BE_FOLDER = sys.platform == "win32"
+#: Linux spends a watch on every folder below a recursive one, and a user has only so many.
+WATCHES_EACH_FOLDER = sys.platform == "linux"
+#: Each separately watched folder costs a thread.
+_MOST_SEPARATE_WATCHES = 150
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,8 @@ class FolderWatch:
         self._new_observer = new_observer
         self._observer: BaseObserver | None = None
         self._observer_lock = threading.Lock()
+        #: The folders that are watched without their subfolders.
+        self._shallow: set[str] = set()
         self._watched: tuple[object, ...] | None = None
         self._marked = threading.Condition()
         self._paths: set[str] = set()
@@ -87,7 +94,7 @@ class FolderWatch:
     def wait(self, seconds: float) -> bool:
         """Block until changes have settled or a rescan is due; False if `seconds` pass first."""
         deadline = time.monotonic() + seconds
-        self._mend()
+        self._restart_if_needed()
         with self._marked:
             while not self._closed:
                 now, due = time.monotonic(), self._due()
@@ -98,12 +105,12 @@ class FolderWatch:
 
     def peek(self) -> Changes:
         """What has changed since the last `take`, settled or not."""
-        self._mend()
+        self._restart_if_needed()
         with self._marked:
             return self._pending()
 
     def take(self) -> Changes:
-        self._mend()
+        self._restart_if_needed()
         with self._marked:
             changes = self._pending()
             self._paths.clear()
@@ -144,8 +151,8 @@ class FolderWatch:
         pause = options.poll_seconds if self.polling else options.rescan_seconds
         return self._last_rescan + pause
 
-    def _mend(self) -> None:
-        """Watch anew if need be: a watch dies silently when its folder is replaced."""
+    def _restart_if_needed(self) -> None:
+        """Restart the observer if need be: a watch dies silently when its folder is replaced."""
         with self._observer_lock:
             current = (self.options, *map(_identity, self._folders()))
             if self._closed or (current == self._watched and not self._observer_died()):
@@ -171,11 +178,13 @@ class FolderWatch:
             return
         try:
             self._observer = self._new_observer()
-            for folder in filter(Path.is_dir, self._folders()):
+            plan = self._plan_watches()
+            self._shallow = {folder for folder, recursive in plan.items() if not recursive}
+            for folder, recursive in plan.items():
                 self._observer.schedule(
-                    _Handler(self._notice),
-                    str(folder),
-                    recursive=self.options.only is None or folder != self._root,
+                    _Handler(self._on_event),
+                    str(self._root / folder),
+                    recursive=recursive,
                     event_filter=_EVENTS,
                 )
             self._observer.start()
@@ -185,39 +194,77 @@ class FolderWatch:
             self.polling = str(error)
             logger.warning("Cannot watch %s (%s), so it is polled instead.", self._root, error)
 
+    def _plan_watches(self) -> dict[str, bool]:
+        """The folders to watch, each with whether to do so recursively. "" is the root."""
+        only = self.options.only
+        plan = {} if only is None else {"": False}
+        waiting = deque([""] if only is None else [n for n in only if (self._root / n).is_dir()])
+        subfolders = self._around_excluded(list(waiting)) if WATCHES_EACH_FOLDER else {}
+        while waiting:
+            folder = waiting.popleft()
+            inner = subfolders.get(folder)
+            count = len(plan) + len(waiting) + len(inner or ())
+            plan[folder] = inner is None or count >= _MOST_SEPARATE_WATCHES
+            waiting.extend(() if plan[folder] else inner or ())
+        return plan
+
+    def _around_excluded(self, tops: list[str]) -> dict[str, list[str]]:
+        """The wanted subfolders of each folder that has an excluded one somewhere below it."""
+        wanted: dict[str, list[str]] = {}
+        above_excluded: set[str] = set()
+        for top in tops:
+            for place, names, _ in os.walk(self._root / top):
+                folder = PurePath(place).relative_to(self._root)
+                real = [name for name in names if not os.path.islink(os.path.join(place, name))]
+                names[:] = [name for name in real if self._wanted((folder / name).as_posix(), True)]
+                wanted["/".join(folder.parts)] = [(folder / name).as_posix() for name in names]
+                if len(names) < len(real):
+                    above_excluded.update("/".join(up.parts) for up in (folder, *folder.parents))
+        return {folder: inner for folder, inner in wanted.items() if folder in above_excluded}
+
     def _stop_observer(self) -> None:
         if self._observer is not None:
             self._observer.stop()
             self._observer = None
 
-    def _notice(self, event: events.FileSystemEvent) -> None:
-        if isinstance(event, events.EventsLostEvent) or _only_respells(event):
+    def _on_event(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.EventsLostEvent) or _only_changes_case(event):
             self.mark()
             return
         may_be_folder = GONE_FILE_MAY_BE_FOLDER and isinstance(event, events.FileDeletedEvent)
         for absolute in filter(None, (event.src_path, event.dest_path)):
             path = PurePath(os.fsdecode(absolute)).relative_to(self._root).as_posix()
-            if path == "." or self._wanted(path, event.is_directory):
+            is_wanted = path == "." or self._wanted(path, event.is_directory)
+            if event.is_directory and self._changes_the_plan(path, is_wanted):
+                self._watched = None
+            if is_wanted:
                 if isinstance(event, events.DirDeletedEvent):
                     self._watched = None  # a folder that is moved out and back loses its watch
                 self.mark(None if event.is_directory else path)
             elif may_be_folder and self._wanted(path, True):
                 self.mark()
 
+    def _changes_the_plan(self, folder: str, is_wanted: bool) -> bool:
+        """Whether a new folder is wanted and not watched, or watched and not wanted."""
+        parent = folder.rpartition("/")[0]
+        if not WATCHES_EACH_FOLDER or (parent and not self._wanted(parent, True)):
+            return False
+        return is_wanted == (parent in self._shallow)
+
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, notice: Callable[[events.FileSystemEvent], None]) -> None:
-        self._notice = notice
+    def __init__(self, on_event: Callable[[events.FileSystemEvent], None]) -> None:
+        self._on_event = on_event
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         try:
-            self._notice(event)
+            self._on_event(event)
         except Exception:  # it would end the observer's thread
             logger.exception("Could not follow %s", event)
 
 
-def _only_respells(event: events.FileSystemEvent) -> bool:
-    """On macOS and Windows the old name then still opens the file. Only a scan shows it gone."""
+def _only_changes_case(event: events.FileSystemEvent) -> bool:
+    """Whether a rename leaves a name that macOS and Windows take for the same."""
     old, new = (
         unicodedata.normalize("NFC", os.fsdecode(path)).casefold()
         for path in (event.src_path, event.dest_path)

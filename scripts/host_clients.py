@@ -5,7 +5,7 @@ Trust is given here, in a scratch home, as a user would give it after `memorykit
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,15 @@ class Client:
     #: The prompt follows it. To go on with the last chat, `resuming` takes the place of `{}`.
     line: str
     resuming: str = ""
+    #: Its tools, each with a template for the arguments: `shell`, `read` and `subagent`.
+    tools: dict[str, tuple[str, dict[str, Any]]] = field(default_factory=dict)
+
+    def tool_call(self, kind: str, value: str) -> tuple[str, dict[str, Any]]:
+        name, template = self.tools[kind]
+        return name, {
+            key: text.format(value) if isinstance(text, str) else text
+            for key, text in template.items()
+        }
 
     def command(self, prompt: str, *, resume: bool) -> list[str]:
         return [*self.line.format(self.resuming if resume else "").split(), prompt]
@@ -43,7 +52,7 @@ def _add_settings(path: Path, settings: dict[str, Any]) -> None:
 
 
 def _claude(scratch: Scratch) -> dict[str, str]:
-    allowed = {"permissions": {"allow": ["mcp__memorykit"]}}
+    allowed = {"permissions": {"allow": ["mcp__memorykit", "Bash(sh:*)"]}}
     _add_settings(scratch.home / ".claude/settings.json", allowed)
     return {
         "ANTHROPIC_BASE_URL": scratch.model_url,
@@ -140,8 +149,21 @@ def _openclaw(scratch: Scratch) -> dict[str, str]:
     return {"OPENCLAW_NO_AUTO_UPDATE": "1", "OPENCLAW_DISABLE_BONJOUR": "1"}
 
 
+_JOB = {"description": "A small job", "prompt": "{}"}
+
 CLIENTS = {
-    "claude": Client("@anthropic-ai/claude-code", "2.1.358", _claude, "claude {} -p", "--continue"),
+    "claude": Client(
+        "@anthropic-ai/claude-code",
+        "2.1.358",
+        _claude,
+        "claude {} -p",
+        "--continue",
+        {
+            "shell": ("Bash", {"command": "{}"}),
+            "read": ("Read", {"file_path": "{}"}),
+            "subagent": ("Agent", {**_JOB, "subagent_type": "general-purpose"}),
+        },
+    ),
     # Hooks are approved in its terminal interface alone; this option stands in for that.
     "codex": Client(
         "@openai/codex",
@@ -149,13 +171,46 @@ CLIENTS = {
         _codex,
         "codex exec --dangerously-bypass-hook-trust {}",
         "resume --last",
+        {
+            "shell": ("exec_command", {"cmd": "{}"}),
+            "read": ("exec_command", {"cmd": "cat '{}'"}),
+            "subagent": ("spawn_agent", {"message": "{}"}),
+        },
     ),
     "gemini": Client(
-        "@google/gemini-cli", "0.72.0", _gemini, "gemini -m mock --yolo {} -p", "--resume latest"
+        "@google/gemini-cli",
+        "0.72.0",
+        _gemini,
+        "gemini -m mock --yolo {} -p",
+        "--resume latest",
+        {
+            "shell": ("run_shell_command", {"command": "{}"}),
+            "read": ("read_file", {"file_path": "{}"}),
+        },
     ),
     "copilot": Client(
-        "@github/copilot", "1.0.102", _copilot, "copilot --allow-tool memorykit {} -p", "--continue"
+        "@github/copilot",
+        "1.0.102",
+        _copilot,
+        "copilot --allow-tool memorykit --allow-tool shell {} -p",
+        "--continue",
+        {
+            "shell": ("bash", {"command": "{}", "description": "Run it"}),
+            "read": ("view", {"path": "{}"}),
+            "subagent": ("task", {**_JOB, "agent_type": "general-purpose", "name": "helper"}),
+        },
     ),
-    "opencode": Client("opencode-ai", "1.19.5", _opencode, "opencode run {}", "--continue"),
+    "opencode": Client(
+        "opencode-ai",
+        "1.19.5",
+        _opencode,
+        "opencode run {}",
+        "--continue",
+        {
+            "shell": ("bash", {"command": "{}", "description": "Run it"}),
+            "read": ("read", {"filePath": "{}"}),
+            "subagent": ("task", {**_JOB, "subagent_type": "general"}),
+        },
+    ),
     "openclaw": Client("openclaw", "2026.9.6", _openclaw, "openclaw agent --local --agent main -m"),
 }

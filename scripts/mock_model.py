@@ -1,7 +1,7 @@
 """A model server on loopback that keeps what agent hosts send it.
 
 It streams in the wire formats of Anthropic's messages, OpenAI's responses and chat completions,
-and Gemini, and answers with `reply`, or once with a call of the tool that `call_tool` names.
+and Gemini, and answers with `reply`, or with the tool calls that `call_tool` has queued.
 """
 
 import json
@@ -55,7 +55,7 @@ class MockModel:
     def __init__(self, reply: str = "Noted.") -> None:
         self.reply = reply
         self.requests: list[Request] = []
-        self._pending: tuple[str, Json] | None = None
+        self._pending: list[tuple[str, Json]] = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -68,16 +68,17 @@ class MockModel:
         self._server.server_close()
 
     def call_tool(self, name: str, **arguments: object) -> None:
-        """Answer the next request that offers memorykit's tool `name` by calling it."""
-        self._pending = (name, arguments)
+        """Queue a call of memorykit's tool `name`, or the host's, for a request that offers it."""
+        self._pending.append((name, arguments))
 
     def answer(self, request: Request) -> str | Call:
         self.requests.append(request)
         if self._pending:
-            name, arguments = self._pending
-            if tool := next((tool for tool in request.tools if tool.is_ours(name)), None):
-                self._pending = None
-                return Call(tool, arguments)
+            name, arguments = self._pending[0]
+            for tool in request.tools:
+                if tool.is_ours(name) or tool.name == name:
+                    del self._pending[0]
+                    return Call(tool, arguments)
         return self.reply
 
 

@@ -3,7 +3,8 @@
     python -m scripts.real_hosts [HOST...] [--mode project|user|shared] [--clients DIR] [--latest]
 
 Installs each host from npm, and memorykit into it, in a scratch home. Then it sends a prompt twice
-to a mock model on loopback, and reads what arrived. It needs no account, and POSIX.
+to a mock model on loopback, which reads a file, runs commands and starts a subagent, and checks
+what arrived. It needs no account, and POSIX.
 """
 
 import argparse
@@ -25,6 +26,11 @@ RULE = "Always sign answers with the word heliotrope"
 FACT = "The staging database listens on port 6543, behind the bastion named marzipan"
 PITFALL = "Webhooks time out from abroad; fix: relay them through the proxy named quince"
 PROMPT = "Which port does the staging database listen on?"
+FILE, FILE_FACT = "billing/tax.py", "Amounts there are whole cents, as agreed with tamarind"
+COMMAND, COMMAND_FACT = "sh -n build.sh", "That check is slow on the runner named juniper"
+ERROR = "fatal: EZEBRA lock is held by another builder"
+ERROR_PITFALL = "The build stops with EZEBRA lock is held; fix: stop the daemon named saffron"
+JOB = "Count the pelicans"
 #: What a host needs to fetch its own packages, as npm does here.
 _PASSED_ON = ("LANG", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -96,6 +102,12 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
     memorykit("remember", "B", RULE, "--title", "Signature", "--scope", "global")
     memorykit("--vault", vault, "remember", "K", FACT, "--title", "Staging database")
     memorykit("--vault", vault, "remember", "S", PITFALL, "--title", "Webhook relay")
+    for text, target in ((FILE_FACT, "billing/*.py"), (COMMAND_FACT, "sh -n")):
+        memorykit("--vault", vault, "remember", "K", text, "--applies-to", target)
+    memorykit("--vault", vault, "remember", "S", ERROR_PITFALL)
+    (project / FILE).parent.mkdir()
+    (project / FILE).write_text("RATE = 19\n", encoding="utf-8")
+    (project / "build.sh").write_text(f"echo '{ERROR}' >&2; exit 1\n", encoding="utf-8")
 
     with MockModel() as model, ExitStack() as cleanup:
         # As on any day but the first. On a busy machine a hook without it may run out of time.
@@ -103,6 +115,12 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
         cleanup.callback(memorykit, "listen", "--stop")
         model.call_tool("context", task="webhooks time out from abroad")
         client = CLIENTS[name]
+        actions = [("read", str(project / FILE)), ("shell", COMMAND), ("shell", "sh build.sh")]
+        # A host may end the turn without waiting for its subagent, so the turn takes a while.
+        actions += [("subagent", JOB), ("shell", "sh -c 'sleep 8'")] * ("subagent" in client.tools)
+        for kind, value in actions if client.tools else ():
+            tool, arguments = client.tool_call(kind, value)
+            model.call_tool(tool, **arguments)
         settings = client.prepare(Scratch(home, project, model.url))
         turns = []
         for resume in (False, True):
@@ -112,13 +130,13 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
             turns.append([request for request in model.requests[earlier:] if request.tools])
     sent = "\n".join(request.text for request in model.requests)
     (folder / "requests.jsonl").write_text(sent, encoding="utf-8")
-    return judge(*turns)
+    return judge(*turns) | judge_work(turns[0], client)
 
 
 def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bool]:
     if not (first_turn and second_turn):
         return {"the host asks the model": False}
-    first, last, later = first_turn[0], first_turn[-1], second_turn[0].text
+    first, later = first_turn[0], second_turn[0].text
     offered = all(
         any(tool.is_ours(name) for tool in first.tools) for name in ("context", "remember")
     )
@@ -129,9 +147,33 @@ def judge(first_turn: list[Request], second_turn: list[Request]) -> dict[str, bo
         "the memory that answers the prompt is there": "marzipan" in first.text,
         "an unrelated memory is not": "quince" not in first.text,
         "our tools are offered": offered,
-        "a call of context brings that memory to the model": "quince" in last.text,
+        "a call of context brings that memory to the model": any(
+            "quince" in request.text for request in first_turn
+        ),
         "a second turn has the rule and the answer": "heliotrope" in later and "marzipan" in later,
     }
+
+
+def judge_work(requests: list[Request], client: Client) -> dict[str, bool]:
+    """Each memory has to arrive with the result of its own tool call, and no sooner."""
+    if not client.tools:
+        return {}
+
+    def arrives_with(word: str, call: str) -> bool:
+        sent = [request.text for request in requests if PROMPT in request.text]
+        return any(call in text for text in sent) and all(
+            text.count(word) == (call in text) for text in sent
+        )
+
+    claims = {
+        "reading a file brings what applies to it, once": arrives_with("tamarind", "RATE = 19"),
+        "a command brings what applies to it, once": arrives_with("juniper", COMMAND),
+        "a failure brings its pitfall, once": arrives_with("saffron", "another builder"),
+    }
+    if "subagent" in client.tools:
+        own = [r.text for r in requests if JOB in r.text and PROMPT not in r.text]
+        claims["a subagent gets the standing rule"] = bool(own) and "heliotrope" in own[0]
+    return claims
 
 
 def output_of(*command: str, cwd: Path | None = None, env: dict[str, str] | None = None) -> str:

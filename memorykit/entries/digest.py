@@ -1,5 +1,6 @@
-"""Step 6: the block in MEMORY.md, made from the Markdown alone."""
+"""The generated block in MEMORY.md, made from the Markdown alone."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from memorykit.notes.tags import TYPE_OF_FILE, TYPES
 from memorykit.notes.threads import OPEN, STATUSES, Thread, open_threads
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import mask
+from memorykit.text.subjects import common_subjects
 
 
 class Size(NamedTuple):
@@ -42,8 +44,13 @@ BLOCK_LIMIT = Size(60, 6_000, 6_000)
 #: Claude Code loads 200 lines or 25,000 bytes of this file, and OpenClaw 20,000 characters.
 HOST_LIMIT = Size(200, 25_000, 20_000)
 
-_LISTED_THREADS, _LISTED_ENTRIES, _SUMMARY_BYTES = 10, 20, 240
-_WHOLE_ENTRY_CHARACTERS = 120
+_LISTED_THREADS, _LISTED_ENTRIES, _TITLE_BYTES = 10, 20, 240
+_COVERED_ENTRIES, _TOPIC_CHARACTERS = 5, 60
+#: A longer entry or summary is only linked to: a part of it could be a rule without its exception.
+_QUOTED_CHARACTERS = 400
+_CODE_BLOCK = re.compile(r"```|~~~|\n {4}")
+#: A bullet, and the emphasis around a field's label.
+_LINE_START = re.compile(r"^ *[-*+] (?:\*\*(\w+)\*\*)?")
 _WORDS = {
     "en": {
         "title": "# Memory",
@@ -51,6 +58,9 @@ _WORDS = {
         "files": "**Files**",
         "threads": "**Open threads**",
         "entries": "**Most important**",
+        "covers": "Covers {}.",
+        "separator": "; ",
+        "unquoted": "(read it whole)",
         "more": "- and {} more: `memorykit thread status`",
         "pointer": "More is remembered in `memory/`. Find it with `memorykit search`.",
     },
@@ -60,6 +70,9 @@ _WORDS = {
         "files": "**文件**",
         "threads": "**进行中的任务**",
         "entries": "**最重要**",
+        "covers": "涵盖 {}。",
+        "separator": "；",
+        "unquoted": "（请读全文）",
         "more": "- 另有 {} 个：`memorykit thread status`",
         "pointer": "更多记忆在 `memory/` 中，可用 `memorykit search` 查找。",
     },
@@ -67,7 +80,7 @@ _WORDS = {
 
 
 def update_digest(draft: Draft, language: str, link_style: str) -> Problem | None:
-    """Gives the reason if MEMORY.md had to be left as it is."""
+    """Bring MEMORY.md's block up to date. Returns the problem if it had to be left as it is."""
     block = _Block(draft, language, link_style)
     existing = draft.note(layout.DIGEST)
     if block.is_empty and not (existing and existing.markers):
@@ -82,7 +95,7 @@ def update_digest(draft: Draft, language: str, link_style: str) -> Problem | Non
 
 def marker_problem(note: Note) -> Problem | None:
     if note.markers and note.managed_block is None:
-        message = f"Not updated: it needs one {START} and, below that, one {END}. Mend the markers."
+        message = f"Not updated: it needs one {START} and, below that, one {END}. Fix the markers."
         return Problem(note.path, note.markers[0][0], message)
     return None
 
@@ -107,7 +120,7 @@ def _block_edit(note: Note, block: "_Block") -> Edit:
 
 
 def _with_inner_blanks(inside: Sequence[str], positions: Sequence[int]) -> list[str]:
-    """Moved lines keep the blank lines between them."""
+    """The lines at `positions`, which move out of the block, with the blanks between them."""
     lines: list[str] = []
     for previous, position in zip([positions[0], *positions], positions, strict=False):
         between = inside[previous + 1 : position]
@@ -130,13 +143,15 @@ class _Block:
         self._files = [self._file_line(note) for note in listed]
         threads = open_threads(draft.notes(draft.paths(layout.THREADS)))
         self._thread_count = len(threads)
-        self._threads = [self._thread_line(one, language) for one in threads[:_LISTED_THREADS]]
-        important = [e for e in most_important(entries)[:_LISTED_ENTRIES] if is_quotable(e.title)]
-        self._entries = [self._entry_line(entry) for entry in important]
+        self._threads = [
+            self._thread_line(thread, language) for thread in threads[:_LISTED_THREADS]
+        ]
+        important = most_important(entries)[:_LISTED_ENTRIES]
+        self._entries = [self._entry_line(entry) for entry in important if is_quotable(entry.title)]
         self.is_empty = not listed and not self._threads
 
     def lines(self, room: Size) -> list[str]:
-        """As much as fits: entries go first, then summaries, then threads."""
+        """The block within `room`. Entries are dropped first, then files, then threads."""
         threads, files = len(self._threads), len(self._files)
         choices = [(threads, files, entries) for entries in range(len(self._entries), -1, -1)]
         choices += [(threads, fewer, 0) for fewer in range(files - 1, -1, -1)]
@@ -158,20 +173,32 @@ class _Block:
         return [*lines, ""]
 
     def _file_line(self, note: Note) -> str:
-        # This block goes to every chat, and accounts never do.
-        words = "" if note.path == layout.ACCOUNTS else mask(summary_words(note))
-        summary = f": {_shortened(words)}" if words else ""
+        # Some hosts load this block into every chat, and accounts never go there.
+        words = "" if note.path == layout.ACCOUNTS else mask(self._summary(note))
+        summary = f": {words}" if 0 < len(words) <= _QUOTED_CHARACTERS else ""
         return f"- {self._link(Place(note.path))}{summary}".replace("<!--", "")
 
+    def _summary(self, note: Note) -> str:
+        """The owner's summary of a file. Ours lists titles, which may be clauses, so is redone."""
+        if not (note.summary and note.summary.auto):
+            return summary_words(note)
+        entries = most_important(note.entries)[:_COVERED_ENTRIES]
+        topics = (
+            _whole(entry, _TOPIC_CHARACTERS) or _subject(entry)
+            for entry in entries
+            if is_quotable(entry.title)
+        )
+        listed = self._words["separator"].join(dict.fromkeys(filter(None, topics)))
+        return self._words["covers"].format(listed) if listed else ""
+
     def _entry_line(self, entry: Entry) -> str:
-        """A short entry is given whole, since its title can be a rule without its exception."""
-        text = entry.text[2:] if entry.text.startswith(("- ", "* ", "+ ")) else entry.text
-        is_short = "\n" not in text and len(text) <= _WHOLE_ENTRY_CHARACTERS and is_quotable(text)
-        words = without_references(text) if is_short else entry.title
+        """An entry whole, or else only its subject: its title may be a rule without conditions."""
+        pointer = f"{_subject(entry)} {self._words['unquoted']}".lstrip()
+        words = _whole(entry, _QUOTED_CHARACTERS) or pointer
         return f"- [{entry.type}] {words} {self._link(Place.of(entry.path, entry.heading))}"
 
     def _thread_line(self, thread: Thread, language: str) -> str:
-        """Nothing that a step changes, so that a step need not rewrite this file."""
+        """A thread's line. It holds nothing that a step changes, so steps need not rewrite it."""
         title = _shortened(mask(without_references(thread.title)))
         status = "" if thread.status == OPEN else f" ({STATUSES.word(thread.status, language)})"
         return f"- {title}{status} {self._link(Place(thread.path))}".replace("<!--", "")
@@ -180,8 +207,24 @@ class _Block:
         return write_reference(layout.DIGEST, place.path, place.title, self._style, place.type)
 
 
+def _whole(entry: Entry, characters: int) -> str:
+    """All that an entry says, on one line; or "" if that is too long or holds a code block."""
+    text = entry.text
+    if len(text) > 2 * characters or _CODE_BLOCK.search(text) or not is_quotable(text):
+        return ""
+    lines = (_LINE_START.sub(r"\1", line).strip() for line in without_references(text).split("\n"))
+    first, *rest = [line for line in lines if line] or [""]
+    repeats_title = bool(rest) and first in rest[0]
+    words = "; ".join(rest if repeats_title else [first, *rest]).replace(":; ", ": ")
+    return words if len(words) <= characters else ""
+
+
+def _subject(entry: Entry) -> str:
+    return "".join(common_subjects([entry.title], _TOPIC_CHARACTERS))
+
+
 def _shortened(words: str) -> str:
-    short = words.encode()[:_SUMMARY_BYTES].decode(errors="ignore")
+    short = words.encode()[:_TITLE_BYTES].decode(errors="ignore")
     return short if short == words else f"{short}…"
 
 

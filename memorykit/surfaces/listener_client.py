@@ -38,7 +38,7 @@ def ask(
         answer = client.request(
             folder(), message, greeting_seconds=greeting_seconds, seconds=seconds
         )
-    except client.Unanswered:
+    except client.NoAnswer:
         return None
     return answer.get("result")
 

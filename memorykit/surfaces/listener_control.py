@@ -1,4 +1,4 @@
-"""Start, stop and ask after the listener, from another process."""
+"""Start and stop the listener, and get its status, from another process."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ from memorykit.config import load_config
 from memorykit.errors import MemorykitError
 from memorykit.surfaces import listener_client
 
-_PATIENCE_SECONDS = 20.0
+_WAIT_SECONDS = 20.0
 
 
 def listener_command(*arguments: str) -> list[str]:
@@ -28,7 +28,7 @@ def may_start_unasked() -> bool:
 
 
 def start_in_background() -> None:
-    """Returns at once. If several are started, all but one end by themselves."""
+    """Start a listener and return at once. Of several, all but one end by themselves."""
     environment = dict(os.environ)
     for name in ("MEMORYKIT_HOME", "MEMORYKIT_MODELS"):  # it will not share our working folder
         if environment.get(name):
@@ -42,13 +42,13 @@ def start() -> dict[str, Any]:
     """Have a listener serve every registered vault: in the background, if there is none yet."""
     if not _is_running():
         start_in_background()
-    if not _eventually(lambda: listener_client.ask("refresh") is not None):
+    if not _wait_until(lambda: listener_client.ask("refresh") is not None):
         raise MemorykitError(f"The listener did not start. See {listener_client.log_file()}.")
     return status()
 
 
 def status() -> dict[str, Any]:
-    """Its own report, or {"running": False}. Raises if it runs and does not answer."""
+    """The listener's report, or {"running": False}. Raises if it runs and does not answer."""
     report: dict[str, Any] | None = listener_client.ask("status")
     if report is None and _is_running():
         raise _unresponsive()
@@ -56,11 +56,11 @@ def status() -> dict[str, Any]:
 
 
 def stop() -> bool:
-    """Whether there was one to stop."""
+    """Stop the listener, and return whether one was running."""
     if not status()["running"]:
         return False
     listener_client.ask("stop")
-    if not _eventually(lambda: not _is_running()):
+    if not _wait_until(lambda: not _is_running()):
         raise _unresponsive()
     return True
 
@@ -75,15 +75,15 @@ def _unresponsive() -> MemorykitError:
     from listener.client import Absent, read_address
 
     try:
-        which = f"process {read_address(listener_client.folder())['pid']}"
+        name = f"process {read_address(listener_client.folder())['pid']}"
     except Absent:
-        which = "its process"
-    return MemorykitError(f"The listener runs but does not answer. Try again, or end {which}.")
+        name = "its process"
+    return MemorykitError(f"The listener runs but does not answer. Try again, or end {name}.")
 
 
-def _eventually(holds: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not holds():
+def _wait_until(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while not condition():
         if time.monotonic() > deadline:
             return False
         time.sleep(0.03)

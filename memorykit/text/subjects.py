@@ -14,6 +14,14 @@ _CHINESE_PARTICLES = frozenset("的了是在要不走先把被从由和与里都
 _PIECE = re.compile(rf"[^\W{CJK}](?:[^\s{CJK}，。；：、,;:()（）`]*[^\W{CJK}])?|[{CJK}]|\S")
 _CHARACTER = re.compile(rf"[{CJK}]")
 _LONGEST_WORD = 30
+#: Common words of facts and events that are no part of their subject.
+_VERBS = """
+    runs uses keeps goes lives needs takes sends listens limits passes fails reports works comes
+    holds gets get makes stays drops hangs breaks requires returns expires serves dies use run
+    moved switched tried added agreed decided fixed dropped upgraded released chose
+    must may always never now still
+"""
+_FILLERS = stop_words.ENGLISH | _CHINESE_PARTICLES | set(_VERBS.split())
 
 
 def common_subjects(titles: Iterable[str], characters: int) -> list[str]:
@@ -42,8 +50,7 @@ def _subject(title: str) -> str:
 
 
 def _is_content(piece: str) -> bool:
-    is_word = piece[0].isalpha() and len(piece) <= _LONGEST_WORD
-    return is_word and piece not in _CHINESE_PARTICLES and piece.lower() not in stop_words.ENGLISH
+    return piece[0].isalpha() and len(piece) <= _LONGEST_WORD and piece.lower() not in _FILLERS
 
 
 def _is_filler(piece: str) -> bool:

@@ -68,7 +68,7 @@ def test_an_address_with_the_wrong_token_gets_nothing(folder, over_tcp):
     with Server(folder, heard.append, over_tcp=over_tcp) as server:
         stale = client.read_address(str(folder)) | {"token": "from an earlier run"}
         (folder / client.ADDRESS_FILE).write_text(json.dumps(stale))
-        with pytest.raises(client.Unanswered):
+        with pytest.raises(client.NoAnswer):
             ask(folder)
         assert not server.reachable
     assert heard == []
@@ -85,13 +85,13 @@ def test_the_address_of_a_listener_that_died_means_none(folder):
 def test_a_wedged_listener_is_given_up_on(folder):
     release = threading.Event()
     with Server(folder, lambda request: release.wait()):
-        with pytest.raises(client.Unanswered, match="timed out"):
+        with pytest.raises(client.NoAnswer, match="timed out"):
             ask(folder, seconds=0.1)
         release.set()
 
 
 def test_a_request_that_fails_does_not_end_the_server(folder):
     with Server(folder, lambda number: 1 / number):
-        with pytest.raises(client.Unanswered):
+        with pytest.raises(client.NoAnswer):
             ask(folder, 0)
         assert ask(folder, 4) == 0.25

@@ -1,8 +1,10 @@
 import errno
+import os
 import shutil
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from watchdog.events import FileDeletedEvent
@@ -71,7 +73,7 @@ def test_a_rename_that_only_changes_case_asks_for_a_scan(watch, root, write):
 
 def test_a_folder_that_windows_reports_as_a_deleted_file_asks_for_a_scan(watch, root, monkeypatch):
     monkeypatch.setattr(watch_module, "GONE_FILE_MAY_BE_FOLDER", True)
-    watch._notice(FileDeletedEvent(str(root / "drinks")))
+    watch._on_event(FileDeletedEvent(str(root / "drinks")))
     assert watch.take().everything
 
 
@@ -121,3 +123,35 @@ def test_without_an_observer_it_polls_and_warns(root, caplog):
             assert watch.take().everything
         assert "inotify instance limit" in watch.polling
     assert caplog.text.count("polled instead") == 1
+
+
+def watch_count():
+    descriptors = Path("/proc/self/fdinfo")
+    return sum(
+        (descriptors / name).read_text().count("inotify wd")
+        for name in os.listdir(descriptors)
+        if (descriptors / name).exists()
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems watch a tree at no cost")
+def test_excluded_folders_are_not_watched_whenever_they_appear(root, write):
+    def wanted(path, is_folder):
+        return "node_modules" not in path and markdown(path, is_folder)
+
+    for number in range(50):
+        write(f"web/node_modules/package{number}/README.md", "")
+    write("docs/deep/a.md", "")
+    before = watch_count()
+    with closing(FolderWatch(root, wanted, WatchOptions())) as watch:
+        watch.take()
+        assert watch_count() - before < 10
+        for number in range(50):
+            write(f"docs/node_modules/package{number}/README.md", "")
+        write("web/new/first.md", "")
+        while watch.wait(0.3):
+            watch.take()
+        assert watch_count() - before < 10
+        for path in ("top.md", "web/new/second.md", "docs/deep/b.md"):
+            write(path, "")
+            paths_until(watch, path)

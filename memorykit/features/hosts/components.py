@@ -1,4 +1,4 @@
-"""What a host's row is made of: pieces, each with the files that it may go into."""
+"""What `install` sets up for a host: its components, each with the files that it may go into."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from memorykit.features.hosts import file_edits
 from memorykit.features.hosts.guidance import DATA
-from memorykit.features.hosts.launch import Launch
+from memorykit.features.hosts.launch import Launch, WindowsShell
 
 TIMEOUT_SECONDS = 10
 
@@ -21,6 +21,8 @@ class Slot(Enum):
     SERVER_ARGUMENTS = auto()
     SERVER_WORDS = auto()
     ENVIRONMENT = auto()
+    ENVIRONMENT_WITH_KEYS = auto()
+    INHERITED_VARIABLES = auto()
     #: True unless the file is shared: a teammate without memorykit must not be stopped by it.
     IS_OWN_MACHINE = auto()
     HOOK_LINE = auto()
@@ -41,7 +43,7 @@ class Spot:
     json5: bool = False
 
     def resolve(self, names: Mapping[str, str]) -> Path:
-        existing = (Path(one.format_map(names)) for one in self.among)
+        existing = (Path(path.format_map(names)) for path in self.among)
         return next(filter(Path.is_file, existing), Path(self.path.format_map(names)))
 
 
@@ -71,6 +73,8 @@ class Context:
             Slot.SERVER_ARGUMENTS: [*launch.words[1:], "mcp"],
             Slot.SERVER_WORDS: [*launch.words, "mcp"],
             Slot.ENVIRONMENT: dict(launch.environment),
+            Slot.ENVIRONMENT_WITH_KEYS: launch.environment_with_keys,
+            Slot.INHERITED_VARIABLES: launch.inherited_variables,
             Slot.IS_OWN_MACHINE: not launch.is_portable,
             Slot.HOOK_LINE: launch.shell_line(*hook),
             Slot.HOOK_POWERSHELL_LINE: launch.powershell_line(*hook),
@@ -150,14 +154,23 @@ class Hooks(Piece):
     grouped: bool = True
     #: The host does not say which event it calls for, so the command line does.
     names_event: bool = False
+    windows_shell: WindowsShell = WindowsShell.CMD_OR_BASH
+    #: The events of tool calls, each with a pattern for the tools that it should be called for.
+    tool_events: Mapping[str, str] = field(default_factory=dict)
 
     def make(self, context: Context) -> Made:
-        for event in self.events:
-            handler = context.fill(self.handler, *(("--event", event) if self.names_event else ()))
-            yield (
-                "",
-                file_edits.JsonHook(("hooks", event), False, handler, context.host, self.grouped),
+        for event in (*self.events, *self.tool_events):
+            options = ("--event", event) if self.names_event else ()
+            handler = context.fill(self.handler, *options) | context.launch.windows_command(
+                self.windows_shell, "hook", "--host", context.host, *options
             )
+            matcher = self.tool_events.get(event, "")
+            if matcher and not self.grouped:
+                handler["matcher"] = matcher
+            hook = file_edits.JsonHook(
+                ("hooks", event), False, handler, context.host, self.grouped, matcher=matcher
+            )
+            yield "", hook
 
 
 @dataclass(frozen=True)
@@ -170,10 +183,10 @@ class Plugin(Piece):
         launch = context.launch
         words = [*launch.words, "hook", "--host", context.host]
         settings = json.dumps({"words": words, "environment": dict(launch.environment)})
-        asking = (DATA / "plugins" / "ask.js").read_bytes()
+        prelude = (DATA / "plugins" / "ask.js").read_bytes()
         for name, content in _packaged(f"plugins/{context.host}"):
             if name.endswith(".js"):
-                content = asking.replace(b"LAUNCH_SETTINGS", settings.encode()) + b"\n" + content
+                content = prelude.replace(b"LAUNCH_SETTINGS", settings.encode()) + b"\n" + content
             yield name, file_edits.OwnFile(Path(name).suffix, content)
 
 

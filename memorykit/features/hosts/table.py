@@ -1,4 +1,4 @@
-"""The hosts, a row each."""
+"""The table of agent hosts: what `install` sets up for each, and where."""
 
 from memorykit.errors import BadInput, did_you_mean
 from memorykit.features.hosts.components import (
@@ -15,12 +15,14 @@ from memorykit.features.hosts.components import (
     Spot,
     Step,
 )
+from memorykit.features.hosts.launch import WindowsShell
 
 _SERVER = {"command": Slot.PROGRAM, "args": Slot.SERVER_ARGUMENTS, "env": Slot.ENVIRONMENT}
 _TYPED_SERVER = {"type": "stdio", **_SERVER}
 _HANDLER = {"type": "command", "command": Slot.HOOK_LINE, "timeout": TIMEOUT_SECONDS}
 #: A session also starts on resuming, and after compaction.
 _START_AND_PROMPT = ("SessionStart", "UserPromptSubmit")
+_WITH_SUBAGENTS = (*_START_AND_PROMPT, "SubagentStart")
 _SERVERS = ("mcpServers",)
 _VERSIONED = '{\n  "version": 1\n}\n'
 _COMMON_SKILLS = Skills(
@@ -66,8 +68,13 @@ _CLAUDE = Host(
             user=Spot("{state}", _SERVERS),
         ),
         Hooks(
-            _START_AND_PROMPT,
+            _WITH_SUBAGENTS,
             _HANDLER,
+            tool_events={
+                "PreToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
+                "PostToolUseFailure": "Bash|PowerShell",
+            },
+            windows_shell=WindowsShell.NONE,
             project=Spot("{project}/.claude/settings.local.json"),
             shared=Spot("{project}/.claude/settings.json"),
             user=Spot("{config}/settings.json"),
@@ -103,14 +110,22 @@ _CODEX = Host(
         ),
         _COMMON_SKILLS,
         Server(
-            # Unless the server is required, Codex sends its first request without our tools.
-            {**_SERVER, "required": Slot.IS_OWN_MACHINE, "startup_timeout_sec": 30},
+            {
+                **_SERVER,
+                "env_vars": Slot.INHERITED_VARIABLES,
+                # Unless the server is required, Codex sends its first request without our tools.
+                "required": Slot.IS_OWN_MACHINE,
+                "startup_timeout_sec": 30,
+            },
             project=Spot("{project}/.codex/config.toml", ("mcp_servers",)),
             user=Spot("{config}/config.toml", ("mcp_servers",)),
         ),
         Hooks(
-            _START_AND_PROMPT,
+            _WITH_SUBAGENTS,
             _HANDLER,
+            # Text added before a call reaches the model no sooner, and this event has the output.
+            tool_events={"PostToolUse": "Bash|apply_patch"},
+            windows_shell=WindowsShell.POWERSHELL,
             project=Spot("{project}/.codex/hooks.json"),
             user=Spot("{config}/hooks.json"),
         ),
@@ -153,6 +168,8 @@ _CURSOR = Host(
             ("sessionStart", "beforeSubmitPrompt", "preCompact"),
             {"command": Slot.HOOK_LINE},
             grouped=False,
+            tool_events={"postToolUse": "Shell|Read|Write"},
+            windows_shell=WindowsShell.POWERSHELL,
             project=Spot("{project}/.cursor/hooks.json", seed=_VERSIONED),
             user=Spot("{config}/hooks.json", seed=_VERSIONED),
         ),
@@ -168,13 +185,15 @@ _GEMINI = Host(
         Guidance(project=Spot("{project}/GEMINI.md"), user=Spot("{config}/GEMINI.md")),
         _COMMON_SKILLS,
         Server(
-            _SERVER,
+            {**_SERVER, "env": Slot.ENVIRONMENT_WITH_KEYS},
             project=Spot("{project}/.gemini/settings.json", _SERVERS),
             user=Spot("{config}/settings.json", _SERVERS),
         ),
         Hooks(
             ("SessionStart", "BeforeAgent"),
             {**_HANDLER, "timeout": TIMEOUT_SECONDS * 1000},
+            tool_events={"AfterTool": "read_file|write_file|replace|run_shell_command"},
+            windows_shell=WindowsShell.POWERSHELL,
             project=Spot("{project}/.gemini/settings.json"),
             user=Spot("{config}/settings.json"),
         ),
@@ -194,7 +213,7 @@ _COPILOT = Host(
         _COMMON_SKILLS,
         Server(_TYPED_SERVER, project=_MCP_JSON, user=Spot("{config}/mcp-config.json", _SERVERS)),
         Hooks(
-            ("sessionStart", "userPromptSubmitted"),
+            ("sessionStart", "userPromptSubmitted", "subagentStart", "preCompact"),
             {
                 "type": "command",
                 "bash": Slot.HOOK_LINE,
@@ -203,6 +222,7 @@ _COPILOT = Host(
             },
             grouped=False,
             names_event=True,
+            tool_events={"postToolUse": "view|create|edit|apply_patch|bash|powershell"},
             project=Spot("{project}/.github/hooks/memorykit.json", seed=_VERSIONED),
             user=Spot("{config}/hooks/memorykit.json", seed=_VERSIONED),
         ),

@@ -12,7 +12,7 @@ def hook(run: Invocation, host: str, event: str) -> None:
     """Give an agent's chat its memories. Hosts run this; `install` sets it up.
 
     It reads the host's event from stdin, and prints what to add to the chat, or nothing. It always
-    exits 0, within two seconds. Set MEMORYKIT_DEBUG=1 to see why it is silent.
+    exits 0, within two seconds (eight at a chat's start). Set MEMORYKIT_DEBUG=1 to see its errors.
     """
     from memorykit.surfaces.hook import main
 

@@ -33,10 +33,10 @@ def listen(run: Invocation, background: bool, status: bool, stop: bool) -> None:
         if background:
             run.emit(listener_control.start(), _render)
         else:
-            _listen_here(run)
+            _listen_in_foreground(run)
 
 
-def _listen_here(run: Invocation) -> None:
+def _listen_in_foreground(run: Invocation) -> None:
     from listener.server import AlreadyServed
     from memorykit.surfaces.service.daemon import serve
 
@@ -69,7 +69,7 @@ def _render_vault(vault: dict[str, Any]) -> str:
         "indexing" if vault["files"] is None else render.count(vault["files"], "file"),
         vault["polling"] and f"polled: {vault['polling']}",
         None if vault["looked_after"] else "only searched",
-        (beat := vault["last_runs"].get("heartbeat")) and f"heartbeat at {beat[11:16]}",
+        (last_run := vault["last_runs"].get("heartbeat")) and f"heartbeat at {last_run[11:16]}",
     ]
     head = f"  {render.address(vault['vault'])}  {render.dim(', '.join(filter(None, facts)))}"
     return render.lines([head, *(f"    {name}: {why}" for name, why in vault["faults"].items())])

@@ -1,1 +1,1 @@
-"""The listener of the user's vaults, and the client that other surfaces ask it with."""
+"""The listener's process: the vaults that it serves, its requests and its timed jobs."""

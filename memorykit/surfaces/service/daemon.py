@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from datetime import datetime
@@ -26,6 +27,9 @@ from memorykit.workspace import chats
 logger = logging.getLogger(__name__)
 
 _SETTLING_SECONDS = 1.0
+#: A request gives up the interpreter at each of its hundreds of system calls, and a busy thread
+#: then keeps it for this long. At Python's 5 ms, indexing one vault would silence every hook.
+_SWITCH_SECONDS = 0.0001
 
 
 def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = None) -> None:
@@ -33,6 +37,7 @@ def serve(*, background: bool, ready: Callable[[dict[str, Any]], None] | None = 
     for name in listener_client.CALLERS_VARIABLES:
         os.environ.pop(name, None)
     _set_up_logging(background)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     daemon = Daemon(background)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: daemon.stop())
@@ -64,12 +69,12 @@ class Daemon:
         self._installed = self._last_seen_installed = _installation()
         self._stopping = threading.Event()
         self._vaults = Vaults()
-        self._fault: str | None = None
+        self._error: str | None = None
 
     def run(self, ready: Callable[[dict[str, Any]], None] | None) -> None:
         with Server(Path(listener_client.folder()), self._answer) as server:
             server.callback(self._vaults.close)
-            self._keep_house()
+            self._housekeeping()
             if ready:
                 ready(self._status())
             if self._background:  # a hook has just started it, and a prompt is on its way
@@ -77,44 +82,44 @@ class Daemon:
                     served.load_models_soon()
             chats.forget_old_chats()
             while not self._stopping.wait(self._pause()) and server.reachable:
-                self._keep_house()
+                self._housekeeping()
                 self._restart_if_upgraded()
 
     def stop(self) -> None:
         # From a thread of its own: a signal may arrive while this one is inside the event.
         threading.Thread(target=self._stopping.set).start()
 
-    def _keep_house(self) -> None:
+    def _housekeeping(self) -> None:
         try:
             self._vaults.follow_registry()
             process.limit_log(Path(listener_client.log_file()))
             minutes = load_config().listener.idle_model_minutes
             if minutes and search.drop_idle_models(minutes * 60):
                 process.release_free_memory()
-            self._fault = None
+            self._error = None
         except (MemorykitError, OSError) as error:
-            if self._fault != str(error):
+            if self._error != str(error):
                 logger.warning("%s", error)
-            self._fault = str(error)
+            self._error = str(error)
 
     def _pause(self) -> float:
         return TICK_SECONDS if _installation() == self._installed else _SETTLING_SECONDS
 
     def _restart_if_upgraded(self) -> None:
-        """Only once the new files have stood a while, so that the installer has finished."""
+        """Restart after an upgrade, once the files have stopped changing."""
         previous, self._last_seen_installed = self._last_seen_installed, _installation()
         if previous != self._installed and previous == self._last_seen_installed:
             self.restarts = previous is not None  # None: it was uninstalled
             self._stopping.set()
 
     def _answer(self, message: dict[str, Any]) -> dict[str, Any]:
-        """Without a result, the caller answers alone, and so meets any error itself."""
+        """The answer to a request. With no result in it, the caller does the work itself."""
         name = message["name"]
         if name in ("status", "stop", "refresh"):
             if name == "stop":
                 self.stop()
             if name == "refresh":
-                self._keep_house()
+                self._housekeeping()
             return {"result": self._status()}
         if self._stopping.is_set():  # its vaults are being closed
             return {"error": "the listener is stopping"}
@@ -138,12 +143,12 @@ class Daemon:
             "models": search.loaded_models(),
             "vaults": [served.status() for served in self._vaults.all()],
             "unopened": self._vaults.unopened,
-            "fault": self._fault,
+            "fault": self._error,
         }
 
 
 def _installation() -> tuple[int, int] | None:
-    """Changes whenever the package is installed again."""
+    """A stamp that changes whenever the package is installed again."""
     try:
         status = os.stat(memorykit.__file__)
     except OSError:

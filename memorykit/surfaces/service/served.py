@@ -28,15 +28,15 @@ _ALWAYS_SCANNED = 300
 
 
 class ServedVault:
-    def __init__(self, root: Path, has_work: Callable[[], None]) -> None:
-        """`has_work` is called when `embed_some` has something to do."""
+    def __init__(self, root: Path, wake: Callable[[], None]) -> None:
+        """`wake` is called when `embed_some` has something to do."""
         self.workspace = Workspace(root)
         #: The user has agreed to timed writes. Otherwise nothing in the vault is ever changed.
         self.looked_after = False
         self.last_asked = time.monotonic()
         #: What is going wrong now, by activity.
         self.faults: dict[str, str] = {}
-        self._has_work = has_work
+        self._wake = wake
         self._index = self.workspace.index
         self._index.watched = True
         self._indexing = threading.Lock()
@@ -46,12 +46,14 @@ class ServedVault:
         wanted = partial(is_watched, self.workspace.store)
         self._watch = FolderWatch(root, wanted, watch_options(self.workspace.config))
         self._originals = Originals(self.workspace.store, self._keep_overwritten)
-        self._timetable = Timetable(map(self._job, JOBS), lambda job, e: self._fail(job.name, e))
+        self._timetable = Timetable(
+            map(self._job, JOBS), lambda job, e: self._record_error(job.name, e)
+        )
         self._last_runs: dict[str, str] = {}
-        self._thread = threading.Thread(target=self._follow, daemon=True)
+        self._thread = threading.Thread(target=self._watch_and_index, daemon=True)
         self._thread.start()
 
-    def look_after(self, consent: bool) -> None:
+    def allow_writes(self, consent: bool) -> None:
         if consent and not self.looked_after:
             self._watch.mark()  # so that the originals are read
         self.looked_after = consent
@@ -69,13 +71,13 @@ class ServedVault:
         config = self.workspace.config
         if config.index.vectors and (config.recall.prompt_rerank or not self._index.model_ready()):
             self._needs_models = True
-            self._has_work()
+            self._wake()
 
     def embed_some(self) -> bool:
-        """Do a second's work for the models, and say whether more waits."""
+        """Do a second's work for the models, and return whether more is waiting."""
         if self._closed.is_set() or not (self._needs_models or self._needs_vectors):
             return False
-        with self._attempt("embedding"):
+        with self._recording_errors("embedding"):
             if self._needs_models:
                 self._needs_models = False
                 self._index.search("warm", rerank=self.workspace.config.recall.prompt_rerank)
@@ -85,7 +87,7 @@ class ServedVault:
         return self._needs_vectors
 
     def run_due_jobs(self) -> float:
-        """Returns the seconds until the next one."""
+        """Run the jobs that are due, and return the seconds until the next."""
         is_ready = self.looked_after and self._files is not None and not self._closed.is_set()
         return self._timetable.run_due() if is_ready else TICK_SECONDS
 
@@ -106,25 +108,25 @@ class ServedVault:
         if not self._thread.is_alive():
             self.workspace.close()
 
-    def _follow(self) -> None:
+    def _watch_and_index(self) -> None:
         while not self._closed.is_set():
             is_due = self._watch.wait(TICK_SECONDS)
-            with self._attempt("indexing", is_tried=is_due):
+            with self._recording_errors("indexing", clears_error=is_due):
                 self._refresh_config()
                 if is_due:
-                    self._take_changes()
+                    self._index_changes()
             if "indexing" in self.faults:
                 self._watch.mark()
                 self._closed.wait(TICK_SECONDS)
 
-    def _take_changes(self) -> None:
+    def _index_changes(self) -> None:
         with self._indexing:
             changes = self._watch.take()
             self._update(changes)
         self._needs_vectors = True
-        self._has_work()
+        self._wake()
         if self.looked_after:
-            with self._attempt("history"):
+            with self._recording_errors("history"):
                 self._originals.follow(changes.paths, everything=changes.everything)
 
     def _update(self, changes: Changes) -> None:
@@ -146,7 +148,7 @@ class ServedVault:
                 self._watch.mark()
             self.faults.pop("config", None)
         except BadConfig as error:
-            self._fail("config", BadConfig(f"{error} The last good settings still apply."))
+            self._record_error("config", BadConfig(f"{error} The last good settings still apply."))
 
     def _keep_overwritten(self, path: str, old: bytes, new: bytes | None) -> None:
         if change := keep_overwritten(self.workspace, path, old, new):
@@ -166,16 +168,16 @@ class ServedVault:
         self.faults.pop(job.name, None)
 
     @contextmanager
-    def _attempt(self, activity: str, *, is_tried: bool = True) -> Iterator[None]:
+    def _recording_errors(self, activity: str, *, clears_error: bool = True) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # one vault's fault must not end the listener
-            self._fail(activity, error)
+            self._record_error(activity, error)
         else:
-            if is_tried:
+            if clears_error:
                 self.faults.pop(activity, None)
 
-    def _fail(self, activity: str, error: Exception) -> None:
+    def _record_error(self, activity: str, error: Exception) -> None:
         if self.faults.get(activity) != str(error) and not self._closed.is_set():
             trace = None if isinstance(error, MemorykitError | OSError) else error
             logger.warning("%s: %s: %s", self._name, activity, error, exc_info=trace)

@@ -13,7 +13,7 @@ from memorykit.surfaces.service.served import TICK_SECONDS, ServedVault
 logger = logging.getLogger(__name__)
 
 #: A vault that is only searched is closed after this long without a request.
-GUEST_SECONDS = 3600
+IDLE_SECONDS = 3600
 _LAST_WRITE_SECONDS = 10.0
 
 
@@ -22,7 +22,8 @@ class Vaults:
         #: Registered vaults that cannot be opened, each with the reason.
         self.unopened: dict[str, str] = {}
         self._open: dict[Path, ServedVault] = {}
-        self._opening = threading.Lock()
+        #: One each, since opening a vault may wait for a write to it.
+        self._opening_locks: dict[Path, threading.Lock] = {}
         self._closed = False
         self._embedding_due = threading.Event()
         self._jobs_due = threading.Event()
@@ -34,14 +35,14 @@ class Vaults:
         return list(self._open.values())
 
     def get(self, root: Path) -> ServedVault:
-        with self._opening:
+        with self._opening_locks.setdefault(root, threading.Lock()):
             if root not in self._open:
                 self._open[root] = ServedVault(root, self._wake)
             return self._open[root]
 
     def follow_registry(self) -> None:
         """Open what the user has registered, and close what nobody needs."""
-        registered = {known.vault for known in registry.registrations()}
+        registered = {registration.vault for registration in registry.registrations()}
         unopened = {}
         for root in registered:
             try:
@@ -52,17 +53,17 @@ class Vaults:
                     logger.warning("%s", error)
         self.unopened = unopened
         for root, served in list(self._open.items()):
-            served.look_after(root in registered)
-            is_idle = time.monotonic() > served.last_asked + GUEST_SECONDS
+            served.allow_writes(root in registered)
+            is_idle = time.monotonic() > served.last_asked + IDLE_SECONDS
             if (is_idle and root not in registered) or not os.path.isdir(root):
-                with self._opening:
+                with self._opening_locks[root]:
                     self._open.pop(root, None)
                 served.close()
 
     def close(self) -> None:
         self._closed = True
         self._wake()
-        self._jobs.join(_LAST_WRITE_SECONDS)  # a write that is cut short is concluded later
+        self._jobs.join(_LAST_WRITE_SECONDS)  # a write that is cut short is finished later
         for served in self.all():
             served.close()
 
@@ -71,7 +72,7 @@ class Vaults:
         self._jobs_due.set()
 
     def _embed(self) -> None:
-        """In turns, so that one vault's long backlog does not hold up another's."""
+        """Embed for the vaults in turns, so that a long backlog holds up no other vault."""
         while self._embedding_due.wait() and not self._closed:
             self._embedding_due.clear()
             for served in self.all():

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -12,9 +11,8 @@ from memorykit.home import folders
 from memorykit.notes.generated import END, START
 from memorykit.search import RELEVANT
 from memorykit.surfaces import listener_client
-from memorykit.surfaces.hook.respond import respond
 from memorykit.workspace import chats, opt_outs
-from memorykit.workspace.workspace import Workspace
+from tests.surfaces.hook.conftest import injected
 
 RELAY = "The webhook relay is in Tokyo"
 RULE = "Always answer in Chinese"
@@ -26,41 +24,6 @@ def notes(write):
     write("memory/knowledge.md", f"### [K] {RELAY}\n")
     write("memory/behaviors.md", f"### [B] {RULE}\n")
     write("MEMORY.md", f"{START}\n- a line of the block\n{END}\n")
-
-
-@pytest.fixture
-def call(root):
-    """The hook's answer as JSON, in this process."""
-
-    def answer(fields, host="claude", event="", seconds=60):
-        received = json.dumps({"session_id": "s1", "cwd": str(root), **fields})
-        opened = []
-
-        def open_vault(path):
-            opened.append(Workspace(path))
-            return opened[-1]
-
-        output = respond(host, event, received, time.time() + seconds, None, "/", open_vault)
-        for workspace in opened:
-            workspace.close()
-        return json.loads(output) if output else None
-
-    return answer
-
-
-@pytest.fixture
-def say(call):
-    """The text that Claude Code would add to a prompt."""
-    return lambda prompt, **fields: injected(call({**PROMPT, "prompt": prompt, **fields}))
-
-
-@pytest.fixture
-def start(call):
-    return lambda source: injected(call({"hook_event_name": "SessionStart", "source": source}))
-
-
-def injected(output):
-    return output["hookSpecificOutput"]["additionalContext"] if output else ""
 
 
 def test_a_chat_opens_with_rules_and_gets_each_memory_once_until_it_is_compacted(say, start):

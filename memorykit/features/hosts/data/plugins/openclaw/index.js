@@ -15,6 +15,11 @@ function isOwnersDirectChat(context, config) {
   return Boolean(context.senderId) && owners.includes(`${channel}:${context.senderId}`);
 }
 
+function lastReply(messages = []) {
+  const content = messages.findLast((message) => message?.role === "assistant")?.content ?? "";
+  return Array.isArray(content) ? content.map((block) => block.text ?? "").join("\n") : content;
+}
+
 const sessionOf = (context) => context.sessionId ?? context.sessionKey;
 
 export default {
@@ -37,7 +42,10 @@ export default {
       const session = sessionOf(context);
       // After a restart, or a chat that grew too long, the hook is told to start over.
       if (!given.has(session)) await askFor("PreCompact", context);
-      const added = await askFor("UserPromptSubmit", context, { prompt });
+      const added = await askFor("UserPromptSubmit", context, {
+        prompt,
+        last_assistant_message: lastReply(event.messages),
+      });
       const earlier = given.get(session) ?? "";
       given.delete(session);
       if (earlier.length < KEPT_CHARACTERS) given.set(session, earlier + added);

@@ -1,0 +1,82 @@
+"""What a vault's owner wrote in MEMORY.md, in parts that each make sense alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memorykit.errors import MemorykitError
+from memorykit.notes import generated, layout
+from memorykit.notes.blocks import BULLET, TooDeep, read_blocks
+from memorykit.notes.note import Note
+from memorykit.search import Hit
+from memorykit.text.secrets import mask
+from memorykit.text.words import fold
+from memorykit.workspace.scopes import Scope
+
+_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+_PADDING = re.compile(r"( ) +|(---)-+")
+_QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
+
+
+def owner_text(scope: Scope, rules: Sequence[Hit]) -> list[str]:
+    """A heading line, then the parts; or nothing. What one of the `rules` says is left out."""
+    try:
+        note = scope.workspace.draft().note(layout.DIGEST)
+    except MemorykitError:
+        return []
+    if note is None:
+        return []
+    seen = {fold(rule.text) for rule in rules}
+    parts = []
+    for part in _parts(_visible_lines(note, rules)):
+        wording = fold(BULLET.sub("", part, count=1) if BULLET.match(part) else part)
+        if wording not in seen:
+            seen.add(wording)
+            parts.append(part)
+    hint = f" (`show` its files as {scope.prefix}memory/…)" if scope.prefix else ""
+    return [f"From the {scope.name} vault's MEMORY.md{hint}:", *parts] if parts else []
+
+
+def _visible_lines(note: Note, rules: Sequence[Hit]) -> list[str]:
+    """The lines without generated text, rules, secrets, comments and the padding of tables."""
+    lines = list(note.written)
+    if block := note.managed_block:
+        inside = note.lines[block.first : block.last - 1]
+        if generated.foreign_lines(inside) is None:  # unsealed, so not written by us
+            lines[block.first : block.last - 1] = inside
+    for rule in rules:
+        for number in range(rule.line, rule.end_line + 1) if rule.path == note.path else ():
+            if number <= len(lines) and "private" not in lines[number - 1].lower():
+                lines[number - 1] = ""
+    text = "\n".join(_PADDING.sub(r"\1\2", line) if line[:1] == "|" else line for line in lines)
+    lines = _COMMENT.sub("", mask(text)).split("\n")
+    return ["" if "accounts.md" in line.lower() else line.rstrip() for line in lines]
+
+
+def _parts(lines: list[str]) -> Iterator[str]:
+    """Top-level blocks. Each keeps its headings, the list it introduces and its exceptions."""
+    try:
+        blocks = read_blocks(lines)
+    except TooDeep:
+        yield "\n".join(filter(None, lines))
+        return
+    headings: list[tuple[int, str]] = []
+    part: list[str] = []
+    introduces = False
+    for block in blocks:
+        text = "\n".join(filter(None, lines[block.first - 1 : block.last]))
+        continues = (introduces and block.kind != "paragraph") or block.kind == "code"
+        if part and (block.kind == "heading" or not (continues or _QUALIFIES.match(text))):
+            yield "\n".join(part)
+            part, introduces = [], False
+        if block.kind == "heading":  # one with nothing under it is dropped
+            level = len(block.markup)
+            headings = [*(heading for heading in headings if heading[0] < level), (level, text)]
+        elif block.kind != "rule":
+            part += [*(heading for _, heading in headings if not _is_bare_title(heading)), text]
+            headings, introduces = [], introduces or text.rstrip("*").endswith((":", "："))
+    if part:
+        yield "\n".join(part)
+
+
+def _is_bare_title(heading: str) -> bool:
+    return heading.lower() in ("# memory", "# memory.md", "# 记忆")
