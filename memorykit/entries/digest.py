@@ -93,6 +93,14 @@ def update_digest(draft: Draft, language: str, link_style: str) -> Problem | Non
     return None
 
 
+def is_block_stale(draft: Draft, note: Note, language: str, link_style: str) -> bool:
+    """Whether MEMORY.md's block is behind the entries. The first release's wording is not."""
+    if draft.obstacle(note) or marker_problem(note):
+        return False
+    blocks = (kind(draft, language, link_style) for kind in (_Block, _FirstReleaseBlock))
+    return all(note.edited([_block_edit(note, block)]) != note.data for block in blocks)
+
+
 def marker_problem(note: Note) -> Problem | None:
     if note.markers and note.managed_block is None:
         message = f"Not updated: it needs one {START} and, below that, one {END}. Fix the markers."
@@ -192,10 +200,13 @@ class _Block:
         return self._words["covers"].format(listed) if listed else ""
 
     def _entry_line(self, entry: Entry) -> str:
+        link = self._link(Place.of(entry.path, entry.heading))
+        return f"- [{entry.type}] {self._entry_words(entry)} {link}"
+
+    def _entry_words(self, entry: Entry) -> str:
         """An entry whole, or else only its subject: its title may be a rule without conditions."""
         pointer = f"{_subject(entry)} {self._words['unquoted']}".lstrip()
-        words = _whole(entry, _QUOTED_CHARACTERS) or pointer
-        return f"- [{entry.type}] {words} {self._link(Place.of(entry.path, entry.heading))}"
+        return _whole(entry, _QUOTED_CHARACTERS) or pointer
 
     def _thread_line(self, thread: Thread, language: str) -> str:
         """A thread's line. It holds nothing that a step changes, so steps need not rewrite it."""
@@ -207,6 +218,18 @@ class _Block:
         return write_reference(layout.DIGEST, place.path, place.title, self._style, place.type)
 
 
+class _FirstReleaseBlock(_Block):
+    """The block as 0.1.0 worded it, with titles for longer entries. It is only compared with."""
+
+    def _summary(self, note: Note) -> str:
+        return _shortened(mask(summary_words(note)))
+
+    def _entry_words(self, entry: Entry) -> str:
+        text = re.sub("^[-*+] ", "", entry.text)
+        is_short = "\n" not in text and len(text) <= 120 and is_quotable(text)
+        return without_references(text) if is_short else entry.title
+
+
 def _whole(entry: Entry, characters: int) -> str:
     """All that an entry says, on one line; or "" if that is too long or holds a code block."""
     text = entry.text
@@ -215,7 +238,9 @@ def _whole(entry: Entry, characters: int) -> str:
     lines = (_LINE_START.sub(r"\1", line).strip() for line in without_references(text).split("\n"))
     first, *rest = [line for line in lines if line] or [""]
     repeats_title = bool(rest) and first in rest[0]
-    words = "; ".join(rest if repeats_title else [first, *rest]).replace(":; ", ": ")
+    words = (
+        "; ".join(rest if repeats_title else [first, *rest]).replace(":; ", ": ").removesuffix(":")
+    )
     return words if len(words) <= characters else ""
 
 

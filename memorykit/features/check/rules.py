@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memorykit.config import Config
-from memorykit.entries.digest import HOST_LIMIT, Size, marker_problem, update_digest
+from memorykit.entries.digest import HOST_LIMIT, Size, is_block_stale, marker_problem
 from memorykit.entries.language import vault_language
 from memorykit.entries.summaries import summary_edits
 from memorykit.errors import MemorykitError
@@ -123,9 +123,7 @@ def _stale_digest(draft: Draft, config: Config) -> list[Problem]:
     note = next(draft.notes([layout.DIGEST]), None)
     if note is None or note.managed_block is None:
         return []
-    update_digest(draft, vault_language(draft, config), config.link_style)
-    is_stale = draft.read(note.path) != note.data
-    draft.write(note.path, note.data)  # it was only a trial
+    is_stale = is_block_stale(draft, note, vault_language(draft, config), config.link_style)
     problem = Problem(note.path, note.managed_block.first, f"The block is stale. {_RUN_FIX}")
     return [problem] if is_stale else []
 

@@ -150,6 +150,9 @@ class _InJson:
 
     def _is_empty_leftover(self, document: JsonText, before: JsonText, address: Address) -> bool:
         is_hook_group = len(address) > len(self.address)
+        group = document.get(address)
+        if is_hook_group and isinstance(group, dict) and group.keys() == {"matcher"}:
+            return True
         return document.is_bare(address) and (is_hook_group or before.get(address) is None)
 
     def _items(self, document: JsonText) -> list[Any]:
