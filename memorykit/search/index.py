@@ -98,7 +98,7 @@ class Index:
                 embedding.discard_vectors(db)
                 db.clear()
         named = None if paths is None or rebuild else list(paths)
-        update = self._update_words(named, LONG_TIMEOUT_SECONDS, progress)
+        update = self._update_words(named, LONG_TIMEOUT_SECONDS, progress, find_problems=True)
         embedded_before = self._backlog.done
         failure = self._embed_everything(progress) if embed else None
         with self._connection.open() as db:
@@ -323,10 +323,16 @@ class Index:
         return True
 
     def _update_words(
-        self, paths: list[str] | None, timeout: float, progress: Progress | None = None
+        self,
+        paths: list[str] | None,
+        timeout: float,
+        progress: Progress | None = None,
+        find_problems: bool = False,
     ) -> Update:
         store, log_folders = self._vault.store, self._vault.config.files.log_folders
-        update = update_words(self._connection, store, log_folders, paths, timeout, progress)
+        update = update_words(
+            self._connection, store, log_folders, paths, timeout, progress, find_problems
+        )
         unseen = [] if paths is None else [old for old in self._skipped if old.path not in paths]
         self._skipped = list(dict.fromkeys([*unseen, *update.skipped]))
         return update

@@ -3,10 +3,9 @@
 import hashlib
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 from indexer import analysis, languages
@@ -23,7 +22,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 6
+RECIPE = 7
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
@@ -75,6 +74,8 @@ class Row(NamedTuple):
     links: tuple[Link, ...]
     #: It continues the running text of the row before it.
     continues: bool
+    #: For an entry of a category file, a digest of all that its rows depend on but its line.
+    origin: bytes | None = None
 
 
 def digest(data: bytes) -> bytes:
@@ -116,51 +117,38 @@ def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
         before = passage
 
 
-def cached_rows_of(note: Note, index: Path) -> list[Row]:
-    """The same as `rows_of`, reusing the rows of a category file's entries that have only moved.
+def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], dict[bytes, int]]:
+    """A note's rows, without the entries whose `origin` is indexed; and those entries' lines.
 
-    Such a file has thousands of entries, of which a save changes a few.
+    A category file has thousands of entries, of which a save changes a few.
     """
     if note.path not in TYPE_OF_FILE:
-        return list(rows_of(note))
-    cached = _entry_rows(index, note.path)
-    file = (note.title, note.type, note.date, note.front.tags, note.front.text("domain"))
-    entries: dict[Hashable, Entry] = {}
-    rows: list[Row] = []
+        return list(rows_of(note)), {}
+    file = repr((note.title, note.type, note.date, note.front.tags, note.front.text("domain")))
+    unchanged: dict[bytes, int] = {}
+    changed: dict[bytes, Entry] = {}
 
-    def reuse(entry: Entry, above: Sequence[Heading]) -> bool:
+    def is_indexed(entry: Entry, above: Sequence[Heading]) -> bool:
         span = slice(entry.line - 1, entry.end_line)
-        titles = [heading.title for heading in above]
-        key = (file, entry.ref, *map("\n".join, (titles, note.lines[span], note.written[span])))
-        entries[key] = entry
-        if key in cached:
-            old_line, old_rows = cached[key]
-            rows.extend(_shifted(row, entry.line - old_line) for row in old_rows)
-        return key in cached
+        place = (file, entry.heading.anchor, *(heading.title for heading in above))
+        source = "\n".join((*place, "", *note.lines[span], *note.written[span]))
+        origin = digest(source.encode("utf-8", "replace"))
+        while origin in unchanged or origin in changed:  # the same entry twice
+            origin = digest(origin)
+        if origin in indexed:
+            unchanged[origin] = entry.line
+        else:
+            changed[origin] = entry
+        return origin in indexed
 
-    rows.extend(list(rows_of(note, reuse)))
-    rows.sort(key=lambda row: row.columns.line)
+    rows = list(rows_of(note, is_indexed))
     lines = [row.columns.line for row in rows]
-    cached.clear()
-    for key, entry in entries.items():
-        own = rows[bisect_left(lines, entry.line) : bisect_right(lines, entry.end_line)]
-        cached[key] = (entry.line, own)
-    return rows
-
-
-@lru_cache(maxsize=2 * len(TYPE_OF_FILE))
-def _entry_rows(_index: Path, _path: str) -> dict[Hashable, tuple[int, list[Row]]]:
-    """One file's cache: by all that an entry's rows depend on, its last line number and rows."""
-    return {}
-
-
-def _shifted(row: Row, by: int) -> Row:
-    if not by:
-        return row
-    columns = row.columns
-    return row._replace(
-        columns=columns._replace(line=columns.line + by, end_line=columns.end_line + by)
-    )
+    for origin, entry in changed.items():
+        first, end = bisect_left(lines, entry.line), bisect_right(lines, entry.end_line)
+        # Rows can be shifted later if they start with the entry, and their ref holds no line.
+        if entry.line in lines[first : first + 1] and "#" in entry.ref:
+            rows[first:end] = [row._replace(origin=origin) for row in rows[first:end]]
+    return rows, unchanged
 
 
 def _without_bookkeeping(note: Note, cut: list[Passage]) -> list[Passage]:

@@ -17,7 +17,7 @@ from memorykit.search.linking import Linker, has_unresolved
 from memorykit.search.rows import (
     Columns,
     Row,
-    cached_rows_of,
+    changed_rows_of,
     digest,
     outline_of,
     terms_of,
@@ -31,8 +31,12 @@ _TRANSACTION_SECONDS = 0.5
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_500_000_000
 
-_CHANGING = ("generation", "fingerprint", "previous", "counts_as", *Columns._fields)
+_CHANGING = ("generation", "fingerprint", "previous", "counts_as", "origin", *Columns._fields)
 _UPDATE = f"UPDATE passages SET {', '.join(f'{name} = ?' for name in _CHANGING)} WHERE id = ?"
+_SHIFT = """
+    UPDATE passages SET line = line + ?1, end_line = end_line + ?1, generation = ?2,
+    fingerprint = '' WHERE id = ?3
+"""
 _INSERT = f"""
     INSERT INTO passages (id, file, length, key, embedded, {", ".join(_CHANGING)})
     VALUES (?1, ?2, ?3, ?4, EXISTS (SELECT 1 FROM vectors WHERE key = ?4){", ?" * len(_CHANGING)})
@@ -44,6 +48,8 @@ class Update:
     """The files still to look at, each with its stamp or None if it is gone, and the outcome."""
 
     queue: deque[tuple[str, Stamp | None]] = field(default_factory=deque)
+    #: Whether to look for flaws in the notes, which takes a reading of all their entries.
+    finds_problems: bool = False
     added: int = 0
     changed: int = 0
     removed: int = 0
@@ -59,6 +65,7 @@ def update_words(
     paths: list[str] | None,
     timeout: float,
     progress: Progress | None = None,
+    find_problems: bool = False,
 ) -> Update:
     """Index every changed file, or only `paths` and what memorykit has written since last time."""
     with connection.open() as planned_on:
@@ -67,7 +74,7 @@ def update_words(
             update = _plan_everything(planned_on, store, also=paths or ())
         else:
             update = _plan_paths(planned_on, store, {*paths, *written})
-    total = len(update.queue)
+    update.finds_problems, total = find_problems, len(update.queue)
     while True:
         with connection.open() as db:
             # The last two are left behind by a process that was killed.
@@ -141,7 +148,7 @@ def _run_transaction(
             else:
                 note = Note(path, data, log_folders)
                 writer.put(note, settled)
-                update.problems += note.problems
+                update.problems += note.problems if update.finds_problems else ()
                 update.changed += bool(indexed)
                 update.added += not indexed
         writer.finish()
@@ -187,11 +194,8 @@ class _RowWriter:
         self._last_id: int = db.value("SELECT max(id) FROM passages") or 0
 
     def put(self, note: Note, stamp: int | None) -> None:
-        rows = cached_rows_of(note, self._db.folder)
         file = self._write_file(note, stamp)
-        old = self._db.rows(
-            "SELECT id, key, fingerprint FROM passages WHERE file = ? ORDER BY line, id", file
-        )
+        old, rows = self._keep_unchanged_entries(note, file)
         fingerprints = {passage: fingerprint for passage, _, fingerprint in old}
         same_text: dict[bytes, deque[int]] = defaultdict(deque)
         for passage, key, _ in old:
@@ -206,8 +210,8 @@ class _RowWriter:
             whole = whole if row.columns.piece else passage
             place = (previous if row.continues else 0, whole if row.columns.piece else 0)
             fingerprint = _fingerprint(row, place)
-            if fingerprint != fingerprints.get(known):
-                values = (self._generation, fingerprint, *place, *row.columns)
+            if known is None or fingerprint != fingerprints[known]:
+                values = (self._generation, fingerprint, *place, row.origin, *row.columns)
                 self._write_passage(passage, file, row, values, is_new=known is None)
             previous = passage
 
@@ -220,6 +224,25 @@ class _RowWriter:
 
     def finish(self) -> None:
         self._db.change_words(self._removed, self._added)
+
+    def _keep_unchanged_entries(
+        self, note: Note, file: int
+    ) -> tuple[list[tuple[int, bytes, bytes]], list[Row]]:
+        """Move their rows to their new lines. Returns the file's other rows: stored, and wanted."""
+        stored = self._db.rows(
+            "SELECT id, key, fingerprint, origin, line FROM passages"
+            " WHERE file = ? ORDER BY line, id",
+            file,
+        )
+        old_lines = {origin: line for *_, origin, line in reversed(stored) if origin}
+        rows, new_lines = changed_rows_of(note, old_lines)
+        shifts = [
+            (new_lines[origin] - old_lines[origin], self._generation, passage)
+            for passage, _, _, origin, _ in stored
+            if origin in new_lines and new_lines[origin] != old_lines[origin]
+        ]
+        self._db.run_many(_SHIFT, shifts)
+        return [row[:3] for row in stored if row[3] not in new_lines], rows
 
     def _write_file(self, note: Note, stamp: int | None) -> int:
         self._unresolve_links_to(note.path)
@@ -271,4 +294,4 @@ class _RowWriter:
 
 def _fingerprint(row: Row, place: tuple[int, int]) -> bytes:
     # Version 2 is the last whose bytes depend on values alone, and it is far quicker than repr.
-    return digest(marshal.dumps((*place, *row.columns, *map(tuple, row.links)), 2))
+    return digest(marshal.dumps((*place, row.origin, *row.columns, *map(tuple, row.links)), 2))

@@ -19,8 +19,6 @@ from hypothesis import strategies as st
 from memorykit import Vault
 from memorykit.home import folders
 from memorykit.notes.marks import mark_for, with_mark
-from memorykit.notes.note import Note
-from memorykit.search.rows import cached_rows_of, rows_of
 from memorykit.workspace.workspace import Workspace
 
 
@@ -107,12 +105,17 @@ TOPS = st.sampled_from(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(st.lists(st.tuples(TOPS, st.lists(BLOCKS, max_size=8)), min_size=2, max_size=5))
-def test_reusing_an_entry_s_rows_equals_cutting_them_again(versions):
-    for top, blocks in versions:
-        note = Note("memory/knowledge.md", "\n".join([top, *blocks]).encode())
-        assert cached_rows_of(note, Path("index")) == list(rows_of(note))
+def test_keeping_an_entry_s_rows_equals_cutting_them_again(versions):
+    with tempfile.TemporaryDirectory() as folder, closing(Workspace(Path(folder))) as workspace:
+        (workspace.root / "memory").mkdir()
+        for top, blocks in versions:
+            apply(workspace.root, "write", "memory/knowledge.md", [top, *blocks])
+            workspace.index.update()
+        updated = contents(workspace.root)
+        workspace.index.update(rebuild=True)
+        assert updated == contents(workspace.root)
 
 
 def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, root):
