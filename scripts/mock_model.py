@@ -67,7 +67,7 @@ class MockModel:
         self._server.shutdown()
         self._server.server_close()
 
-    def call_tool(self, name: str, **arguments: object) -> None:
+    def call_tool(self, name: str, /, **arguments: object) -> None:
         """Queue a call of memorykit's tool `name`, or the host's, for a request that offers it."""
         self._pending.append((name, arguments))
 

@@ -27,7 +27,10 @@ FACT = "The staging database listens on port 6543, behind the bastion named marz
 PITFALL = "Webhooks time out from abroad; fix: relay them through the proxy named quince"
 PROMPT = "Which port does the staging database listen on?"
 FILE, FILE_FACT = "billing/tax.py", "Amounts there are whole cents, as agreed with tamarind"
-COMMAND, COMMAND_FACT = "sh -n build.sh", "That check is slow on the runner named juniper"
+COMMAND, COMMAND_FACT = (
+    "sh -n build.sh",
+    "That check is slow, above all on the runner named juniper",
+)
 ERROR = "fatal: EZEBRA lock is held by another builder"
 ERROR_PITFALL = "The build stops with EZEBRA lock is held; fix: stop the daemon named saffron"
 JOB = "Count the pelicans"
@@ -103,7 +106,9 @@ def try_host(name: str, mode: str, folder: Path, clients: Path) -> dict[str, boo
     memorykit("--vault", vault, "remember", "K", FACT, "--title", "Staging database")
     memorykit("--vault", vault, "remember", "S", PITFALL, "--title", "Webhook relay")
     for text, target in ((FILE_FACT, "billing/*.py"), (COMMAND_FACT, "sh -n")):
-        memorykit("--vault", vault, "remember", "K", text, "--applies-to", target)
+        memorykit(
+            "--vault", vault, "remember", "K", text, "--applies-to", target, "--title", target
+        )
     memorykit("--vault", vault, "remember", "S", ERROR_PITFALL)
     (project / FILE).parent.mkdir()
     (project / FILE).write_text("RATE = 19\n", encoding="utf-8")
