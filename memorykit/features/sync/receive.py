@@ -9,10 +9,11 @@ from memorykit.entries.relink import Place, follow
 from memorykit.entries.summaries import summary_edits
 from memorykit.entries.tombstones import FORGOTTEN
 from memorykit.features.check.conflicts import HASH_LISTS, in_entries
+from memorykit.features.distill.repair_links import repair_references
 from memorykit.features.forget.elsewhere import erase_here, erase_incoming
 from memorykit.features.sync.merge import Dispute, NoteMerge, conflict_copy, conflict_copy_path
 from memorykit.features.sync.snapshot import carried_settings, take_snapshot
-from memorykit.notes.layout import DIGEST
+from memorykit.notes.layout import DIGEST, MEMORY
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.tags import TYPE_OF_FILE
@@ -158,6 +159,7 @@ class _VaultMerge:
     def _refresh_generated(self) -> None:
         """Unlike a distillation, this adds no summary or block where there was none."""
         draft, config = self._draft, self._workspace.config
+        repair_references(draft, draft.notes(), into=MEMORY)
         language = vault_language(draft, config)
         for note in draft.notes(TYPE_OF_FILE):
             if note.summary and not draft.obstacle(note):

@@ -75,6 +75,11 @@ def _checked_url(typed: str) -> str:
     url = typed.strip()
     if not url or url.startswith("-"):
         raise BadInput(f"{typed!r} is no git remote. Give a URL, or the path of a bare repository.")
+    if re.match(r"\w+://[^/@]*:[^/@]*@", url):
+        raise BadInput(
+            "The address holds a password, which would be stored as plain text. "
+            "Leave it out, and let git log in with an SSH key or a credential helper."
+        )
     has_host = re.match(r"[^/\\]{2,}:", url)
     return url if has_host else os.path.abspath(os.path.expanduser(url))
 

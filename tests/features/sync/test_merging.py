@@ -68,6 +68,16 @@ def test_an_entry_is_known_again_under_a_new_title(desk, laptop, settle, both_re
     assert ("Importance" in desk.read(KNOWLEDGE)) != both_revise
 
 
+def test_a_new_link_follows_an_entry_that_the_other_machine_renamed(desk, laptop, settle):
+    ref = desk.remember("The gateway times out after 30 seconds")
+    settle()
+    with desk.vault() as vault:
+        vault.rename(ref, "Gateway")
+    laptop.write("notes.md", f"See → {ref}\n")
+    assert settle() == []
+    assert desk.read("notes.md").endswith("knowledge.md#Gateway\n")
+
+
 @pytest.mark.parametrize(
     ("base", "on_desk", "on_laptop", "merged", "conflicts"),
     [

@@ -33,7 +33,13 @@ def test_the_remote_is_remembered_and_being_offline_is_said(cli, remote, monkeyp
     assert "sent 2 files" in cli("sync", vault=None).out
     assert "Tea steeps" in remote.text()
     assert "Nothing was new" in cli("sync", vault=None).out
-    assert cli("sync", "--remote=--help", vault=None).code == 2
+
+
+@pytest.mark.parametrize("url", ["", "--help", "file://me:hunter2@/remote.git"])
+def test_a_bad_address_is_not_remembered(cli, url):
+    refused = cli("sync", f"--remote={url}", vault=None)
+    assert refused.code == 2 and "hunter2" not in refused.err
+    assert "sync" not in folders.config_file().read_text()
 
 
 def test_chat_and_accounts_stay_unless_asked(desk, laptop, remote):
