@@ -5,6 +5,7 @@ and Gemini, and answers with `reply`, or with the tool calls that `call_tool` ha
 """
 
 import json
+import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,8 +27,8 @@ class Tool:
     def full_name(self) -> str:
         return f"{self.namespace}__{self.name}" if self.namespace else self.name
 
-    def is_ours(self, name: str = "") -> bool:
-        return "memorykit" in self.full_name and self.name.endswith(name)
+    def is_ours(self, name: str) -> bool:
+        return "memorykit" in self.full_name and re.split("[-_]", self.name)[-1] == name
 
 
 @dataclass(frozen=True)
