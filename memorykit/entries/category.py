@@ -8,19 +8,21 @@ from datetime import date
 from functools import cached_property
 from itertools import count
 
-from memorykit.entries.duplicates import keys_of
+from memorykit.entries.duplicates import all_statements, key_of, keys_of, sentence_keys
 from memorykit.entries.relink import Place, follow
 from memorykit.notes.blocks import open_fence
+from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Anchors, fold_anchor
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.tags import TYPES
 from memorykit.store.draft import Draft
+from memorykit.text.sentences import opening_clauses
 
 
 class Category:
-    """Entries go by the line of their heading. New ones get lines past the end of the file."""
+    """A category file's entries, by the line of their heading. New ones get lines past its end."""
 
     def __init__(self, draft: Draft, type: str, language: str, path: str | None = None) -> None:
         self.type, self.language = type, language
@@ -38,6 +40,8 @@ class Category:
         self._anchors = Anchors(self.note.headings)
         self._new_lines = count(len(self.note.lines) + 1)
         self._last_number: dict[str, int] = {}
+        #: For the entries that items were added to: their statements so far, and the keys of those.
+        self._indexed: dict[int, tuple[set[Statement], set[str]]] = {}
 
     def __getitem__(self, line: int) -> Entry:
         return self._entries[line]
@@ -45,17 +49,27 @@ class Category:
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries.values())
 
-    def named(self, anchor: str) -> tuple[list[Entry], bool]:
+    def find_by_anchor(self, anchor: str) -> tuple[list[Entry], bool]:
         """The entries that an anchor could mean, and whether it names them exactly."""
         match = self._anchors.find(anchor)
-        lines = [self._entry_line(one.line) for one in match.headings if one.level > 1 or one.type]
-        if not match.exact and (former := self._formerly_titled.get(fold_anchor(anchor))):
+        headings = (heading for heading in match.headings if heading.level > 1 or heading.type)
+        lines = [self._entry_line(heading.line) for heading in headings]
+        if not match.exact and (former := self._lines_by_former_title.get(fold_anchor(anchor))):
             return [self[line] for line in former], True
-        return [self[line] for line in dict.fromkeys(lines)], match.exact
+        entries = [self[line] for line in dict.fromkeys(lines)]
+        if not match.exact and (whole := [e for e in entries if _is_named_by_clauses(e, anchor)]):
+            return whole, True
+        return entries, match.exact
 
-    def saying(self, key: str) -> list[Entry]:
+    def find_by_key(self, key: str) -> list[Entry]:
         """The entries that say, or once said, something that folds to `key`."""
-        return [self[line] for line in self._saying.get(key, ())]
+        return [self[line] for line in self._lines_by_key.get(key, ())]
+
+    def may_hold(self, entry: Entry, statement: Statement) -> bool:
+        """False if the entry surely lacks the statement. Quick, however long the entry is."""
+        if entry.line not in self._indexed:
+            self._index(entry)
+        return key_of(statement) in self._indexed[entry.line][1]
 
     def free_title(self, title: str) -> str:
         if not fold_anchor(title):
@@ -72,12 +86,15 @@ class Category:
 
     def put(self, entry: Entry) -> Entry:
         known = self._entries.get(entry.line)
-        if known is None or known.title != entry.title:
+        entry = entry.compacted() if entry.bullet else entry
+        if known is None or not known.has_outdated_heading:
+            entry = entry.keeping_title()
+        if known is None or known.heading.title != entry.heading.title:
             self._anchors.add(entry.heading)
         if known != entry:
             self._entries[entry.line] = entry
             self._changed.add(entry.line)
-            _list_under(self._saying, keys_of(entry), entry.line)
+            self._index(entry)
         return entry
 
     def save(self) -> None:
@@ -96,12 +113,21 @@ class Category:
         renamed = {
             heading.line: Place.of(self.path, self[heading.line].heading)
             for heading in self.note.headings
-            if heading.line in self._changed and self[heading.line].title != heading.title
+            if heading.line in self._changed and self[heading.line].heading.title != heading.title
         }
         return follow(self._draft, self.note, renamed)
 
+    def _index(self, entry: Entry) -> None:
+        """Index the statements that the entry has gained."""
+        statements, keys = self._indexed.setdefault(entry.line, (set(), set()))
+        new = set(all_statements(entry)) - statements
+        statements |= new
+        keys.update(*map(sentence_keys, new))
+        if "_lines_by_key" in vars(self):
+            _add_to_lists(self._lines_by_key, map(key_of, new), entry.line)
+
     def _entry_line(self, line: int) -> int:
-        """A heading inside an entry means that entry. Any other heading can become one."""
+        """The line of the entry that a heading is in. A heading outside any becomes an entry."""
         if line in self._entries:
             return line
         around = (entry.line for entry in self.note.entries if entry.line < line <= entry.end_line)
@@ -112,21 +138,21 @@ class Category:
         return line
 
     @cached_property
-    def _saying(self) -> dict[str, list[int]]:
+    def _lines_by_key(self) -> dict[str, list[int]]:
         lines: dict[str, list[int]] = defaultdict(list)
         for entry in self:
-            _list_under(lines, keys_of(entry), entry.line)
+            _add_to_lists(lines, keys_of(entry), entry.line)
         return lines
 
     @cached_property
-    def _formerly_titled(self) -> dict[str, list[int]]:
+    def _lines_by_former_title(self) -> dict[str, list[int]]:
         lines: dict[str, list[int]] = defaultdict(list)
         for entry in self.note.entries:
-            _list_under(lines, set(map(fold_anchor, entry.former_titles)), entry.line)
+            _add_to_lists(lines, set(map(fold_anchor, entry.former_titles)), entry.line)
         return lines
 
     def _is_out_of_order(self, entry: Entry) -> bool:
-        """An event whose date moved on leaves its place, unless a section of the owner's has it."""
+        """Whether an event's new date puts it out of order. One in an owner's section never is."""
         if self.type != "E" or entry.heading.level != 3 or entry.date is None:
             return False
         was = next((old for old in self.note.entries if old.line == entry.line), None)
@@ -141,7 +167,7 @@ class Category:
         return self.type == "E" and bool(days) and days[0] > days[-1]
 
     def _insertions(self, entries: list[Entry]) -> Iterator[Edit]:
-        """Events go where their date belongs. All else goes to the end."""
+        """The edits that add entries: events where their date belongs, all others at the end."""
         staying: list[Entry] = []
         direction = -1 if self._newest_first else 1
 
@@ -170,7 +196,12 @@ def removal(note: Note, entry: Entry) -> Edit:
     return Edit(entry.line, entry.end_line + blank_follows)
 
 
-def _list_under(lists: dict[str, list[int]], keys: Iterable[str], line: int) -> None:
+def _is_named_by_clauses(entry: Entry, anchor: str) -> bool:
+    """Whether the anchor is the opening clauses of the title, which is as exact as all of it."""
+    return fold_anchor(anchor) in map(fold_anchor, opening_clauses(entry.heading.title))
+
+
+def _add_to_lists(lists: dict[str, list[int]], keys: Iterable[str], line: int) -> None:
     for key in keys:
         if line not in lists[key][-8:]:
             lists[key].append(line)

@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
-from memorykit.notes.body import Body, Statement
+from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING, read_label
+from memorykit.notes.parsed_item import without_correction_label
+from memorykit.notes.written_dates import has_relative_date
 from memorykit.text.sentences import split_sentences
-from memorykit.text.words import fold
+from memorykit.text.words import fold, fold_strictly
 
 _STEP = " › "
 _OWN_CONTEXT = re.compile(rf"- (?:{'|'.join(LABELS['context'].values())}): (.+)")
+_OTHER_BULLET = re.compile(r"^(\s*)[*+] ")
 
 
 def write_context(headings: Sequence[str], parents: Sequence[str]) -> str:
-    """A parent bullet ends in a colon, which is how it is told from a heading later."""
-    steps = [heading.rstrip(" :：") for heading in headings] + [f"{one}:" for one in parents]
-    return _STEP.join(steps)
+    """The value of a Context field. A parent bullet ends in a colon, and a heading does not."""
+    steps = [heading.rstrip(" :：") for heading in headings]
+    return _STEP.join([*steps, *(f"{parent}:" for parent in parents)])
 
 
 def parents_in(context: str) -> list[str]:
@@ -26,7 +29,7 @@ def parents_in(context: str) -> list[str]:
 
 
 def with_own_context(statement: Statement, context: str, language: str) -> Statement:
-    """For a line whose context is not that of the entry that it joins."""
+    """The statement with a Context line, for when that differs from its entry's."""
     line = f"- {LABELS['context'][language]}: {context}"
     return statement._replace(lines=(*statement.lines, line))
 
@@ -39,40 +42,54 @@ def first_context(entry: Entry) -> str:
     return entry.body.value("context").partition("\n")[0]
 
 
+@lru_cache(maxsize=30_000)
 def key_of(statement: Statement) -> str:
-    """Equal for restatements."""
+    """A key that a statement shares with its restatements, and with no other fact."""
     first, *nested = statement.lines[:-1] if _own_context(statement) else statement.lines
     label = read_label(first)
     first = first[label.end :] if label and label.field in WORDING else first
-    return fold("\n".join([first, *(re.sub(r"^(\s*)[*+] ", r"\1- ", line) for line in nested)]))
-
-
-def keys_of(entry: Entry) -> frozenset[str]:
-    return _keys(entry.title, entry.body)
+    nested = [_OTHER_BULLET.sub(r"\1- ", line) for line in nested]
+    return fold_strictly("\n".join([without_correction_label(first), *nested]))
 
 
 @lru_cache(maxsize=10_000)
-def _keys(title: str, body: Body) -> frozenset[str]:
-    """Cached: each run asks this of every entry, and few have changed since the last."""
-    statements = [*body.wording, *body.statements("history")]
-    return frozenset([fold(title), *map(key_of, statements)])
+def sentence_keys(statement: Statement) -> frozenset[str]:
+    """The statement's key, and that of each of its sentences."""
+    return frozenset([key_of(statement), *map(fold_strictly, split_sentences(statement.text))])
+
+
+def all_statements(entry: Entry) -> list[Statement]:
+    """What an entry says or once said, its title included."""
+    return [Statement((entry.title,)), *entry.wording, *entry.body.statements("history")]
+
+
+def keys_of(entry: Entry) -> frozenset[str]:
+    return frozenset(map(key_of, all_statements(entry)))
 
 
 def holds(entry: Entry, statement: Statement, day: date, context: str | None) -> bool:
     """Whether the entry says this on `day`, under the same parents unless `context` is None."""
-    key = key_of(statement)
+    key, is_of_its_day = key_of(statement), is_tied_to_its_day(entry, statement)
     for held in entry.wording:
-        same_day = entry.type != "E" or (held.date or entry.date) in (day, None)
-        says_it = key_of(held) == key or key in map(fold, split_sentences(held.text))
-        if says_it and same_day and same_parents(context, context_of(held, entry)):
+        same_day = not is_of_its_day or (held.date or entry.date) in (day, None)
+        if (
+            key in sentence_keys(held)
+            and same_day
+            and same_parents(context, context_of(held, entry))
+        ):
             return True
     replaced_since = (
         held for held in entry.body.statements("history") if held.date and day < held.date
     )
-    return entry.type != "E" and any(
+    return not is_of_its_day and any(
         key_of(held) == key and same_parents(context, context_of(held, entry))
         for held in replaced_since
     )
+
+
+def is_tied_to_its_day(entry: Entry, statement: Statement) -> bool:
+    """Whether the same words on another day are another fact: an event, or "tomorrow"."""
+    return entry.type == "E" or has_relative_date(statement.text)
 
 
 def same_parents(context: str | None, other: str) -> bool:

@@ -11,7 +11,7 @@ _SAMPLE_LINES = 100
 
 
 def vault_language(draft: Draft, config: Config, new_text: str = "") -> str:
-    """The config's; else that of the labels written so far; else that of the notes' text."""
+    """The language of labels: the config's, else that of existing labels, else the notes'."""
     if config.language != "auto":
         return config.language
     for note in draft.notes(TYPE_OF_FILE):

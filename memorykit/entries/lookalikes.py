@@ -15,20 +15,24 @@ _RARE_WORDS, _CANDIDATES = 4, 10
 
 
 def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
-    """Pairs of an earlier entry and a new one."""
-    having: dict[str, list[tuple[Entry, frozenset[str]]]] = defaultdict(list)
+    """Each new entry that shares half its words with an earlier one, as (earlier, new)."""
+    entries_with: dict[str, list[tuple[Entry, frozenset[str]]]] = defaultdict(list)
     for entry in entries:
         stems = _stems(" ".join(statement.text for statement in entry.wording))
         if not entry.end_line:
-            rare = sorted(stems & having.keys(), key=lambda stem: (len(having[stem]), stem))
-            others = [other for stem in rare[:_RARE_WORDS] for other in having[stem][-_CANDIDATES:]]
+            rare = sorted(
+                stems & entries_with.keys(), key=lambda stem: (len(entries_with[stem]), stem)
+            )
+            others = [
+                other for stem in rare[:_RARE_WORDS] for other in entries_with[stem][-_CANDIDATES:]
+            ]
             shares = [overlap(stems, theirs) for _, theirs in others]
             if shares and max(shares) >= _SHARED_WORDS:
                 yield others[shares.index(max(shares))][0], entry
         for stem in stems:
-            having[stem].append((entry, stems))
+            entries_with[stem].append((entry, stems))
 
 
 @lru_cache(maxsize=10_000)
-def _stems(said: str) -> frozenset[str]:
-    return frozenset(intern(word if word.isdigit() else word[:4]) for word in words(said))
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(intern(word if word.isdigit() else word[:4]) for word in words(text))

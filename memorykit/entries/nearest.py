@@ -6,16 +6,11 @@ saving can, so the receipt shows both.
 
 from contextlib import suppress
 
-import numpy as np
-
-from indexer.languages import language_of
 from memorykit.entries.receipts import NearEntry
 from memorykit.entries.refs import locate_entry
 from memorykit.errors import MemorykitError
 from memorykit.notes.entries import Entry
 from memorykit.search import Hit
-from memorykit.search.models import embedding_model
-from memorykit.search.relevance import scale_of
 from memorykit.text.secrets import mask
 from memorykit.workspace.workspace import Workspace
 
@@ -35,7 +30,7 @@ def nearest_entries(workspace: Workspace, ref: str, prefix: str) -> tuple[NearEn
         found = workspace.index.search(text, limit=_CANDIDATES, kinds="entry", statuses="active")
         closeness: dict[str, tuple[float, Hit]] = {}
         for hit in found.hits:
-            if hit.ref != entry.ref and (score := _closeness(workspace, entry, hit)) >= _NEAR:
+            if hit.ref != entry.ref and (score := _closeness(entry, hit)) >= _NEAR:
                 closeness.setdefault(hit.ref, (score, hit))
         best = sorted(closeness.values(), key=lambda scored: -scored[0])[:_SHOWN]
         return tuple(
@@ -45,15 +40,14 @@ def nearest_entries(workspace: Workspace, ref: str, prefix: str) -> tuple[NearEn
     return ()
 
 
-def _closeness(workspace: Workspace, entry: Entry, hit: Hit) -> float:
-    shared_words, cosine = hit.scores["coverage"], hit.scores.get("cosine")
-    if not cosine:
+def _closeness(entry: Entry, hit: Hit) -> float:
+    shared_words = hit.scores["coverage"]
+    if "likeness" not in hit.measures:
         return shared_words * _NEAR / _NEAR_BY_WORDS
-    scale = scale_of(embedding_model(workspace.config.index))
     return (
-        float(scale.place(np.array([cosine], np.float32))[0])
+        hit.measures["likeness"]
         + _SHARED_WORDS * shared_words
-        + _OTHER_LANGUAGE * (language_of(hit.text) != language_of(entry.text))
+        + _OTHER_LANGUAGE * hit.measures["foreign"]
         + _SAME_TYPE * (hit.type == entry.type)
     )
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from memorykit.entries.refresh import refresh_generated
 from memorykit.entries.refs import locate_entry
-from memorykit.entries.review_queue import review_notice
 from memorykit.entries.sizes import quotas
 from memorykit.errors import Conflict
 from memorykit.home.ledger import Ledger
@@ -90,16 +89,16 @@ def write_entry(
         return outcome
 
     with workspace.store.lock():
-        if request and (earlier := _earlier(workspace, request)):
+        if request and (earlier := _earlier_receipt(workspace, request)):
             return earlier
         outcome, _, change = workspace.write(action, build_all, purpose)
         receipt = read_back(workspace, outcome, change)
         if request and request.id:
-            _record(workspace, request.id, request, receipt)
+            _record_request(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
         workspace.usage.follow({outcome.was: receipt.ref})
     warnings = (quota.warning for quota in quotas(workspace, workspace.draft()))
-    notice = " ".join(filter(None, (review_notice(workspace), *warnings)))
+    notice = " ".join(filter(None, warnings))
     return replace(receipt, notice=notice or None)
 
 
@@ -120,11 +119,11 @@ def read_back(workspace: Workspace, outcome: Outcome, change: int | None) -> Rec
 
 
 def _requests(workspace: Workspace) -> Ledger:
-    """Holds hashes only, so that forgetting an entry has nothing to find here."""
+    """The ledger of request ids. It holds only hashes, so `forget` has nothing to erase here."""
     return Ledger(workspace.store.kept / "requests.json")
 
 
-def _record(workspace: Workspace, id: str, request: Request, receipt: Receipt) -> None:
+def _record_request(workspace: Workspace, id: str, request: Request, receipt: Receipt) -> None:
     with _requests(workspace).update() as requests:
         requests[version_of(id)] = {
             "content": version_of(repr(request.content)),
@@ -137,7 +136,7 @@ def _record(workspace: Workspace, id: str, request: Request, receipt: Receipt) -
             del requests[oldest]
 
 
-def _earlier(workspace: Workspace, request: Request) -> Receipt | None:
+def _earlier_receipt(workspace: Workspace, request: Request) -> Receipt | None:
     done = _requests(workspace).read().get(version_of(request.id)) if request.id else None
     if done is None:
         return None

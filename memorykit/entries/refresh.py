@@ -1,4 +1,4 @@
-"""Steps 5 and 6 together, for any feature that has changed entries."""
+"""Update the generated text after entries have changed: summaries and MEMORY.md."""
 
 from memorykit.config import Config
 from memorykit.entries.digest import update_digest
@@ -12,7 +12,7 @@ from memorykit.store.draft import Draft
 
 
 def refresh_generated(draft: Draft, config: Config) -> list[Problem]:
-    """Bring summaries and MEMORY.md up to date. Gives what had to be left as it is."""
+    """Bring summaries and MEMORY.md up to date. Returns why any file was left as it is."""
     language = vault_language(draft, config)
     problems = []
     for note in draft.notes(TYPE_OF_FILE):

@@ -77,9 +77,15 @@ def _by_title(draft: Draft, title: str) -> Location:
     notes = list(draft.notes([*TYPE_OF_FILE, *draft.paths(COLD)]))
     matches = [(note, note.anchors.find(title)) for note in notes]
     exact = [(note, match) for note, match in matches if match.exact]
-    found = [_at_line(note, one.line) for note, match in exact or matches for one in match.headings]
+    found = [
+        _at_line(note, heading.line)
+        for note, match in exact or matches
+        for heading in match.headings
+    ]
     if len(found) > 1:
-        raise NotFound(f"{title} could be {' or '.join(one.ref for one in found[:5])}. Name one.")
+        raise NotFound(
+            f"{title} could be {' or '.join(place.ref for place in found[:5])}. Name one."
+        )
     if not found:
         titles = [entry.title for note in notes for entry in note.entries][:2000]
         hint = did_you_mean(title, titles) or " `memorykit search` shows refs."
@@ -93,15 +99,19 @@ def _at_line(note: Note, line: int, until: int = 0) -> Location:
     if until:
         return Location(note, f"{note.path}:{line}-{until}", line, min(until, len(note.lines)))
     for entry in note.entries:
-        if entry.line <= line <= entry.end_line:
+        # A bullet that is given a heading moves down by the blank line that it gains.
+        is_just_above = entry.line == line + 1 and not note.lines[line - 1].strip()
+        if entry.line <= line <= entry.end_line or is_just_above:
             return Location(note, entry.ref, entry.line, entry.end_line, entry)
     for passage in passages(note):
         if passage.line <= line <= passage.end_line:
             return Location(note, passage.ref, passage.line, passage.end_line)
-    heading = next((one for one in note.headings if one.line == line), None)
+    heading = next((found for found in note.headings if found.line == line), None)
     if heading is None:
         return Location(note, f"{note.path}:{line}", line, line)
-    later = (one.line for one in note.headings if one.line > line and one.level <= heading.level)
+    later = (
+        other.line for other in note.headings if other.line > line and other.level <= heading.level
+    )
     last = next(later, len(note.lines) + 1) - 1
     while not note.lines[last - 1].strip():
         last -= 1

@@ -45,36 +45,36 @@ class NewEntry:
     replaces: str | None = None
 
 
-def remember(workspace: Workspace, memo: NewEntry, request_id: str | None = None) -> Receipt:
-    # Checked here too: an equivalent entry means no plan, and a refusal must still be said.
+def remember(workspace: Workspace, new: NewEntry, request_id: str | None = None) -> Receipt:
+    # Checked here too: an equivalent entry means no plan, and a refusal must still be parsed.
     check_mode(Purpose.RECORD, workspace.config, workspace.root)
-    refuse_credentials(memo.text)
+    refuse_credentials(new.text)
     return write_entry(
         workspace,
         "remember",
-        lambda draft: file_new_entry(draft, workspace.config, workspace.today(), memo),
-        Request(request_id, memo),
+        lambda draft: file_new_entry(draft, workspace.config, workspace.today(), new),
+        Request(request_id, new),
     )
 
 
-def file_new_entry(draft: Draft, config: Config, day: date, memo: NewEntry) -> Outcome:
-    """File `memo`, or add it to the entry that says the same, and end the one that it replaces."""
-    if not memo.replaces:
-        return _file(draft, config, day, memo)
-    old = locate_entry(draft, memo.replaces)
+def file_new_entry(draft: Draft, config: Config, day: date, new: NewEntry) -> Outcome:
+    """File `new`, or add it to the entry that says the same, and end the one that it replaces."""
+    if not new.replaces:
+        return _file(draft, config, day, new)
+    old = locate_entry(draft, new.replaces)
     if obstacle := draft.obstacle(draft.require(old.path)):
         raise Refused(str(obstacle))
-    if memo.inferred:
+    if new.inferred:
         raise BadInput("A habit that was only inferred replaces nothing. Leave out one of the two.")
-    outcome = _file(draft, config, day, memo)
+    outcome = _file(draft, config, day, new)
     # Filing may have shifted the old entry, or added this very text to it.
-    new, entries = locate_entry(draft, outcome.ref), draft.require(old.path).entries
-    old = next((entry for entry in entries if entry.lines == old.lines), new)
+    successor, entries = locate_entry(draft, outcome.ref), draft.require(old.path).entries
+    old = next((entry for entry in entries if entry.lines == old.lines), successor)
     superseded = statuses.transition(
         old,
         "superseded",
         reason=None,
-        replacement=new,
+        replacement=successor,
         today=day,
         language=vault_language(draft, config),
         link_style=config.link_style,
@@ -83,52 +83,56 @@ def file_new_entry(draft: Draft, config: Config, day: date, memo: NewEntry) -> O
     return outcome._replace(replaced=superseded.ref)
 
 
-def _file(draft: Draft, config: Config, day: date, memo: NewEntry) -> Outcome:
-    """An equivalent entry gains the source, date, evidence and targets, and no other field."""
-    type = require_type(memo.type)
-    item, said = validate.as_item(type, memo.text)
+def _file(draft: Draft, config: Config, day: date, new: NewEntry) -> Outcome:
+    """Create the entry. An equivalent one gains only the source, date, evidence and targets."""
+    type = require_type(new.type)
+    item, parsed = validate.as_item(type, new.text)
     tombstones = Tombstones(draft)
-    if memo.again:
-        tombstones.lift(said)
-    elif tombstones.holds_said(said) or tombstones.holds(memo.title or ""):
+    if new.again:
+        tombstones.lift(parsed)
+    elif tombstones.holds_said(parsed) or tombstones.holds(new.title or ""):
         raise Forgotten(REFUSAL)
-    category = Category(draft, type, vault_language(draft, config, memo.text))
+    category = Category(draft, type, vault_language(draft, config, new.text))
     if obstacle := draft.obstacle(category.note):
         raise Refused(str(obstacle))
-    references = [one for one in (said.destination, *said.related) if one]
-    written = (item.lines[one.line - 1][one.start : one.end] for one in references)
-    related = (*memo.related, *(f"→ {one.removeprefix('->').lstrip('→ ')}" for one in written))
-    filing = merge.Filing(said, day, validate.one_line(memo.source), related=related)
-    domain = memo.fields.get("domain") or said.facts.get("domain")
-    holder, equivalent = category, merge.restated_entry(category, filing, domain)
+    references = [link for link in (parsed.destination, *parsed.related) if link]
+    written = (item.lines[link.line - 1][link.start : link.end] for link in references)
+    related = (*new.related, *(f"→ {link.removeprefix('->').lstrip('→ ')}" for link in written))
+    filing = merge.Filing(
+        parsed, parsed.day_as(type, day), validate.one_line(new.source), related=related
+    )
+    domain = new.fields.get("domain") or parsed.facts.get("domain")
+    its_file, equivalent = category, merge.restated_entry(category, filing, domain)
     if not equivalent and (cold := draft.note(cold_path(type))) and not draft.obstacle(cold):
-        holder = Category(draft, type, category.language, cold.path)
-        equivalent = merge.restated_entry(holder, filing, domain)
-    if equivalent and memo.replaces and equivalent.status_on(day) != "active":
+        its_file = Category(draft, type, category.language, cold.path)
+        equivalent = merge.restated_entry(its_file, filing, domain)
+    if equivalent and new.replaces and equivalent.status_on(day) != "active":
         equivalent = None  # an earlier decision holds again, and its entry stays as the record
-    facts = {**said.facts, **memo.fields}
+    facts = {**parsed.facts, **new.fields}
     if equivalent and (equivalent.domain == domain or not equivalent.domain):
         targets = {name: value for name, value in facts.items() if name == "applies_to"}
-        unchanged = replace(filing, said=replace(said, facts=targets))
-        category, entry = holder, merge.restate(holder, equivalent, unchanged).entry
-        entry = _said_again(entry, memo, day, category.language)
+        unchanged = replace(filing, item=replace(parsed, facts=targets))
+        category, entry = its_file, merge.restate(its_file, equivalent, unchanged).entry
+        entry = _restated(entry, new, day, category.language)
         outcome = Outcome("equivalent", entry.ref)
     else:
-        new = replace(filing, said=replace(said, facts=facts))
-        entry = merge.create(category, new, memo.title and validate.checked_title(memo.title)).entry
+        filing = replace(filing, item=replace(parsed, facts=facts))
+        entry = merge.create(
+            category, filing, new.title and validate.checked_title(new.title)
+        ).entry
         outcome = Outcome("created", entry.ref, tuple(old.ref for old, _ in lookalikes(category)))
-        if memo.inferred:
+        if new.inferred:
             entry = statuses.as_inferred(entry, "candidate", category.language)
-    if memo.evidence is not None:
-        entry = with_evidence(entry, memo.evidence, memo.task, day, category.language)
+    if new.evidence is not None:
+        entry = with_evidence(entry, new.evidence, new.task, day, category.language)
     category.put(entry)
     category.save()
     return outcome
 
 
-def _said_again(entry: Entry, memo: NewEntry, day: date, language: str) -> Entry:
-    """To state a habit ends the doubt about it. Anything set aside goes back to review."""
-    if memo.inferred or "status" in memo.fields:
+def _restated(entry: Entry, new: NewEntry, day: date, language: str) -> Entry:
+    """The status of an entry that is stated again: no longer inferred, or back in review."""
+    if new.inferred or "status" in new.fields:
         return entry
     if statuses.is_set_aside(entry, day):
         return statuses.as_restated(entry, day, language)

@@ -1,24 +1,27 @@
 """Change an entry that exists. What is not mentioned stays; old wording goes to History."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 
 from memorykit.config import Config
 from memorykit.entries import validate
 from memorykit.entries.add_item import checked_text
 from memorykit.entries.category import Category
+from memorykit.entries.edit_text import removed_wording, with_text
 from memorykit.entries.language import vault_language
+from memorykit.entries.read_edit import TextEdit, read_edit
 from memorykit.entries.receipts import Outcome, Receipt, Request, write_entry
 from memorykit.entries.refs import locate_entry
-from memorykit.entries.replace import renew_title, replace_field
+from memorykit.entries.replace import with_current_title
 from memorykit.entries.statuses import UNDECIDED
 from memorykit.entries.tombstones import REFUSAL, Forgotten, Tombstones
 from memorykit.errors import BadInput, Conflict, Refused
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import fold_anchor
-from memorykit.notes.references import write_reference
+from memorykit.notes.parsed_item import title_for_wording
+from memorykit.notes.written_dates import leading_date
 from memorykit.store.draft import Draft
 from memorykit.store.guard import refuse_credentials
 from memorykit.text.secrets import find_credentials, is_masked
@@ -27,7 +30,7 @@ from memorykit.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Revision:
-    #: Replaces the Note, or the fields that it labels.
+    #: Replaces the entry's unlabelled text, and the fields that it labels.
     text: str | None = None
     title: str | None = None
     problem: str | None = None
@@ -72,71 +75,66 @@ def apply_revision(
     if obstacle := draft.obstacle(category.note):
         raise Refused(str(obstacle))
     entry = _reworded(category, old, revision, day)
-    if revision.title is not None:
-        entry = _retitled(category, entry, validate.checked_title(revision.title), day)
     for name, value in revision.fields.items():
         entry = entry.with_value(name, value, language)
-    if entry == old:
+    if entry.lines == old.lines:
         return Outcome("unchanged", old.ref)
     if revision.source:
         entry = entry.with_listed("source", validate.one_line(revision.source), language)
-    category.put(_dated(entry, day, language))
+    entry = category.put(_dated(old, entry, day, language))
     category.save()
     category.update_references()
     return Outcome("revised", entry.ref, was=old.ref)
 
 
-def _dated(entry: Entry, day: date, language: str) -> Entry:
-    """An event keeps the day on which it happened."""
+def _dated(old: Entry, entry: Entry, day: date, language: str) -> Entry:
+    """The entry dated `day`. An event keeps its date, unless its text now starts with another."""
     if entry.type == "E" and entry.body.value("date"):
-        return entry
+        named = leading_date(entry.text, entry.date)
+        if named is None or named == leading_date(old.text, old.date):
+            return entry
+        return entry.with_fact("date", named.isoformat(), day, language)
     return entry.with_fact("date", day.isoformat(), day, language)
 
 
-def _reworded(category: Category, entry: Entry, revision: Revision, day: date) -> Entry:
-    language, wording, title = category.language, dict[str, Statement](), ""
-    if revision.text is not None:
-        _, said = validate.as_item(category.type, revision.text)
-        wording, title = dict(said.wording), said.title
-        if said.labelled and wording.get("note") == Statement((entry.title,)):
-            del wording["note"]
-        for name, value in said.facts.items():
-            if name != "status" or entry.status not in UNDECIDED:
-                entry = entry.with_value(name, value, language)
-        for one in filter(None, (said.destination, *said.related)):
-            entry = entry.with_listed(
-                "related", write_reference("", one.path, one.anchor), language
-            )
+def _reworded(category: Category, old: Entry, revision: Revision, day: date) -> Entry:
+    """The entry with the revision's text, Problem, Solution and title."""
+    language, entry = category.language, old.spelled_out()
+    edit = read_edit(old, revision.text) if revision.text is not None else TextEdit({})
+    for name, value in edit.facts.items():
+        if name != "status" or entry.status not in UNDECIDED:
+            entry = entry.with_value(name, value, language)
+    for reference in edit.related:
+        entry = entry.with_listed("related", reference, language)
+    wording = dict(edit.wording)
     for name, text in (("problem", revision.problem), ("solution", revision.solution)):
         if text is not None:
             wording[name] = Statement.of(checked_text(text))
-    replaced: list[Statement] = []
+    replaced = [] if old.wording or not wording else [Statement((old.title,))]
     for name, new in wording.items():
         if name == "note":
-            entry = _with_prose_as_note(entry, language)
-        old = entry.body.statements(name)
-        if [statement.lines for statement in old] != [new.lines]:
-            replaced += old if entry.wording else [Statement((entry.title,))]
-            entry = replace_field(entry, name, new, day, language)
-    if replaced and revision.title is None:
-        entry = renew_title(entry, replaced, title, category.free_title, day, language)
-    return entry
+            entry, removed = with_text(entry, new, day, language, is_whole=edit.is_whole)
+        else:
+            removed = removed_wording(entry.body.statements(name), new)
+            entry = entry.with_statements(name, [new], language)
+        for statement in reversed(removed):
+            entry = entry.with_history(name, statement, day, language)
+        replaced += removed
+    if edit.ends_the_note:
+        for statement in entry.body.statements("note"):
+            entry = entry.with_history("note", statement, day, language)
+            replaced.append(statement)
+        entry = entry.with_statements("note", [], language)
+    title = edit.title if revision.title is None else validate.checked_title(revision.title)
+    if title in (None, old.title, old.heading.title):
+        return with_current_title(category, old, entry, replaced, title_for_wording(wording), day)
+    return _retitled(category, old, entry, validate.checked_title(title or ""), day)
 
 
-def _with_prose_as_note(entry: Entry, language: str) -> Entry:
-    """In an entry with no Note, the owner's paragraphs are what a new text replaces."""
-    prose = [part for part in entry.body.parts if part.is_prose and part.lines[0][:4] != "- **"]
-    if entry.body.statements("note") or not prose:
-        return entry
-    for part in prose:
-        entry = replace(entry, body=entry.body.without(part))
-    return entry.with_statements("note", [s for part in prose for s in part.statements], language)
-
-
-def _retitled(category: Category, entry: Entry, title: str, day: date) -> Entry:
-    if fold_anchor(title) == fold_anchor(entry.title):
-        return entry.with_title(title) if title != entry.title else entry
-    if category.note.anchors.is_taken(title):
+def _retitled(category: Category, old: Entry, entry: Entry, title: str, day: date) -> Entry:
+    is_another = fold_anchor(title) != fold_anchor(old.heading.title)
+    if is_another and category.note.anchors.is_taken(title):
         raise Conflict(f"{entry.path} already has a heading {title!r}. Choose another title.")
-    former = Statement((entry.title,))
-    return entry.with_history("title", former, day, category.language).with_title(title)
+    if is_another:
+        entry = entry.with_history("title", Statement((old.heading.title,)), day, category.language)
+    return entry.compacted().renamed(title) if old.title_field else entry.with_title(title)

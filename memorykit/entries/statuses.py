@@ -24,7 +24,7 @@ _RESTATED_ON = re.compile(rf"; (?:{'|'.join(_RESTATED.values())}) \d{{4}}-\d\d-\
 
 
 def with_status(entry: Entry, status: str, language: str, note: str = "", link: str = "") -> Entry:
-    """Active needs no field, unless there is something to add."""
+    """The entry with this Status. Active is written only if it has a note."""
     language = entry.language(language)
     word = STATUSES[status] if language == "zh" else status
     value = " ".join(filter(None, (word, note and f"({note})", link)))
@@ -67,7 +67,7 @@ def require_status(name: str) -> str:
 
 
 def is_set_aside(entry: Entry, day: date) -> bool:
-    """A hypothesis or a retired entry: neither recalled nor queued."""
+    """Whether the entry is a hypothesis or retired, and so neither recalled nor in review."""
     return entry.status_on(day) not in (*CURRENT, *UNDECIDED)
 
 
@@ -76,7 +76,7 @@ def is_restated(entry: Entry) -> bool:
 
 
 def as_restated(entry: Entry, day: date | None, language: str) -> Entry:
-    """Note that an entry which was set aside has been said again. None takes the note away."""
+    """Record in Status that a retired entry was stated again on `day`. None removes that."""
     language = entry.language(language)
     value = _RESTATED_ON.sub("", entry.body.value("status"))
     if day:

@@ -1,4 +1,4 @@
-"""Step 5: the summary under each category file's title."""
+"""The summary under each category file's title."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ MAX_CHARACTERS = 199
 
 
 def summary_edits(note: Note, language: str) -> list[Edit]:
-    """What brings the summary up to date; nothing if it is."""
+    """The edits that bring a file's summary up to date; none if it is."""
     summary = note.summary
     if summary is None:
         if not note.entries:
@@ -63,7 +63,8 @@ def last_update(entries: Iterable[Entry]) -> Period | None:
 
 def most_important(entries: Sequence[Entry]) -> list[Entry]:
     """Current entries, the important and the new first. No clock is read, so clones agree."""
-    latest = last_update(entries)
+    # An event may lie in the future, and nothing has expired by then yet.
+    latest = last_update(entry for entry in entries if entry.type != "E") or last_update(entries)
     day = latest.first if latest else date.min
     current = [entry for entry in entries if entry.status_on(day) in CURRENT]
     return sorted(
@@ -82,8 +83,9 @@ def _auto(note: Note, language: str) -> list[str]:
     room = MAX_CHARACTERS - len(f"> {frame} {AUTO}\n> {count_line}")
     titles: list[str] = []
     for entry in most_important(note.entries)[:20]:
-        if is_quotable(entry.title) and len(separator.join([*titles, entry.title])) <= room:
-            titles.append(entry.title)
+        title = entry.title.rstrip(".。")
+        if is_quotable(entry.title) and len(separator.join([*titles, title])) <= room:
+            titles.append(title)
     nothing = "**摘要**：暂无。" if language == "zh" else "**Summary**: Nothing to list."
     words = frame.format(separator.join(titles)) if titles else nothing
     return [f"> {words} {AUTO}", f"> {count_line}"]

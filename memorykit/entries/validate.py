@@ -18,13 +18,13 @@ _LONGEST_TITLE = 200
 _MOST_TARGETS = 200
 
 
-def as_item(type: str, text: str) -> tuple[Item, ParsedItem]:
-    """Text is read just as it would be in a log, so `Problem: x; fix: y` gives two fields."""
+def as_item(type: str, text: str, *, split_line: bool = True) -> tuple[Item, ParsedItem]:
+    """`text` as an item, read as it would be in a log, so `Problem: x; fix: y` gives two fields."""
     item = Item(1, tuple(item_lines(type, without_mark(text))), is_section=False)
-    said = parse_item(item, TYPES[type].path)
-    if not said.wording:
+    parsed = parse_item(item, TYPES[type].path, split_line=split_line)
+    if not parsed.wording:
         raise BadInput("The text holds only references or labels. Say what to remember.")
-    return item, said
+    return item, parsed
 
 
 def one_line(text: str) -> str:

@@ -30,7 +30,7 @@ _KIND_OF_TOKEN: dict[str, Kind] = {
 
 
 class TooDeep(ValueError):
-    """Past its nesting limit the parser would drop the rest of the file without a word."""
+    """Lists nest past the parser's limit, where it would silently drop the rest of the file."""
 
 
 class Block(NamedTuple):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from memorykit.notes.blocks import BULLET, Block, TooDeep, as_bullet, bullet_content, read_blocks
@@ -44,23 +44,23 @@ class Part:
     lines: tuple[str, ...]
     is_prose: bool = False
 
-    @property
+    @cached_property
     def label(self) -> str:
-        """As written, up to where the value starts."""
-        first = bullet_content(self.lines[:1])[0]
+        """The field's label as written, up to where the value starts."""
+        first = bullet_content([self.lines[0][:200]])[0]
         label = read_label(first) if self.field else None
         written = first[: label.end if label else 0].rstrip()
         return written if written.endswith("：") else f"{written} "
 
     @property
     def is_bookkeeping(self) -> bool:
-        """An owner's "Status: draft" or "Related: the old wiki" is not: it says something."""
+        """Whether the part is only for the record. An owner's "Status: draft" says something."""
         if self.field == "status":
-            return all(read_status(said.text) for said in self.statements)
+            return all(read_status(statement.text) for statement in self.statements)
         if self.field == "related":
-            return all(may_refer(said.text) for said in self.statements)
+            return all(may_refer(statement.text) for statement in self.statements)
         if self.field == "applies_to":
-            return not any(words(CODE_SPAN.sub("", said.text)) for said in self.statements)
+            return not words(CODE_SPAN.sub("", self.value))
         return self.field not in (*WORDING, "context", None)
 
     @cached_property
@@ -72,8 +72,20 @@ class Part:
             return (Statement((value, *nested)),)
         blocks = _blocks_or_none(nested)
         if all(block.kind == "bullet" for block in blocks):
-            return tuple(_dated(bullet_content(nested[b.first - 1 : b.last])) for b in blocks)
+            return tuple(_read_dated(bullet_content(nested[b.first - 1 : b.last])) for b in blocks)
         return (Statement(("", *nested)),)
+
+    @cached_property
+    def value(self) -> str:
+        return "\n".join(statement.text for statement in self.statements).strip()
+
+    def with_first(self, statement: Statement) -> "Part":
+        """For a field that is a list: the same, with one more statement on top."""
+        added = _write_field("", "", [statement]).lines[1:]
+        grown = Part(self.field, (self.lines[0], *added, *self.lines[1:]))
+        # Read again for each addition, a long list would cost the square of its length.
+        vars(grown)["statements"] = Part(None, ("-", *added)).statements + self.statements
+        return grown
 
 
 @dataclass(frozen=True)
@@ -88,27 +100,23 @@ class Body:
     def wording(self) -> list[Statement]:
         """What the entry says now: Note, Problem, Solution and the owner's prose."""
         parts = (part for part in self.parts if part.field in WORDING or part.is_prose)
-        return [statement for part in parts for statement in part.statements]
+        return list(chain.from_iterable(part.statements for part in parts))
 
     def statements(self, field: str) -> list[Statement]:
-        return [said for part in self.parts if part.field == field for said in part.statements]
+        parts = (part for part in self.parts if part.field == field)
+        return list(chain.from_iterable(part.statements for part in parts))
 
     def value(self, field: str) -> str:
-        return self._values.get(field, "")
+        return "\n".join([part.value for part in self.parts if part.field == field]).strip()
 
     @cached_property
     def text(self) -> str:
-        """All that it says, without the bookkeeping. A lone Note needs no label."""
+        """The body without its bookkeeping. A lone Note is given without its label."""
         shown = [part for part in self.parts if not part.is_bookkeeping]
         lines = [line for part in shown for line in part.lines]
         if shown and shown[0].field == "note" and len(shown[0].statements) == 1:
             lines[: len(shown[0].lines)] = shown[0].statements[0].lines
         return "\n".join(lines).strip("\n")
-
-    @cached_property
-    def _values(self) -> dict[str, str]:
-        fields = {part.field for part in self.parts if part.field}
-        return {one: "\n".join(s.text for s in self.statements(one)).strip() for one in fields}
 
     def with_value(self, field: str, text: str, language: str) -> "Body":
         """Set a field to one text. An empty text removes it."""
@@ -123,8 +131,17 @@ class Body:
         if statements:
             label = self.parts[places[0]].label if places else write_label(field, language)
             place = places[0] if places else _place_for(field, parts)
-            parts[place:place] = _set_apart(_write_field(field, label, statements), parts[place:])
+            parts[place:place] = _with_blank_line(
+                _write_field(field, label, statements), parts[place:]
+            )
         return Body(tuple(parts))
+
+    def with_newest(self, field: str, statement: Statement, language: str) -> "Body":
+        """Put a dated statement on top of a field's list. The others keep their lines."""
+        parts = [part for part in self.parts if part.field == field]
+        if len(parts) == 1 and parts[0].lines[0].startswith("- ") and _is_a_list(parts[0]):
+            return self.replacing(parts[0], parts[0].with_first(statement))
+        return self.with_statements(field, [statement, *self.statements(field)], language)
 
     def replacing(self, old: Part, new: Part) -> "Body":
         return Body(tuple(new if part is old else part for part in self.parts))
@@ -155,7 +172,7 @@ def _parts(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Part]:
 
 
 def _paragraph_parts(lines: tuple[str, ...]) -> Iterator[Part]:
-    """By hand, `**Solution**: x` is often written with no bullet."""
+    """A paragraph's parts. By hand, `**Solution**: x` is often written with no bullet."""
     labels = {n: read_label(line) for n, line in enumerate(lines) if line.startswith("**")}
     fields = {n: label.field for n, label in labels.items() if label and label.field in WORDING}
     for start, end in pairwise(sorted({0, *labels, len(lines)})):
@@ -169,7 +186,7 @@ def _blocks_or_none(lines: Sequence[str]) -> tuple[Block, ...]:
         return (Block("paragraph", 1, len(lines)),)
 
 
-def _dated(content: list[str]) -> Statement:
+def _read_dated(content: list[str]) -> Statement:
     prefix = _DATED.match(content[0])
     day = read_date(prefix[1]) if prefix else None
     first = content[0][prefix.end() :] if prefix and day else content[0]
@@ -186,15 +203,34 @@ def _write_field(field: str, label: str, statements: Sequence[Statement]) -> Par
     return Part(field, tuple(as_bullet(content)))
 
 
+def _is_a_list(part: Part) -> bool:
+    """Whether a field is its label alone, with bullets under it as we write them."""
+    is_label_alone = part.lines[0][2:].rstrip() == part.label.rstrip()
+    is_indented = len(part.lines) > 1 and part.lines[1].startswith("  - ")
+    return is_label_alone and is_indented and bool(part.statements[0].lines[0])
+
+
 def _place_for(field: str, parts: Sequence[Part]) -> int:
+    """Where a new field goes: in the usual order, and never so that it cuts off the owner's list.
+
+    Bullets after an entry's closing fields would be read as entries of their own.
+    """
     later = _ORDER[_ORDER.index(field) + 1 :]
     fields = [n for n, part in enumerate(parts) if part.field]
     after_the_others = fields[-1] + 1 if fields else len(parts)
+    end_of_list = after_the_others
+    for position, part in enumerate(parts[after_the_others:], after_the_others):
+        if part.lines[0].startswith(("- ", "* ", "+ ")):
+            end_of_list = position + 1
+        elif part.lines[0].strip():
+            break
+    if any(not part.lines[0].startswith("- **") for part in parts[after_the_others:end_of_list]):
+        return end_of_list
     return next((n for n in fields if parts[n].field in later), after_the_others)
 
 
-def _set_apart(field: Part, following: Sequence[Part]) -> list[Part]:
-    """Text right under a bullet would be read as part of it."""
+def _with_blank_line(field: Part, following: Sequence[Part]) -> list[Part]:
+    """The field, and a blank line if the text that follows would be read as part of it."""
     runs_on = following and following[0].lines[0].strip()
     is_bullet = runs_on and BULLET.match(following[0].lines[0])
     return [field, Part(None, ("",))] if runs_on and not is_bullet else [field]

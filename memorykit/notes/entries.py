@@ -4,14 +4,16 @@ import datetime
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import NamedTuple
 
 from memorykit.notes.body import Body, Statement
 from memorykit.notes.dates import Period, read_period
-from memorykit.notes.headings import HASHES, Heading, heading_text
+from memorykit.notes.headings import HASHES, Heading, fold_anchor, heading_text, read_title
 from memorykit.notes.labels import (
     FORMER_TITLE,
     LABELS,
+    WORDING,
     is_plain_value,
     read_importance,
     read_label,
@@ -19,24 +21,37 @@ from memorykit.notes.labels import (
     read_targets,
 )
 from memorykit.notes.lines import Edit, version_of
-from memorykit.notes.references import anchor_for, without_references
+from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import read_tag, with_tag
+from memorykit.notes.titles import is_outdated, opens_with, says_something
+from memorykit.notes.titles import title_for as title_for
 from memorykit.text.secrets import holds_a_credential
-from memorykit.text.sentences import first_clause
-from memorykit.text.words import fold
 
 DEFAULT_IMPORTANCE = 0.5
 IMPORTANT = 0.8
 #: The statuses that recall returns.
 CURRENT = ("active", "conflicted")
 
+_NUMBER = re.compile(r" \(\d+\)$")
 _BULLET_AND_DATE = re.compile(r"^(?:[-*+] +)?(?:\d{4}-\d\d-\d\d:? )?")
 _FORMER_TITLE = re.compile(rf"(?:{'|'.join(FORMER_TITLE.values())})[:：] ?(.+)")
 
 
+class Bullet(NamedTuple):
+    """How an entry with no heading stands in its file."""
+
+    lines: tuple[str, ...]
+    #: The same, under a heading. While the entry still reads so, it stays a bullet.
+    as_section: tuple[str, ...]
+    follows_text: bool
+
+
 @dataclass(frozen=True)
 class Entry:
-    """Immutable. The `with_` methods give a changed copy, and `edit` puts that in the file."""
+    """Immutable. The `with_` methods give a changed copy, and `edit` puts that in the file.
+
+    A short fact is written once, as the heading. See `title_field`, `spelled_out` and `compacted`.
+    """
 
     path: str
     heading: Heading
@@ -45,20 +60,29 @@ class Entry:
     type: str | None
     #: The last line, as read; 0 for an entry that is in no file yet.
     end_line: int = 0
+    bullet: Bullet | None = None
 
     @classmethod
     def new(cls, path: str, type: str, title: str) -> "Entry":
         heading = Heading(0, 3, title, type, anchor_for(title))
         return cls(path, heading, f"### {with_tag(type, title)}", Body(), type)
 
-    @property
+    @cached_property
     def title(self) -> str:
-        return self.heading.title
+        """The heading's title, or a new one if a correction by hand has left that outdated."""
+        title, opening = self.heading.title, self._opening
+        if opening and not opening.date and is_outdated(_NUMBER.sub("", title), opening.text):
+            return (self.period and title_for(opening.text)) or title
+        return title
+
+    @property
+    def has_outdated_heading(self) -> bool:
+        return self.title != self.heading.title
 
     @property
     def bare_title(self) -> str:
-        """Without the number that made it unique."""
-        return re.sub(r" \(\d+\)$", "", self.title)
+        """The title without the number that made it unique."""
+        return _NUMBER.sub("", self.title)
 
     @property
     def line(self) -> int:
@@ -66,13 +90,15 @@ class Entry:
 
     @cached_property
     def ref(self) -> str:
-        """An anchor would spell out a credential in the title, where masking cannot see it."""
-        anchor = "" if holds_a_credential(self.title) else self.heading.anchor
+        """`path#anchor`; or `path:line` if the anchor spells out an old fact or a credential."""
+        is_hidden = self.has_outdated_heading or holds_a_credential(self.heading.title)
+        anchor = "" if is_hidden else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 
     @property
     def lines(self) -> list[str]:
-        return [self.heading_line, *self.body.lines]
+        lines = (self.heading_line, *self.body.lines)
+        return list(self.bullet.lines if self.bullet and lines == self.bullet.as_section else lines)
 
     @property
     def version(self) -> str:
@@ -93,7 +119,7 @@ class Entry:
 
     @cached_property
     def status(self) -> str:
-        """As written. `status_on` also knows that an entry expires."""
+        """The status as written. `status_on` also knows that an entry expires."""
         return read_status(self.body.value("status")) or "active"
 
     def status_on(self, day: datetime.date) -> str:
@@ -102,7 +128,7 @@ class Entry:
 
     @property
     def soft(self) -> bool:
-        """A habit that was inferred and not stated: `Status: active (inferred)`."""
+        """Whether it is a habit that was inferred and not stated: `Status: active (inferred)`."""
         return bool(re.search("inferred|推断", self.body.value("status")))
 
     @property
@@ -132,14 +158,43 @@ class Entry:
 
     @property
     def wording(self) -> list[Statement]:
-        return self.body.wording
+        """What the entry says now: its Note, Problem, Solution and prose, or else its title."""
+        in_the_title = [Statement((self.bare_title,))] if self.title_field else []
+        return in_the_title + self.body.wording
+
+    @cached_property
+    def title_field(self) -> str | None:
+        """The field that the heading stands for: the Note of a dated entry that has no other
+        text, or the Problem of one that has only a Solution."""
+        parts = (part for part in self.body.parts if part.field in (*WORDING, None))
+        fields = {part.field for part in parts if part.lines[0].strip()}
+        if fields - {"solution"} or not self.period or not says_something(self.bare_title):
+            return None
+        return "problem" if fields else "note"
+
+    def spelled_out(self) -> "Entry":
+        """The entry with what its heading stands for also in that field, ready to be changed."""
+        if self.title_field is None:
+            return self
+        return self.with_statements(self.title_field, [Statement((self.bare_title,))], "en")
+
+    def compacted(self) -> "Entry":
+        """The entry without a Note or Problem that only repeats its heading."""
+        if read_title(self.heading_line)[0] == self.title:
+            for name in ("note", "problem"):
+                if self.body.statements(name) == [Statement((self.bare_title,))]:
+                    shorter = self.with_statements(name, [], "en")
+                    is_still_said = shorter.title_field or (name == "problem" and shorter.wording)
+                    return shorter if is_still_said and says_something(self.title) else self
+        return self
 
     @property
     def text(self) -> str:
         """The entry as it is recalled: all that it says, without the bookkeeping."""
-        said, title = self.body.text, self.bare_title
-        repeats_title = said and _opens_with(said[: 4 * len(title) + 40], title)
-        return said if repeats_title else f"{title}\n{said}".strip()
+        body, title = self.body.text, self.bare_title
+        if opens_with(body, title) or opens_with(_BULLET_AND_DATE.sub("", body), title):
+            return body or title
+        return f"{title}\n{body}".strip()
 
     @property
     def former_titles(self) -> list[str]:
@@ -160,7 +215,7 @@ class Entry:
             yield f"{value!r} is not an importance. Use a number from 0 to 1."
 
     def language(self, default: str) -> str:
-        """That of the labels which the entry already has."""
+        """The language of the labels that the entry already has."""
         label = next((part.label for part in self.body.parts if part.field), None)
         return default if label is None else "en" if label.isascii() else "zh"
 
@@ -171,10 +226,13 @@ class Entry:
         body = self.body.with_statements(field, statements, self.language(language))
         return replace(self, body=body)
 
+    def with_newest(self, field: str, statement: Statement, language: str) -> "Entry":
+        return replace(self, body=self.body.with_newest(field, statement, self.language(language)))
+
     def with_listed(self, field: str, addition: str, language: str) -> "Entry":
         """Add to a field that lists things, such as Source and Related, unless it is there."""
         statements = self.body.statements(field)
-        if any(re.search(rf"{re.escape(addition)}(?![\w#-])", said.text) for said in statements):
+        if any(_lists(statement.text, addition) for statement in statements):
             return self
         if len(statements) == 1 and len(statements[0].lines) == 1:
             separator = ", " if addition.startswith("→") else "; "
@@ -188,11 +246,10 @@ class Entry:
         labels = FORMER_TITLE if field == "title" else LABELS[field]
         label = "" if field == "note" else f"{labels[self.language(language)]}: "
         replaced = Statement((label + old.lines[0], *old.lines[1:]), day)
-        history = [replaced, *self.body.statements("history")]
-        return self.with_statements("history", history, language)
+        return self.with_newest("history", replaced, language)
 
     def with_fact(self, field: str, value: str, day: datetime.date, language: str) -> "Entry":
-        """What the owner wrote beside or instead of a plain value goes to History."""
+        """Set a bookkeeping field. A remark of the owner's in the old value goes to History."""
         entry, old = self, self.body.value(field)
         if old and not is_plain_value(field, old):
             entry = self.with_history(field, Statement.of(old), day, language)
@@ -202,8 +259,8 @@ class Entry:
         hashes = HASHES.match(self.heading_line)
         type = type or self.heading.type
         text = heading_text(self.heading_line)
-        if type == self.heading.type and self.title and self.title in text:
-            text = title.join(text.rsplit(self.title, 1))
+        if type == self.heading.type and self.heading.title and self.heading.title in text:
+            text = title.join(text.rsplit(self.heading.title, 1))
             text = with_tag(type, title) if type and not read_tag(text) else text
         else:
             text = with_tag(type, title) if type else title
@@ -211,18 +268,36 @@ class Entry:
         line = (hashes[0] if hashes else "") + text
         return replace(self, heading=heading, heading_line=line, type=type or self.type)
 
+    def renamed(self, title: str) -> "Entry":
+        """The entry under a title that someone chose. A fact that stood only in the heading moves
+        to its field, unless the new title is that fact, corrected."""
+        old = self.bare_title
+        is_corrected = is_outdated(old, title) or fold_anchor(old) == fold_anchor(title)
+        return (self if is_corrected else self.spelled_out()).with_title(title).keeping_title()
+
+    def keeping_title(self) -> "Entry":
+        """For a title that was chosen, and would pass for an outdated one.
+
+        Only undated text is compared with its title, so the text gets the entry's date.
+        """
+        if not self.has_outdated_heading or not self._opening:
+            return self
+        name = "note" if self.body.statements("note") else "problem"
+        return self.with_statements(name, [self._opening._replace(date=self.date)], "en")
+
     def edit(self) -> Edit:
-        return Edit(self.line, self.end_line, self.lines)
+        """The edit that puts the entry in its place. A bullet that has changed gets a heading."""
+        lines = self.lines
+        needs_a_gap = self.bullet and self.bullet.follows_text and lines[0] == self.heading_line
+        return Edit(self.line, self.end_line, ["", *lines] if needs_a_gap else lines)
+
+    @property
+    def _opening(self) -> Statement | None:
+        """The statement that a title is made from, if there is just one."""
+        statements = self.body.statements("note") or self.body.statements("problem")
+        return statements[0] if len(statements) == 1 else None
 
 
-# One changed entry has all of its file read again, so what is costly per entry is cached.
-@lru_cache(maxsize=10_000)
-def _opens_with(said: str, title: str) -> bool:
-    return fold(_BULLET_AND_DATE.sub("", said)).startswith(fold(title))
-
-
-def title_for(text: str) -> str:
-    """A line's first clause, safe to stand in a heading."""
-    plain = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", without_references(text))
-    title = first_clause(re.sub(r"^[-*+] |<!--.*?(-->|$)|\*\*", "", plain))
-    return re.sub(r"(^|\s)#+$", "", " ".join(title.split()))
+def _lists(text: str, item: str) -> bool:
+    """Whether `item` stands in `text`, and not only as the start of something longer."""
+    return item in text and bool(re.search(rf"{re.escape(item)}(?![\w#-])", text))

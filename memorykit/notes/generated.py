@@ -73,8 +73,8 @@ def without_count(text: str) -> str:
 def added_to_summary(quote: Sequence[str]) -> list[str]:
     """What someone wrote into an automatic summary, after its mark."""
     after_the_mark = without_count(_AUTO.split("\n".join(quote), maxsplit=1)[-1])
-    said = (line.removeprefix(">").strip() for line in after_the_mark.split("\n"))
-    return [f"> {line}" for line in said if line]
+    lines = (line.removeprefix(">").strip() for line in after_the_mark.split("\n"))
+    return [f"> {line}" for line in lines if line]
 
 
 def seal(lines: Iterable[str]) -> str:
@@ -101,6 +101,6 @@ def foreign_lines(inside: Sequence[str], also_ours: Iterable[str] = ()) -> list[
 
 
 def _fingerprint(line: str) -> str:
-    """Padding does not count: formatters align tables."""
+    """A short hash of a line. Padding does not count, since formatters align tables."""
     digest = hashlib.sha256(re.sub(r"[\s-]", "", line).encode("utf-8", "replace")).digest()
     return base64.b32encode(digest).decode().lower()[:_PRINT_LENGTH]

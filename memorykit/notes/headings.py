@@ -11,11 +11,12 @@ from memorykit.notes.blocks import Block
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import anchor_for, split_trailing
 from memorykit.notes.tags import read_tag
-from memorykit.text.sentences import TITLE_COLUMNS
 from memorykit.text.words import columns
 
 HASHES = re.compile(r" {0,3}#{1,6}[ \t]*")
 _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")
+_UNDERLINED = {"=": 1, "-": 2}
+_WIDEST_UNDERLINED_HEADING = 60
 _NOT_COMPARED = re.compile(r"[^\w+]|_")
 
 
@@ -46,7 +47,7 @@ def fold_anchor(text: str) -> str:
 
 
 class Anchors:
-    """Resolves by equality after folding, else by being part of exactly one heading."""
+    """Finds the heading that an anchor names: by equality after folding, else as its part."""
 
     def __init__(self, headings: Sequence[Heading] = ()) -> None:
         self._titled: dict[str, list[Heading]] = defaultdict(list)
@@ -78,27 +79,33 @@ class Anchors:
         return self._titled.get(folded) or self._also_known.get(folded)
 
 
-def read_headings(blocks: Sequence[Block], lines: Sequence[str]) -> tuple[Heading, ...]:
-    found = [
-        (block, *_read_title(lines[block.first - 1])) for block in blocks if block.kind == "heading"
+def read_headings(
+    blocks: Sequence[Block], lines: Sequence[str], implied: Sequence[Heading] = ()
+) -> tuple[Heading, ...]:
+    """A note's headings in order, with those `implied` by entries that have none."""
+    headings = [
+        Heading(first, _UNDERLINED.get(markup) or len(markup), *read_title(lines[first - 1]))
+        for kind, first, _, _, markup in blocks
+        if kind == "heading"
     ]
-    return tuple(_numbered(found))
+    return tuple(_numbered(sorted([*headings, *implied]) if implied else headings))
 
 
 @lru_cache(maxsize=10_000)
-def _read_title(line: str) -> tuple[str, str | None, str]:
+def read_title(line: str) -> tuple[str, str | None, str]:
+    """The title, type and anchor of a heading's line."""
     text = _CLOSING_HASHES.sub("", split_trailing(without_mark(heading_text(line)))[0])
     tag = read_tag(text)
     title = (tag.rest if tag else text).strip()
     return title, tag and tag.type, anchor_for(title)
 
 
-def unless_a_sentence(block: Block, lines: Sequence[str]) -> Block:
-    """Prose with `---` right under it is a heading to Markdown, and headings are no hits."""
+def prose_as_paragraph(block: Block, lines: Sequence[str]) -> Block:
+    """The block, as a paragraph if it is only prose with `---` right under it."""
     if block.kind != "heading" or block.markup.startswith("#"):
         return block
     text = lines[block.first - 1].strip()
-    is_prose = columns(text) > TITLE_COLUMNS or text.endswith(tuple(".。!！"))
+    is_prose = columns(text) > _WIDEST_UNDERLINED_HEADING or text.endswith(tuple(".。!！"))
     if is_prose or block.last - block.first > 1:
         return Block("paragraph", block.first, block.last - 1)
     return block
@@ -109,15 +116,18 @@ def heading_text(line: str) -> str:
     return line[hashes.end() :] if hashes else line.strip()
 
 
-def _numbered(found: list[tuple[Block, str, str | None, str]]) -> Iterator[Heading]:
-    repeats = Counter(fold_anchor(title) for _, title, _, _ in found)
+def _numbered(headings: Sequence[Heading]) -> Iterator[Heading]:
+    """The headings, with a number on the anchor of each whose title is repeated."""
+    repeats = Counter(fold_anchor(heading.title) for heading in headings)
     seen = Counter[str]()
-    for block, title, type, anchor in found:
-        folded = fold_anchor(title)
-        if folded and repeats[folded] > 1:
+    for heading in headings:
+        folded = fold_anchor(heading.title)
+        if not folded:
+            yield heading._replace(anchor="")
+        elif repeats[folded] > 1:
             seen[folded] += 1
             while f"{folded}{seen[folded]}" in repeats:
                 seen[folded] += 1
-            anchor = f"{anchor}-{seen[folded]}"
-        level = {"=": 1, "-": 2}.get(block.markup, len(block.markup))
-        yield Heading(block.first, level, title, type, anchor if folded else "")
+            yield heading._replace(anchor=f"{heading.anchor}-{seen[folded]}")
+        else:
+            yield heading

@@ -6,23 +6,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from memorykit.notes.blocks import BULLET, Block, bullet_content
-from memorykit.notes.dates import DAY
 from memorykit.notes.headings import Heading, heading_text
 from memorykit.notes.lines import Edit
 from memorykit.notes.marks import mark_for, read_mark, with_mark, without_mark
 from memorykit.notes.references import without_references
 from memorykit.notes.tags import Tag, read_tag
+from memorykit.notes.written_dates import DAY_ALONE, MONTH_AND_DAY
 
-_TIME = re.compile(r"\d{1,2}[:：]\d\d(?::\d\d)?\s*(?:[ap]m\b|UTC|GMT|CST)?", re.IGNORECASE)
+#: Not a part of an address or a mapping of ports, such as 8080:80.
+_TIME = re.compile(
+    r"(?:^T|(?<![A-Za-z\d.:]))[0-2]?\d[:：][0-5]\d(?::\d\d)?(?!\d)\s*(?:[ap]m\b|UTC|GMT|CST)?",
+    re.IGNORECASE,
+)
 _NEARLY_A_BULLET = re.compile(r"\s*[-－](?:[\xa0\u3000]\s*)?")
 _ONLY_NAMES_THE_DAY = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun"
     r"|daily|log|notes?|memory|journal)\b|(?:星期|周)[一二三四五六日天]|工作|日志|日记|[\W_]",
-    re.IGNORECASE,
-)
-_MONTH_AND_DAY = re.compile(
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?(?:st|nd|rd|th)?"
-    r"(?:,? \d{4})?\b|\d\d?月\d\d?日",
     re.IGNORECASE,
 )
 
@@ -43,7 +42,7 @@ class Item:
 
     @cached_property
     def content(self) -> list[str]:
-        """Its lines without bullet or hashes, indent and mark. The tag is still there."""
+        """The item's lines without bullet or hashes, indent and mark. The tag is still there."""
         first = without_mark(self.lines[0])
         if self.is_section:
             return [heading_text(first), *self.lines[1:]]
@@ -99,7 +98,7 @@ def read_items(
 
 def heading_topic(title: str) -> str:
     """What a log's heading says beyond the date or the time; often nothing."""
-    undated = _MONTH_AND_DAY.sub("", DAY.sub("", title))
+    undated = MONTH_AND_DAY.sub("", DAY_ALONE.sub("", title))
     topic = _TIME.sub("", undated)
     if topic == title:
         return title
@@ -115,7 +114,7 @@ def is_tagged(bullet: Block, lines: Sequence[str]) -> bool:
 
 
 def is_nearly_tagged(line: str) -> bool:
-    """`-[S] x`, or a no-break or full-width space after the dash: no bullet to Markdown."""
+    """Whether a line is `-[S] x`, or has an odd space after the dash: no bullet to Markdown."""
     marker = _NEARLY_A_BULLET.match(line)
     return marker is not None and read_tag(line[marker.end() :]) is not None
 
@@ -123,7 +122,7 @@ def is_nearly_tagged(line: str) -> bool:
 def _section_end(
     blocks: Sequence[Block], position: int, heading_at: dict[int, Heading], lines: Sequence[str]
 ) -> int:
-    """A tagged bullet also ends a section: it was appended to the log, not to the section."""
+    """A tagged section's last line. A tagged bullet ends it: that was appended to the log."""
     level, last = heading_at[blocks[position].first].level, blocks[position].last
     for block in (blocks[n] for n in range(position + 1, len(blocks))):
         inner = heading_at.get(block.first)
@@ -159,7 +158,7 @@ def _bullet_items(
 
 
 def _as_it_was_filed(item: Item) -> Item:
-    """To Markdown, `echo text >> log` continues the bullet above. That is no edit of the item."""
+    """The item without lines that `echo text >> log` added, which Markdown joins to it."""
     if item.filed or read_mark(item.lines[0]) is None:
         return item
     unindented = (n for n, line in enumerate(item.lines[:200]) if n and line[:1].strip())

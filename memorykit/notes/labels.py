@@ -64,13 +64,13 @@ def write_label(field: str, language: str) -> str:
 
 
 def read_status(value: str) -> str | None:
-    """None for words that are no status of ours, such as a log's "Status: done"."""
+    """The status that a value starts with. None for other words, such as "done"."""
     found = _STATUS.match(value)
     return _STATUS_OF_WORD[found[1].casefold()] if found else None
 
 
 def is_plain_value(field: str, value: str) -> bool:
-    """A bare date, number, status or domain, with no remark of the owner's."""
+    """Whether a value is a bare date, number, status or domain, with no remark of the owner's."""
     if field == "status":
         return value.casefold() in _STATUS_OF_WORD
     return field == "domain" or re.fullmatch(r"[\d./年月日XxW-]+", value) is not None

@@ -42,7 +42,7 @@ class Note:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Without line ends. Line n is `lines[n - 1]`."""
+        """The lines without their ends. Line n is `lines[n - 1]`."""
         return self.text.span(1, len(self.text.lines))
 
     @cached_property
@@ -120,7 +120,7 @@ class Note:
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        """Those inside a private part are no entries: they stay as the owner's plain text."""
+        """The note's entries. A section inside a private part stays the owner's plain text."""
         entries = () if self.log_date else self._outline.entries
         return tuple(entry for entry in entries if entry.line not in self.private_lines)
 

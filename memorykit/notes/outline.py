@@ -1,17 +1,19 @@
 """The structure of a note's lines: its blocks, headings, entries and references."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from memorykit.notes.appended import appended_bullets, bullet_entry
 from memorykit.notes.blocks import Block, TooDeep, code_lines, read_blocks
 from memorykit.notes.body import read_body
 from memorykit.notes.entries import Entry
-from memorykit.notes.headings import Anchors, Heading, read_headings, unless_a_sentence
+from memorykit.notes.headings import Anchors, Heading, prose_as_paragraph, read_headings
 from memorykit.notes.references import Reference, may_refer, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 
 
 class Outline:
-    """`written` is `lines` with what is not the owner's text blanked out."""
+    """A note's structure. `written` is `lines` with all generated text blanked out."""
 
     def __init__(
         self, path: str, type: str | None, lines: tuple[str, ...], written: tuple[str, ...]
@@ -28,7 +30,7 @@ class Outline:
         if self._parsed is None:
             filled = (number for number, line in enumerate(self._written, 1) if line.strip())
             return tuple(Block("paragraph", number, number) for number in filled)
-        return tuple(unless_a_sentence(block, self._written) for block in self._parsed)
+        return tuple(prose_as_paragraph(block, self._written) for block in self._parsed)
 
     @cached_property
     def code(self) -> set[int]:
@@ -37,7 +39,8 @@ class Outline:
 
     @cached_property
     def headings(self) -> tuple[Heading, ...]:
-        return read_headings(self.blocks, self._written)
+        implied = [entry.heading for entry in self._appended.values()]
+        return read_headings(self.blocks, self._written, implied)
 
     @cached_property
     def anchors(self) -> Anchors:
@@ -45,7 +48,7 @@ class Outline:
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        """Typed sections. In a category file, a section with a Date or Source needs no tag."""
+        """The typed sections. In a category file, one with a Date or Source needs no tag."""
         entries: list[Entry] = []
         for heading in self.headings:
             if entries and heading.line <= entries[-1].end_line:
@@ -67,6 +70,8 @@ class Outline:
 
     def section(self, heading: Heading) -> Entry:
         """Any heading and what stands under it. An untagged one ends at the next heading."""
+        if appended := self._appended.get(heading.line):
+            return replace(appended, heading=heading)
         blocks, position = self.blocks, self._position[heading.line]
         first, last = heading.line, blocks[position].last
         for following in range(position + 1, len(blocks)):
@@ -79,6 +84,17 @@ class Outline:
         heading_line = self._lines[first - 1]
         body = read_body(heading_line, self._lines[first:last])
         return Entry(self._path, heading, heading_line, body, heading.type or self._type, last)
+
+    @cached_property
+    def _appended(self) -> dict[int, Entry]:
+        """By line: the bullets that are entries of their own."""
+        if self._path not in TYPE_OF_FILE:
+            return {}
+        bullets = appended_bullets(self.blocks, self._written)
+        type = TYPE_OF_FILE[self._path]
+        return {
+            block.first: bullet_entry(self._path, type, block, self._lines) for block in bullets
+        }
 
     @cached_property
     def _parsed(self) -> tuple[Block, ...] | None:

@@ -3,20 +3,23 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
 
 from memorykit.notes.blocks import Block, bullet_content, code_lines, read_blocks
 from memorykit.notes.body import Statement
 from memorykit.notes.dates import read_period
-from memorykit.notes.entries import title_for
 from memorykit.notes.items import Item
-from memorykit.notes.labels import read_importance, read_label, read_status
+from memorykit.notes.labels import WORDING, read_importance, read_label, read_status
 from memorykit.notes.links import places_for
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import ARROWS, Reference, references_in, split_trailing
 from memorykit.notes.relative import is_surely_relative, rebased
 from memorykit.notes.tags import TYPES
+from memorykit.notes.titles import says_something, title_for
+from memorykit.notes.written_dates import leading_date
 from memorykit.text.sentences import STATEMENT_ENDS, split_sentences
-from memorykit.text.words import CODE_SPAN, fold, words
+from memorykit.text.words import CODE_SPAN, fold
 
 _SOLUTION_IN_A_LINE = re.compile(
     r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"
@@ -24,6 +27,9 @@ _SOLUTION_IN_A_LINE = re.compile(
     r"|(?:方案|解决)(?:\*\*)?[:：])(?:\*\*)?\s*",
     re.IGNORECASE,
 )
+#: Beside these, "fix:" is the prefix of a commit message.
+_COMMIT_PREFIX = re.compile(r"\b(?:feat|chore|docs|refactor|perf)(?:\([\w-]{1,40}\))?!?:")
+_QUOTED = re.compile(rf'{CODE_SPAN.pattern}|"[^"]{{1,300}}"|“[^“”]{{1,300}}”')
 _CORRECTION_LABEL = re.compile(r"(?:\*\*)?(?:correction|更正)(?:\*\*)?[:：](?:\*\*)?\s*", re.I)
 _CORRECTS = re.compile(
     r"\binstead\b|\bno longer\b|改为|不再"
@@ -31,11 +37,12 @@ _CORRECTS = re.compile(
     rf"|{_CORRECTION_LABEL.pattern}",
     re.IGNORECASE,
 )
+_LETTER = re.compile(r"[^\W_]")
 _NOW = re.compile(r"(?<!for )(?<!until )(?<![a-z_-])now(?![a-z_(-])", re.IGNORECASE)
 #: "Now also allergic to shellfish" takes nothing back.
 _ADDS = re.compile(r"\b(?:also|additionally|in addition|as well|too(?! \w))\b", re.IGNORECASE)
 #: Nested lines that set an entry's bookkeeping, if their value can be read.
-_FACTS: dict[str, Callable[[str], object]] = {
+_BOOKKEEPING_READERS: dict[str, Callable[[str], object]] = {
     "applies_to": str,
     "domain": str,
     "importance": read_importance,
@@ -61,8 +68,11 @@ class ParsedItem:
 
     @property
     def title(self) -> str:
-        opening = self.wording.get("note") or next(iter(self.wording.values()), None)
-        return title_without_correction(opening.lines[0]) if opening else ""
+        return title_for_wording(self.wording)
+
+    def day_as(self, type: str, written_on: date) -> date:
+        """The entry's Date: for an event, the one that its text starts with."""
+        return (leading_date(self.lead, written_on) if type == "E" else None) or written_on
 
     @property
     def filed_to(self) -> Reference | None:
@@ -72,25 +82,48 @@ class ParsedItem:
 
     @property
     def corrects(self) -> bool:
-        note = self.wording.get("note")
-        text = CODE_SPAN.sub("", note.text) if note else ""
-        return bool(_CORRECTS.search(text) or (_NOW.search(text) and not _ADDS.search(text)))
+        """Whether the Note has a word of correction, be it only "now"."""
+        text = self._note_without_code
+        return self.surely_corrects or bool(_NOW.search(text) and not _ADDS.search(text))
+
+    @property
+    def surely_corrects(self) -> bool:
+        return bool(_CORRECTS.search(self._note_without_code))
+
+    @property
+    def is_labelled_correction(self) -> bool:
+        return bool(_CORRECTION_LABEL.match(self.lead))
+
+    @property
+    def _note_without_code(self) -> str:
+        return CODE_SPAN.sub("", self.wording["note"].text) if "note" in self.wording else ""
 
     def is_replaced(self, current: str, history: str) -> bool:
         """Whether some of this now stands only in an entry's History. A skeleton counts too."""
-        now, before = fold(current), fold(history)
-        lines = (statement.lines[0] for statement in self.wording.values())
-        said = (fold(part) for line in lines for part in split_sentences(line, STATEMENT_ENDS))
-        return any(text in before and not _stands_in(text, now) for text in said if text)
+        now, before = _fold_entry(current), _fold_entry(history)
+        lines = (without_correction_label(text.lines[0]) for text in self.wording.values())
+        parts = (fold(part) for line in lines for part in split_sentences(line, STATEMENT_ENDS))
+        return any(part in before and not _is_in_as_words(part, now) for part in parts if part)
 
 
-def title_without_correction(line: str) -> str:
-    label = _CORRECTION_LABEL.match(line)
-    return title_for(line[label.end() :] if label else line)
+#: Every item that was filed into an entry asks about the same long text.
+_fold_entry = lru_cache(maxsize=4)(fold)
 
 
-def parse_item(item: Item, path: str) -> ParsedItem:
-    """`item` stands in the file `path`."""
+def without_correction_label(text: str) -> str:
+    label = _CORRECTION_LABEL.match(text)
+    return text[label.end() :] or text if label else text
+
+
+def title_for_wording(wording: Mapping[str, Statement]) -> str:
+    """A title from the first field, and from the next too if that one is only a word."""
+    texts = [without_correction_label(wording[name].text) for name in WORDING if name in wording]
+    title = title_for(texts[0]) if texts else ""
+    return title if says_something(title) else title_for("\n".join(texts))
+
+
+def parse_item(item: Item, path: str, *, split_line: bool = True) -> ParsedItem:
+    """Take apart an item of the file `path`. With `split_line`, `x; fix: y` gives two fields."""
     first = item.tag.rest if item.tag else item.content[0]
     nested = item.content[1:]
     if item.is_section and nested and nested[0].strip() and not nested[0].startswith(("- ", "* ")):
@@ -102,9 +135,10 @@ def parse_item(item: Item, path: str) -> ParsedItem:
         content[number] = split_trailing(content[number])[0]
     references = _references(item, rest, len(content) - len(item.lines))
     own_file = TYPES[item.type].path if item.type else None
-    in_sentences = {one for one in references if _is_in_a_sentence(one, item.lines[one.line - 1])}
-    naming = [one for one in references if one.anchor or one not in in_sentences]
-    destination = _destination(naming, own_file, path, 1 if item.is_section else lead.last)
+    to_own_file = [found for found in references if _leads_to(own_file, found, path)]
+    in_sentences = _in_sentences(to_own_file, item.lines)
+    naming = [found for found in to_own_file if found.anchor or found not in in_sentences]
+    destination = _destination(naming, 1 if item.is_section else lead.last)
     if destination and destination.line == 1:
         link = item.lines[0][destination.start : destination.end]
         content[0] = content[0].removesuffix(link).rstrip()
@@ -115,7 +149,7 @@ def parse_item(item: Item, path: str) -> ParsedItem:
     ]
     wording, facts = _take_fields(content, [Block("paragraph", 2, lead.last), *rest])
     labelled = set(wording) - {"note"}
-    if "note" in wording and len(wording["note"].lines) == 1:
+    if split_line and "note" in wording and len(wording["note"].lines) == 1:
         split, own = _split_line(wording["note"].lines[0])
         if not labelled or (own and labelled.isdisjoint(split)):
             del wording["note"]
@@ -127,9 +161,21 @@ def parse_item(item: Item, path: str) -> ParsedItem:
     )
 
 
-def _is_in_a_sentence(reference: Reference, line: str) -> bool:
-    following = split_trailing(without_mark(line[reference.end :]))[0]
-    return not line.startswith(ARROWS, reference.start) and bool(words(following))
+def _leads_to(file: str | None, reference: Reference, source: str) -> bool:
+    places = places_for(source, reference.path) if reference.path else ()
+    return file in [place.lower() for place in places]
+
+
+def _in_sentences(references: Sequence[Reference], lines: Sequence[str]) -> set[Reference]:
+    """The links that have no arrow, and words after them."""
+    numbers = {reference.line for reference in references}
+    texts = {n: split_trailing(without_mark(lines[n - 1]))[0] for n in numbers}
+    return {
+        found
+        for found in references
+        if not lines[found.line - 1].startswith(ARROWS, found.start)
+        and _LETTER.search(texts[found.line], found.end)
+    }
 
 
 def _take_fields(
@@ -141,7 +187,7 @@ def _take_fields(
     for first, last, name, value in _labelled(content, blocks):
         if name in ("problem", "solution") and name not in wording and value.text.strip():
             wording[name] = value
-        elif name in _FACTS and name not in facts and _is_fact(name, value):
+        elif name in _BOOKKEEPING_READERS and name not in facts and _is_fact(name, value):
             facts[name] = value.text
         elif name != "related" or split_trailing(value.text)[0]:
             continue
@@ -152,7 +198,7 @@ def _take_fields(
 
 
 def _is_fact(name: str, value: Statement) -> bool:
-    return len(value.lines) == 1 and _FACTS[name](value.text) not in (None, "")
+    return len(value.lines) == 1 and _BOOKKEEPING_READERS[name](value.text) not in (None, "")
 
 
 def _labelled(
@@ -175,12 +221,14 @@ def _labelled(
 
 
 def _split_line(line: str) -> tuple[dict[str, Statement], set[str]]:
-    """`Problem: x; fix: y` and `x，解决方案是 y`. Unlabelled words before a fix are its problem."""
+    """The fields in one line, such as `x; fix: y`, and the names of those that it labels."""
+    masked = _QUOTED.sub(lambda span: "`" * len(span[0]), line)
+    if _COMMIT_PREFIX.search(masked):
+        return {"note": Statement.of(line)}, set()
     label = read_label(line)
     labelled = {label.field} & {"problem", "solution"} if label else set()
     if label and labelled:
-        line = line[label.end :]
-    masked = CODE_SPAN.sub(lambda span: "`" * len(span[0]), line)
+        line, masked = line[label.end :], masked[label.end :]
     split = None if "solution" in labelled else _SOLUTION_IN_A_LINE.search(masked)
     if split and line[: split.start()].strip() and line[split.end() :].strip():
         problem, solution = line[: split.start()], line[split.end() :]
@@ -191,23 +239,15 @@ def _split_line(line: str) -> tuple[dict[str, Statement], set[str]]:
 
 def _references(item: Item, nested: Sequence[Block], inserted: int) -> list[Reference]:
     code = code_lines(nested)
-    return [one for one in references_in(item.lines) if one.line + inserted not in code]
+    return [found for found in references_in(item.lines) if found.line + inserted not in code]
 
 
-def _destination(
-    references: Sequence[Reference], own_file: str | None, path: str, lead_lines: int
-) -> Reference | None:
-    """Of several, the last with an anchor on the first line: that is where filing writes it."""
-    own = [
-        reference
-        for reference in references
-        if reference.line <= lead_lines
-        and reference.path
-        and own_file in [place.lower() for place in places_for(path, reference.path)]
-    ]
-    return max(own, key=lambda found: (bool(found.anchor), -found.line, found.start), default=None)
+def _destination(references: Sequence[Reference], lead_lines: int) -> Reference | None:
+    """The link that names the item's entry: the last with an anchor on the first line."""
+    in_lead = (reference for reference in references if reference.line <= lead_lines)
+    return max(in_lead, key=lambda link: (bool(link.anchor), -link.line, link.start), default=None)
 
 
-def _stands_in(text: str, other: str) -> bool:
-    """As whole words: "port 80" does not stand in "port 8080"."""
+def _is_in_as_words(text: str, other: str) -> bool:
+    """Whether `text` is in `other` as whole words: "port 80" is not in "port 8080"."""
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(text)}(?![a-z0-9])", other))

@@ -70,7 +70,7 @@ def read_tag(text: str) -> Tag | None:
 
 
 def with_tag(type: str, text: str) -> str:
-    """Before a time slot, `[P]` needs a colon, or it would be read as "planned"."""
+    """`text` with a tag. Before a time slot `[P]` gets a colon, or it would mean "planned"."""
     tagged = f"[{type}] {text}"
     return tagged if read_tag(tagged) else f"[{type}]: {text}"
 

@@ -27,7 +27,7 @@ def test_an_entry_is_filed_at_once_with_its_source(memory, read):
     receipt = memory.remember("K", GATEWAY, source="the runbook", domain="pay", importance=0.9)
     assert (receipt.action, receipt.scope, receipt.text) == ("created", "project", GATEWAY)
     assert read("memory/knowledge.md").endswith(
-        f"### [K] {GATEWAY}\n- **Note**: {GATEWAY}\n- **Domain**: pay\n- **Importance**: 0.9\n"
+        f"### [K] {GATEWAY}\n- **Domain**: pay\n- **Importance**: 0.9\n"
         "- **Source**: the runbook\n- **Date**: 2026-03-04\n"
     )
     assert GATEWAY in read("MEMORY.md")
@@ -54,7 +54,7 @@ def test_revise_keeps_other_fields_and_the_old_wording(memory, clock):
     clock.advance(days=1)
     revised = memory.revise(first.ref, solution="use a native runner", version=first.version)
     assert memory.show(revised.ref).text == (
-        "### [S] The build hangs\n- **Problem**: The build hangs\n"
+        "### [S] The build hangs\n"
         "- **Solution**: use a native runner\n- **Domain**: ci\n"
         "- **Date**: 2026-03-05\n- **History**:\n  - 2026-03-05: Solution: retry it"
     )

@@ -167,9 +167,12 @@ def test_folding_keeps_what_carries_meaning(one, other):
         ("Today, the build broke; again", "Today, the build broke"),
         ("Run `a, b; c` first, then rest", "Run `a, b; c` first"),
         ("回调总是超时，因为在海外", "回调总是超时"),
-        (f"Moved {'x' * 40} in a day of rain", f"Moved {'x' * 40} in a day"),
-        ("Likes tea --- ， and more", "Likes tea"),
-        ("长" * 50, "长" * 30),
+        (f"Moved {'x' * 60} away in a day of {'y' * 40}", f"Moved {'x' * 60} away"),
+        ("Likes green tea --- ， and more", "Likes green tea"),
+        ("Decision: buy the kettle, the red one", "Decision: buy the kettle"),
+        ("If it rains, stay in, and read", "If it rains, stay in"),
+        ("Pack light (a coat, a hat), and go", "Pack light (a coat, a hat)"),
+        ("长" * 60, "长" * 40 + "…"),
     ],
 )
 def test_first_clause(text, clause):

@@ -1,9 +1,11 @@
 """Read what a ref names, whole, with what refers to it."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from memorykit.entries.refs import Location, locate
 from memorykit.notes.marks import without_mark
+from memorykit.text.private import PLACEHOLDER
 from memorykit.text.secrets import mask
 from memorykit.workspace.workspace import Workspace
 
@@ -43,11 +45,19 @@ def show(workspace: Workspace, ref: str) -> ShowResult:
         type=_type(found),
         title=entry.title if entry else note.title,
         date=day.isoformat() if day else None,
-        text=without_mark(found.text),
+        text=without_mark(_shown_text(found)),
         version=found.version,
         status=entry.status_on(workspace.today()) if entry else None,
         backlinks=tuple(dict.fromkeys(hit.ref for hit in workspace.index.backlinks(found.ref))),
     )
+
+
+def _shown_text(found: Location) -> str:
+    """The location's text, less any opening lines of a private part whose tag is further up."""
+    numbers = range(found.line, found.end_line + 1)
+    hidden = len(list(takewhile(found.note.private_lines.__contains__, numbers)))
+    lines = found.text.split("\n")[hidden:]
+    return "\n".join([PLACEHOLDER, *lines] if hidden else lines)
 
 
 def _type(found: Location) -> str | None:

@@ -1,4 +1,4 @@
-"""Step 2: send each tagged item to its type's file, and mark it in the log."""
+"""Send each tagged item to its type's file, and mark it in the log."""
 
 import re
 from collections.abc import Iterable
@@ -32,13 +32,15 @@ from memorykit.notes.tags import TYPES
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import find_credentials
 
-#: Between digits it belongs to a date or a range.
-_HYPHEN_FOR_A_SPACE = re.compile(r"(?<=[^\s\d])-(?=\S)|(?<=\d)-(?=[^\s\d])")
+#: Between digits it belongs to a date or a range, and after capitals to a name such as JIRA-12.
+_HYPHEN_FOR_A_SPACE = re.compile(
+    r"(?<=[^\s\d])(?:(?<![A-Z]{2})-(?=\S)|-(?=[^\s\d]))|(?<=\d)-(?=[^\s\d])"
+)
 
 
-class _Sorted(NamedTuple):
+class _Filed(NamedTuple):
     item: Item
-    said: ParsedItem
+    parsed: ParsedItem
     category: Category
     action: str
     entry_line: int
@@ -51,19 +53,19 @@ class ItemFiler:
         self._categories: dict[str, Category] = {}
         self._tombstones = Tombstones(draft)
 
-    def sort(self, logs: Iterable[Note]) -> None:
-        done = {log.path: self._sort_log(log) for log in logs}
+    def file(self, logs: Iterable[Note]) -> None:
+        done = {log.path: self._file_log(log) for log in logs}
         # Entries first: a crash must never leave a mark whose entry is missing.
         for category in self._categories.values():
             category.save()
         for path, items in done.items():
-            self._draft.edit(path, [self._mark(path, one) for one in items])
+            self._draft.edit(path, [self._mark(path, filed) for filed in items])
         for category in self._categories.values():
             self._report.mended += category.update_references()
             if category.type != "E":
                 self._report.lookalikes += [(a.ref, b.ref) for a, b in lookalikes(category)]
 
-    def _sort_log(self, log: Note) -> list[_Sorted]:
+    def _file_log(self, log: Note) -> list[_Filed]:
         waiting = [item for item in log.items if item.type and not item.filed]
         if (waiting or log.unwritable) and (obstacle := self._draft.obstacle(log)):
             self._report.skip(obstacle)
@@ -72,24 +74,30 @@ class ItemFiler:
             self._report.skip(problem)
         done = []
         for item in waiting:
-            said = parse_item(item, log.path)
+            parsed = parse_item(item, log.path)
             try:
-                if said.wording and item.type and log.log_date:
-                    done.append(self._sort_item(item.type, log, log.log_date, item, said))
+                if parsed.wording and item.type and log.log_date:
+                    done.append(self._file_item(item.type, log, log.log_date, item, parsed))
             except MemorykitError as reason:
                 self._report.skip(Problem(log.path, item.line, f"Not filed: {reason}"))
         return done
 
-    def _sort_item(self, type: str, log: Note, day: date, item: Item, said: ParsedItem) -> _Sorted:
+    def _file_item(self, type: str, log: Note, day: date, item: Item, parsed: ParsedItem) -> _Filed:
         category = self._category(type, TYPES[type].path)
-        filing = self._filing(category, log, day, item, said)
-        if cold := self._cold_holder(category, filing):
-            category, filing = cold, self._filing(cold, log, day, item, said)
-        action, entry = self._file(category, filing)
-        is_new_mention = action != "filed" and not filing.was_filed and "status" not in said.facts
+        filing = self._filing(category, log, day, item, parsed)
+        if cold := self._cold_category(category, filing):
+            category, filing = cold, self._filing(cold, log, day, item, parsed)
+        action, entry, why_not_replaced = self._merge(category, filing)
+        if action == "filed" and parsed.is_labelled_correction:
+            why_not_replaced = "it names no existing entry"
+        if why_not_replaced:
+            message = f"Filed, but it replaced nothing: {why_not_replaced}."
+            advice = "If an old fact no longer holds, use `memorykit revise`."
+            self._report.skip(Problem(log.path, item.line, f"{message} {advice}"))
+        is_new_mention = action != "filed" and not filing.was_filed and "status" not in parsed.facts
         if is_new_mention and statuses.is_set_aside(entry, day):
             category.put(statuses.as_restated(entry, day, self._language))
-        return _Sorted(item, said, category, action, entry.line)
+        return _Filed(item, parsed, category, action, entry.line)
 
     def _category(self, type: str, path: str) -> Category:
         if path not in self._categories:
@@ -99,37 +107,41 @@ class ItemFiler:
             self._categories[path] = category
         return self._categories[path]
 
-    def _cold_holder(self, category: Category, filing: merge.Filing) -> Category | None:
+    def _cold_category(self, category: Category, filing: merge.Filing) -> Category | None:
         """The cold file, if the entry that the item names or restates has moved there."""
         note = self._draft.note(cold_path(category.type))
         if note is None or self._draft.obstacle(note):
             return None
-        anchor = filing.said.destination.anchor if filing.said.destination else ""
-        for holder in (category, self._category(category.type, note.path)):
-            if holder.named(anchor)[1] if anchor else merge.restated_entry(holder, filing):
-                return None if holder is category else holder
+        anchor = filing.item.destination.anchor if filing.item.destination else ""
+        for candidate in (category, self._category(category.type, note.path)):
+            if (
+                candidate.find_by_anchor(anchor)[1]
+                if anchor
+                else merge.restated_entry(candidate, filing)
+            ):
+                return None if candidate is category else candidate
         return None
 
     def _filing(
-        self, category: Category, log: Note, day: date, item: Item, said: ParsedItem
+        self, category: Category, log: Note, day: date, item: Item, parsed: ParsedItem
     ) -> merge.Filing:
         context = write_context(item.headings, item.parents)
         if credentials := find_credentials("\n".join([context, *item.lines])):
             raise Refused(f"it holds a credential ({credentials[0].kind}). Take the value out.")
-        if self._tombstones.holds_said(said):
+        if self._tombstones.holds_said(parsed):
             raise Refused("it was forgotten. Delete it, or use `memorykit remember --again`.")
         return merge.Filing(
-            said,
-            day,
+            parsed,
+            parsed.day_as(category.type, day),
             write_reference(category.path, log.path, style=self._style),
             context,
-            tuple(self._rewritten(category.path, log.path, item, one) for one in said.related),
+            tuple(self._rewritten(category.path, log.path, item, link) for link in parsed.related),
             was_filed=read_mark(item.lines[0]) is not None,
         )
 
-    def _file(self, category: Category, filing: merge.Filing) -> merge.Merged:
-        anchor = filing.said.destination.anchor if filing.said.destination else ""
-        named, exact = category.named(anchor) if anchor else ([], False)
+    def _merge(self, category: Category, filing: merge.Filing) -> merge.Merged:
+        anchor = filing.item.destination.anchor if filing.item.destination else ""
+        named, exact = category.find_by_anchor(anchor) if anchor else ([], False)
         if len(named) > 1:
             raise Refused(ambiguity(category.path, anchor, (entry.heading for entry in named)))
         if named:
@@ -151,29 +163,29 @@ class ItemFiler:
             place = Place.of(target.path, target.heading)
         return write_reference(category, place.path, place.title, self._style, place.type)
 
-    def _mark(self, log: str, done: _Sorted) -> Edit:
+    def _mark(self, log: str, done: _Filed) -> Edit:
         item, category = done.item, done.category
         entry = category[done.entry_line]
         filed = FiledItem(f"{log}:{item.line}", entry.ref, category.type)
         getattr(self._report, done.action).append(filed)
         lines = [without_mark(item.lines[0]).rstrip(), *item.lines[1:]]
         path, title, type = Place.of(category.path, entry.heading)
-        if (old := _destination_in(lines, done.said)) is None:
+        if (old := _destination_in(lines, done.parsed)) is None:
             lines[0] += " " + write_reference(log, path, title, self._style, type)
         elif (
             path != TYPES[category.type].path
             or self._draft.require(path).anchors.find(old.anchor).heading is None
-            or [named.line for named in category.named(old.anchor)[0]] != [entry.line]
+            or [named.line for named in category.find_by_anchor(old.anchor)[0]] != [entry.line]
         ):
             link = write_link(log, path, title, old.style, type, old.label)
             lines[old.line - 1] = retargeted(lines[old.line - 1], old, link)
         return item.marked(lines)
 
 
-def _destination_in(lines: list[str], said: ParsedItem) -> Reference | None:
-    """Found again, because taking out an old mark can shift it."""
-    if (wanted := said.destination) is None:
+def _destination_in(lines: list[str], parsed: ParsedItem) -> Reference | None:
+    """The item's destination link in `lines`, where taking out an old mark can shift it."""
+    if (wanted := parsed.destination) is None:
         return None
-    alike = (one for one in references_in(lines) if one.path == wanted.path)
-    alike = (one for one in alike if one.anchor == wanted.anchor)
-    return max(alike, key=lambda one: (-one.line, one.start), default=None)
+    alike = (link for link in references_in(lines) if link.path == wanted.path)
+    alike = (link for link in alike if link.anchor == wanted.anchor)
+    return max(alike, key=lambda link: (-link.line, link.start), default=None)

@@ -8,16 +8,16 @@ from memorykit.home.cache import Cache
 from memorykit.notes.note import Note
 
 
-def unsettled(root: Path, logs: Iterable[Note], *, remember: bool) -> list[str]:
-    """The paths of the others. The cache holds only hashes, and losing it changes no result."""
+def unfinished_logs(root: Path, logs: Iterable[Note], *, remember: bool) -> list[str]:
+    """The logs with work left. The cache holds only hashes, and losing it changes no result."""
     cache = Cache(root, "settled")
     known = cache.read()
-    settled, paths = {}, []
+    finished, paths = {}, []
     for log in logs:
         if log.version in known or is_settled(log):
-            settled[log.version] = True
+            finished[log.version] = True
         else:
             paths.append(log.path)
-    if remember and settled.keys() - known.keys():
-        cache.replace(settled, timeout=0)
+    if remember and finished.keys() - known.keys():
+        cache.replace(finished, timeout=0)
     return paths

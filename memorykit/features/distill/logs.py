@@ -1,11 +1,7 @@
-"""Step 1: the logs to read, and the files that a timed run must leave alone."""
-
-import os
-from pathlib import Path
+"""The logs to read, and the files that a timed run must leave alone."""
 
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.trim import is_skeleton
-from memorykit.home import git
 from memorykit.notes import layout
 from memorykit.notes.blocks import BULLET
 from memorykit.notes.headings import HASHES
@@ -16,13 +12,11 @@ from memorykit.notes.tags import read_tag
 from memorykit.store.draft import Draft
 from memorykit.workspace.workspace import Workspace
 
-_GIT_IS_MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-
 
 def logs_to_read(
     workspace: Workspace, draft: Draft, days: int | None, report: DistillReport
 ) -> list[str]:
-    """In order of date. With no `days` that is every log: a missed heartbeat must lose nothing."""
+    """The logs' paths by date. With no `days` that is all: a missed heartbeat must lose nothing."""
     folders, today = workspace.config.files.log_folders, workspace.today()
     dated = []
     for path in draft.paths():
@@ -57,20 +51,10 @@ def is_settled(log: Note) -> bool:
 
 
 def hold_busy_files(workspace: Workspace, draft: Draft) -> None:
-    """Someone may be typing in a fresh log, and git must find its files as it left them."""
+    """Mark the logs that were saved just now as held: someone may be typing in them."""
     quiet_since = workspace.now().timestamp() - 60 * workspace.config.distill.quiet_minutes
     folders = workspace.config.files.log_folders
     for path, stamp in draft.listing().files.items():
         is_fresh = quiet_since < stamp.mtime_ns / 1e9 <= workspace.now().timestamp() + 60
         if is_fresh and workspace.config.distill.quiet_minutes and layout.log_date(path, folders):
             draft.held[path] = "Edited just now; it will be filed once it has been quiet."
-    for path in _tracked_during_a_merge(workspace.root, draft):
-        draft.held[path] = "Left alone until git has finished its merge or rebase."
-
-
-def _tracked_during_a_merge(root: Path, draft: Draft) -> list[str]:
-    tree = git.working_tree(root)
-    if tree is None or not any((git.own_dir(tree) / name).exists() for name in _GIT_IS_MIDWAY):
-        return []
-    listed = git.output(root, "ls-files", "-z")
-    return draft.paths() if listed is None else os.fsdecode(listed).split("\0")

@@ -1,4 +1,4 @@
-"""The seven steps, in order."""
+"""Distillation from start to end: file items, repair links, refresh summaries, trim logs."""
 
 from contextlib import nullcontext
 
@@ -6,8 +6,9 @@ from memorykit.entries.language import vault_language
 from memorykit.entries.refresh import refresh_generated
 from memorykit.errors import BadInput
 from memorykit.features.distill.file_items import ItemFiler
-from memorykit.features.distill.finished_logs import unsettled
+from memorykit.features.distill.finished_logs import unfinished_logs
 from memorykit.features.distill.logs import hold_busy_files, logs_to_read
+from memorykit.features.distill.renew_titles import renew_titles
 from memorykit.features.distill.repair_links import repair_references
 from memorykit.features.distill.report import DistillReport
 from memorykit.features.distill.trim import trimmable
@@ -26,16 +27,17 @@ def distill(
     config = workspace.config
 
     def file_items(draft: Draft) -> tuple[DistillReport, list[str]]:
-        """Steps 1 to 6. Also gives the logs that step 7 has work in."""
+        """Do all but the trimming. Also returns the logs that have something to trim."""
         report = DistillReport(str(workspace.root), dry_run)
         if timed:
             hold_busy_files(workspace, draft)
         logs = draft.notes(logs_to_read(workspace, draft, days, report))
-        paths = unsettled(workspace.root, logs, remember=not dry_run and days is None)
+        paths = unfinished_logs(workspace.root, logs, remember=not dry_run and days is None)
         # Before filing, so that an item can still name an entry that was renamed by hand.
         report.mended += repair_references(draft, draft.notes(), into=MEMORY)
         language = vault_language(draft, config)
-        ItemFiler(draft, language, config.link_style, report).sort(draft.notes(paths))
+        report.mended += renew_titles(draft, language)
+        ItemFiler(draft, language, config.link_style, report).file(draft.notes(paths))
         if report.filed or report.merged or report.replaced:
             report.mended += repair_references(draft, draft.notes(), into=MEMORY)
         for problem in refresh_generated(draft, config):

@@ -1,4 +1,4 @@
-"""`distill` and `heartbeat`."""
+"""The `distill` and `heartbeat` commands."""
 
 from typing import TYPE_CHECKING
 
@@ -48,16 +48,16 @@ def _warn_of_skipped(run: Invocation, report: "DistillReport") -> None:
 
 
 def _render_report(report: "DistillReport") -> str:
-    done = {"filed": report.filed, "merged": report.merged, "replaced": report.replaced}
+    by_action = {"filed": report.filed, "merged": report.merged, "replaced": report.replaced}
     rows = [
-        f"{action:<9}{render.dim(one.item)} → {render.address(one.entry)}"
-        for action, items in done.items()
-        for one in items
+        f"{action:<9}{render.dim(item.item)} → {render.address(item.entry)}"
+        for action, items in by_action.items()
+        for item in items
     ]
-    rows += [f"{'alike':<9}{one} and {other}" for one, other in report.lookalikes]
+    rows += [f"{'alike':<9}{first} and {second}" for first, second in report.lookalikes]
     if len(rows) > _LISTED:
         rows[_LISTED:] = [render.dim(f"… and {len(rows) - _LISTED:,} more; --json lists all")]
-    counts = {action: len(items) for action, items in done.items()}
+    counts = {action: len(items) for action, items in by_action.items()}
     counts |= {"skipped": len(report.skipped), "trimmed": report.trimmed}
     totals = [f"{number:,} {action}" for action, number in counts.items() if number]
     totals += [f"{render.count(report.mended, 'link')} updated"] if report.mended else []

@@ -1,4 +1,4 @@
-"""`remember` and `revise`."""
+"""The `remember` and `revise` commands."""
 
 import shlex
 import textwrap

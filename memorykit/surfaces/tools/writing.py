@@ -1,4 +1,4 @@
-"""`remember` and `revise`."""
+"""The `remember` and `revise` tools."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ AppliesTo = Annotated[list[str] | None, Field(description="paths, globs or comma
 RequestId = Annotated[str | None, Field(description="a retry with it does nothing twice")]
 
 
-@tool()
+@tool(destructive=False)
 def remember(
     memory: Memory,
     type: Type,

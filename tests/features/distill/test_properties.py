@@ -94,7 +94,7 @@ def test_an_item_added_to_any_commonmark_example_is_filed(shared_data, distilled
         note = Note(path, example["markdown"].encode())
         logs[path] = note.edited([note.appending([f"- [K] marker {example['example']}"])])
     after = distilled(logs)
-    filed = re.findall(r"\*\*Note\*\*: marker (\d+)\n", after["memory/knowledge.md"].decode())
+    filed = re.findall(r"### \[K\] marker (\d+)\n", after["memory/knowledge.md"].decode())
     assert sorted(map(int, filed)) == [example["example"] for example in examples]
     for example, path in zip(examples, logs, strict=True):
         assert after[path].startswith(example["markdown"].encode())

@@ -154,18 +154,6 @@ def test_a_timed_run_needs_consent_and_a_quiet_log(vault, write, root, clock):
     assert len(vault.heartbeat(timed=True).distill.filed) == 1
 
 
-def test_a_timed_run_leaves_tracked_files_alone_during_a_merge(vault, write, root):
-    registry.register(root)
-    write(LOG, "- [K] A fact\n")
-    for command in ("init", "add .", "commit -m log", "switch -c other"):
-        git(root, *command.split())
-    for command in ("commit --allow-empty -m x", "switch -", "merge --no-ff --no-commit other"):
-        git(root, *command.split())
-    assert "merge or rebase" in vault.heartbeat(timed=True).distill.skipped[0].message
-    git(root, "commit", "-m", "merged")
-    assert len(vault.heartbeat(timed=True).distill.filed) == 1
-
-
 def test_two_clones_that_distill_the_same_logs_merge_cleanly(write, root, tmp_path, clock):
     write(LOG, "- [K] A fact\n- [S] 回调超时；解决方案是走代理\n")
     for command in ("init", "add .", "commit -m log", f"clone . {tmp_path / 'clone'}"):
@@ -282,7 +270,7 @@ def test_fields_are_read_from_lines_of_their_own(vault, read, text):
         ),
         ("超时是 30 秒；日志保留七天", "超时改为 60 秒", "超时改为 60 秒；日志保留七天"),
         ("Limit 100; retries 3", "Limit now 200 and retries 5", "Limit now 200 and retries 5"),
-        ("The limit is 100", "The limit is now too low", "The limit is now too low"),
+        ("The limit is 100", "The limit is now too low", None),
     ],
 )
 def test_a_correction_takes_only_what_it_is_about(vault, read, old, new, now):
