@@ -84,7 +84,7 @@ _LEADING = {
 _TRAILING = {name: re.compile(rf" ?(?:{words})", re.I) for name, (_, words) in _QUALIFIERS.items()}
 _OPENER = re.compile(r"(?:\bfrom |\bbetween |自从|[从自到]) ?$", re.I | re.A)
 _STARTING = re.compile(r" ?(?:起|开始)")
-_RANGE_JOINER = re.compile(r" ?(?:to|through|until|till|[-–~到至]) ?", re.I)
+_RANGE_JOINER = re.compile(r" ?(?:to|through|until|till|[-–~]|(?:开始|起)?[到至]) ?", re.I)
 _UNITS_AWAY = re.compile(
     rf"\b(?:the|{_COUNT}) (?P<unit>day|night|weekend|week|month|year|{'|'.join(_WEEKDAYS)})s? "
     r"(?P<side>before|after) $",

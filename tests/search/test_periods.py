@@ -37,6 +37,7 @@ OPEN_START, OPEN_END = str(date.min), str(date.max)
         ("2026-03-03", OPEN_END, "since yesterday|after yesterday's deploy|从昨天到现在"),
         ("2025-03-01", "2025-05-31", "from March to May|between March and May 2025|3月到5月"),
         ("2023-11-01", "2024-02-29", "from November 2023 through February|2023年11月至2月"),
+        ("2025-01-01", "2026-02-28", "从去年开始到今年二月"),
         ("2025-04-01", "2025-05-31", "after March 2025 and before June|4月和5月之间"),
         ("2025-06-02", "2025-06-08", "the week before 9 June 2025|seven days after June 1"),
         ("2026-03-03", "2026-03-03", "昨天前端挂了|昨天后台|从昨天的日志|昨天开始的项目"),
