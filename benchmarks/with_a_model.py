@@ -2,9 +2,9 @@
 
     python -m benchmarks.with_a_model --host claude|codex [--model NAME] [--rounds N] [--only TASK]
 
-It uses the host's login, and spends its tokens. The agent may edit files and run Python in a scratch
-project, and what it wrote is then run. `--mock` puts a script in the model's place: that needs no
-login, and shows only that the plumbing works.
+It uses the host's login, and spends its tokens. The agent may edit files and run Python in a
+scratch project, and what it wrote is then run. `--mock` puts a script in the model's place: that
+needs no login, and shows only that the plumbing works.
 """
 
 import argparse
@@ -163,7 +163,7 @@ class ScriptedAgent(MockModel):
             return self.reply
         self._has_written = True
         code = self._task["good" if self._task.get("needs", "") in request.text else "naive"]
-        program = f"open({self._task['file']!r}, 'w').write(bytes.fromhex({code.encode().hex()!r}).decode())"
+        program = f"open({self._task['file']!r}, 'w').write({code!r})"
         return Call(
             shell,
             {"command" if shell.name == "Bash" else "cmd": f"python -c {shlex.quote(program)}"},

@@ -22,13 +22,15 @@ def is_condensed(entry: Entry) -> bool:
 
 
 def unchanged_originals(draft: Draft, entry: Entry) -> list[Entry]:
-    """The entries in its Related, which accepting it supersedes."""
+    """The entries that accepting this draft supersedes. Raises Conflict if one has changed."""
     if not is_condensed(entry):
         return []
     related = references_in(entry.body.value("related").split("\n"))
-    targets = (draft.links.resolve(entry.path, one) for one in related)
+    targets = (draft.links.resolve(entry.path, link) for link in related)
     originals = [
-        draft.require(one.path).section(one.heading) for one in targets if one.path and one.heading
+        draft.require(link.path).section(link.heading)
+        for link in targets
+        if link.path and link.heading
     ]
     stamp = _STAMP.search(entry.body.value("source"))
     if stamp and stamp[1] != _stamp(originals):
@@ -40,5 +42,5 @@ def unchanged_originals(draft: Draft, entry: Entry) -> list[Entry]:
 
 
 def _stamp(originals: Iterable[Entry]) -> str:
-    """Not their versions: a new source or a repeat outdates no draft."""
-    return version_of(repr(sorted((one.text, one.status) for one in originals)))
+    """A hash of their wording and status: a new source or a repeat outdates no draft."""
+    return version_of(repr(sorted((entry.text, entry.status) for entry in originals)))

@@ -19,7 +19,7 @@ _OUR_OWN_WORDS = (frame.OPEN, frame.CLOSE, AUTO, START)
 
 
 def with_evidence(entry: Entry, text: str, task: str | None, day: date, language: str) -> Entry:
-    """Only what is given here counts: a recall, a summary or an edit never adds a task."""
+    """The entry with one more piece of evidence. A recall, a summary or an edit never adds any."""
     name = re.sub(r"[\s:：]+", "-", one_line(task or "")).casefold()
     if not name or not text.strip():
         raise BadInput("Evidence needs both what happened and the task that it happened in.")
@@ -35,5 +35,7 @@ def with_evidence(entry: Entry, text: str, task: str | None, day: date, language
 
 
 def tasks_of(entry: Entry) -> set[str]:
-    named = (_NAMES_A_TASK.match(one.lines[0]) for one in entry.body.statements("evidence"))
+    named = (
+        _NAMES_A_TASK.match(statement.lines[0]) for statement in entry.body.statements("evidence")
+    )
     return {found[1].casefold() for found in named if found}

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from memorykit.entries import statuses
 from memorykit.entries.curated import curated_entries, curated_stamp
 from memorykit.entries.drift import drift_ledger, ledger_key
-from memorykit.entries.pairs import BOTH_HOLD, PairVerdict, open_verdicts, verdicts_ledger
+from memorykit.entries.proposals import BOTH_HOLD, PairVerdict, open_verdicts, verdicts_ledger
 from memorykit.entries.reviewed import REVIEWED, fingerprint
 from memorykit.errors import MemorykitError
 from memorykit.home.ledger import Ledger

@@ -40,13 +40,15 @@ class Quota:
 
 
 def disk_use(workspace: Workspace, draft: Draft) -> dict[str, int]:
-    """Bytes, by kind."""
+    """The bytes that the vault takes up, by kind."""
     sizes = {path: stamp.size for path, stamp in draft.listing().files.items()}
     cold = sum(size for path, size in sizes.items() if path.startswith(COLD))
-    kept = workspace.store.kept
+    kept_folder = workspace.store.kept
     history = sum(workspace.store.changelog.sizes().values())
-    backups = _size_of(archive.archive_folder(kept))
-    other = _size_of(kept) - history - backups + _size_of(workspace.root / folders.VAULT_MARKER)
+    backups = _size_of(archive.archive_folder(kept_folder))
+    other = (
+        _size_of(kept_folder) - history - backups + _size_of(workspace.root / folders.VAULT_MARKER)
+    )
     return {
         "notes": sum(sizes.values()) - cold,
         "cold": cold,
@@ -58,7 +60,7 @@ def disk_use(workspace: Workspace, draft: Draft) -> dict[str, int]:
 
 
 def quotas(workspace: Workspace, draft: Draft) -> list[Quota]:
-    """Those that are set."""
+    """The quotas that are set, each with how much of it is used."""
     config, found = workspace.config.quota, []
     if config.max_entries:
         entries = sum(len(note.entries) for note in draft.notes(TYPE_OF_FILE))

@@ -38,6 +38,8 @@ LABELS = Vocabulary(
 YES = {"en": "yes", "zh": "是"}
 
 _NO = ("", "no", "false", "0", "否")
+#: People add this at the end of the file, so it counts in any section.
+_PIN = re.compile(r"[*_]*(?:pinned|固定)[*_]* ?[:：][*_]* *(?:yes|true|是)", re.IGNORECASE)
 _NUMBERED = re.compile(r".*-(\d{1,9})-[0-9a-f]{6}")
 _HANDOFF = re.compile(r"(\S+ \S+) \((.*?)\) → \((.*)\)")
 _PLAIN_FIELDS = ("task", "goal", "requirements", "next_step", "owner", "folder", "commit", "saved")
@@ -69,7 +71,7 @@ class Handoff:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """What its file does not say is empty."""
+    """A task's state at one moment. What its file does not say is empty."""
 
     cursor: str
     task: str = ""
@@ -132,44 +134,52 @@ def written_time(time: datetime) -> str:
 
 
 def by_time(checkpoints: Iterable[Checkpoint]) -> list[Checkpoint]:
-    """Oldest first, after those of unknown time."""
+    """The checkpoints oldest first, after those of unknown time."""
     return sorted(
-        checkpoints, key=lambda one: (one.time.timestamp() if one.time else 0, one.number)
+        checkpoints,
+        key=lambda checkpoint: (
+            checkpoint.time.timestamp() if checkpoint.time else 0,
+            checkpoint.number,
+        ),
     )
 
 
 def by_task(checkpoints: Iterable[Checkpoint]) -> dict[str, list[Checkpoint]]:
-    """Each task's, oldest first. Numbers decide if all have one, since a clock can go back."""
+    """Each task's checkpoints, oldest first: by number if all have one, as clocks can go back."""
     tasks: dict[str, list[Checkpoint]] = {}
-    for one in by_time(checkpoints):
-        if one.task:
-            tasks.setdefault(one.task_key, []).append(one)
-    for own in tasks.values():
-        if all(one.number for one in own):
-            own.sort(key=lambda one: one.number)
+    for checkpoint in by_time(checkpoints):
+        if checkpoint.task:
+            tasks.setdefault(checkpoint.task_key, []).append(checkpoint)
+    for of_task in tasks.values():
+        if all(checkpoint.number for checkpoint in of_task):
+            of_task.sort(key=lambda checkpoint: checkpoint.number)
     return tasks
 
 
 def checkpoint_form(note: Note) -> Form:
-    return Form(note.lines, LABELS)
+    return Form(note.lines, LABELS, _PIN)
 
 
 def read_checkpoint(note: Note) -> Checkpoint:
     form = checkpoint_form(note)
     texts: dict[str, Any] = {name: form.value(name) for name in _PLAIN_FIELDS}
-    receipts = (_HANDOFF.match(piece.text) for piece in form.section("handoffs"))
+    receipts = (_HANDOFF.match(line.text) for line in form.section("handoffs"))
     needed = re.split(r"[,，、\n]", "\n".join(form.values("depends_on")))
     return Checkpoint(
         cursor=note.path.rpartition("/")[2].removesuffix(".md"),
-        constraints=tuple(piece.text for piece in form.section("constraints")),
-        done=tuple(Done(*_pair(piece.text, "evidence")) for piece in form.section("done")),
-        failed=tuple(Failed(*_pair(piece.text, "why")) for piece in form.section("failed")),
+        constraints=tuple(line.text for line in form.section("constraints")),
+        done=tuple(Done(*_pair(line.text, "evidence")) for line in form.section("done")),
+        failed=tuple(Failed(*_pair(line.text, "why")) for line in form.section("failed")),
         failed_earlier=tuple(
-            Failed(*_pair(piece.text, "why")) for piece in form.section("failed_earlier")
+            Failed(*_pair(line.text, "why")) for line in form.section("failed_earlier")
         ),
         depends_on=tuple(filter(None, (cursor.strip(" `-") for cursor in needed))),
         pinned=form.value("pinned").casefold() not in _NO,
-        handoffs=tuple(Handoff(one[1], one[2].strip("—"), one[3]) for one in receipts if one),
+        handoffs=tuple(
+            Handoff(receipt[1], receipt[2].strip("—"), receipt[3])
+            for receipt in receipts
+            if receipt
+        ),
         version=note.version,
         **texts,
     )
@@ -184,10 +194,12 @@ def write_checkpoint(checkpoint: Checkpoint, language: str) -> bytes:
         lines += LABELS.field(name, value, language) if value else []
     sections = {
         "constraints": list(checkpoint.constraints),
-        "done": [_paired(one.what, "evidence", one.evidence, language) for one in checkpoint.done],
-        "failed": [_paired(one.what, "why", one.why, language) for one in checkpoint.failed],
+        "done": [
+            _paired(item.what, "evidence", item.evidence, language) for item in checkpoint.done
+        ],
+        "failed": [_paired(item.what, "why", item.why, language) for item in checkpoint.failed],
         "failed_earlier": [
-            _paired(one.what, "why", one.why, language) for one in checkpoint.failed_earlier
+            _paired(item.what, "why", item.why, language) for item in checkpoint.failed_earlier
         ],
     }
     for name, texts in sections.items():
@@ -210,7 +222,7 @@ def masked(value: T) -> T:
 
 
 def _paired(what: str, name: str, detail: str, language: str) -> str:
-    """`what` is one line, so nothing in it can pose as the detail under it."""
+    """An item with its detail under it. `what` is one line, so it cannot pose as the detail."""
     return "\n".join([what, *(LABELS.field(name, detail, language) if detail else ())])
 
 

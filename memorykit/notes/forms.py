@@ -23,7 +23,9 @@ class Vocabulary:
 
     def __init__(self, words: Mapping[str, Sequence[str]]) -> None:
         self._words = words
-        self._names = {word.casefold(): name for name, own in words.items() for word in own}
+        self._names = {
+            word.casefold(): name for name, spellings in words.items() for word in spellings
+        }
 
     def word(self, name: str, language: str) -> str:
         return self._words[name][language == "zh"]
@@ -41,7 +43,7 @@ class Vocabulary:
         return bullet(f"**{self.word(name, language)}**: {value}")
 
 
-class Piece(NamedTuple):
+class Item(NamedTuple):
     """A bullet with all that is indented under it, or a line of prose."""
 
     first: int
@@ -54,29 +56,36 @@ class Piece(NamedTuple):
 class _Section:
     #: The last line that is not blank.
     last: int
-    pieces: list[Piece] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
     #: What closes a code fence that is left open at its end.
     fence: str = ""
 
 
 class Form:
-    def __init__(self, lines: Sequence[str], labels: Vocabulary) -> None:
+    def __init__(
+        self, lines: Sequence[str], labels: Vocabulary, anywhere: re.Pattern[str] | None = None
+    ) -> None:
+        """Fields stand above the first section, but for a line that matches `anywhere`."""
         self.title = ""
         self._lines, self._labels = lines, labels
         self._title_line = 0
         self._head = _Section(0)
         self._sections: list[tuple[str | None, _Section]] = []
         self._read()
-        self._fields: dict[str, list[Piece]] = {}
-        for piece in self._head.pieces:
-            if found := labels.labelled(piece.text):
-                value = Piece(piece.first, piece.last, found[1].strip(), piece.is_bullet)
+        self._fields: dict[str, list[Item]] = {}
+        strays = []
+        for _, section in self._sections if anywhere else ():
+            strays += [item for item in section.items if anywhere and anywhere.fullmatch(item.text)]
+            section.items = [item for item in section.items if item not in strays]
+        for item in (*self._head.items, *strays):
+            if found := labels.labelled(item.text):
+                value = Item(item.first, item.last, found[1].strip(), item.is_bullet)
                 self._fields.setdefault(found[0], []).append(value)
 
     @property
     def language(self) -> str:
-        """That of its first label."""
-        fields = [piece.first for pieces in self._fields.values() for piece in pieces]
+        """The language of its first label."""
+        fields = [item.first for items in self._fields.values() for item in items]
         label = re.split("[:：]", self._lines[min(fields) - 1])[0] if fields else ""
         return "en" if label.isascii() else "zh"
 
@@ -84,13 +93,18 @@ class Form:
         """A field's text, or that of a section which was written in its place."""
         if name in self._fields:
             return self._fields[name][0].text
-        return "\n".join(piece.text for piece in self.section(name))
+        return "\n".join(item.text for item in self.section(name))
 
     def values(self, name: str) -> list[str]:
-        return [piece.text for piece in self._fields.get(name, ())]
+        return [item.text for item in self._fields.get(name, ())]
 
-    def section(self, name: str) -> list[Piece]:
-        return [piece for own, part in self._sections if own == name for piece in part.pieces]
+    def section(self, name: str) -> list[Item]:
+        return [
+            item
+            for section_name, part in self._sections
+            if section_name == name
+            for item in part.items
+        ]
 
     def setting(self, name: str, value: str) -> list[Edit]:
         """The edits that give a field this value. An empty one removes it."""
@@ -100,11 +114,12 @@ class Form:
                 # It may stand in front matter, where only its own spelling is valid.
                 label = _LABEL.match(self._lines[old[0].first - 1].lstrip())
                 lines[0] = (label[0].rstrip() + " " if label else "") + split_lines(value)[0]
-            repeats = [Edit(piece.first, piece.last) for piece in old[1:]]
+            repeats = [Edit(item.first, item.last) for item in old[1:]]
             return [Edit(old[0].first, old[0].last, lines), *repeats]
         if not lines:
             return []
-        ends = [piece.last for own in self._fields.values() for piece in own if piece.is_bullet]
+        fields = (item for items in self._fields.values() for item in items if item.is_bullet)
+        ends = [item.last for item in fields if item.last <= self._head.last]
         if ends:
             return [Edit.insert_after(max(ends), lines)]
         after = self._title_line or self._head.last
@@ -113,10 +128,10 @@ class Form:
 
     def adding(self, name: str, text: str) -> Edit:
         """The edit that puts a bullet at the end of a section, which is made if need be."""
-        named = [section for own, section in self._sections if own == name]
+        named = [section for section_name, section in self._sections if section_name == name]
         section = named[-1] if named else self._sections[-1][1] if self._sections else self._head
         before = [section.fence] if section.fence else []
-        latest = section.pieces[-1] if section.pieces else None
+        latest = section.items[-1] if section.items else None
         if not named:
             before += ["", f"## {self._labels.word(name, self.language)}", ""]
         elif not (latest and latest.is_bullet and latest.last == section.last):
@@ -138,13 +153,13 @@ class Form:
                 text = line[marker.end() :]
                 if number > first:
                     text = "\n".join(bullet_content(self._lines[first - 1 : number]))
-                section.pieces.append(Piece(first, number, text, True))
+                section.items.append(Item(first, number, text, True))
             elif fence := _FENCE.match(line):
                 section.fence = fence[0]
             elif heading := _HEADING.match(line):
                 section = self._under(len(heading[1]), heading[2], number, section)
             elif line.strip("-*_"):
-                section.pieces.append(Piece(number, number, line, False))
+                section.items.append(Item(number, number, line, False))
             elif section.last != number - 1 and section is not self._head:
                 continue  # a rule between sections
             section.last = number

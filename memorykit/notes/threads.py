@@ -81,13 +81,13 @@ class Thread:
     @property
     def to_do(self) -> list[Step]:
         """Steps that are not done, and that no later step of the same wording has finished."""
-        waiting: dict[str, Step] = {}
+        unfinished: dict[str, Step] = {}
         for step in self.steps:
             if not step.done:
-                waiting[fold(step.text)] = step
-            elif waiting:
-                waiting.pop(fold(step.text), None)
-        return list(waiting.values())
+                unfinished[fold(step.text)] = step
+            elif unfinished:
+                unfinished.pop(fold(step.text), None)
+        return list(unfinished.values())
 
 
 def is_thread(path: str) -> bool:
@@ -104,24 +104,24 @@ def thread_form(note: Note) -> Form:
 
 
 def read_thread(note: Note) -> Thread:
-    """Any Markdown reads as a thread. One with no status that we know is open."""
+    """Read any Markdown as a thread. With no known status, it is open."""
     form = thread_form(note)
-    said = _STATUS.match(form.value("status"))
-    status = said and STATUSES.name(said[1])
+    status_line = _STATUS.match(form.value("status"))
+    status = status_line and STATUSES.name(status_line[1])
     steps, times = [], [form.value("created")]
-    for piece in form.section("steps"):
-        if piece.is_bullet and (found := _LOGGED.match(piece.text)):
+    for line in form.section("steps"):
+        if line.is_bullet and (found := _LOGGED.match(line.text)):
             box, time, by, event = found.groups()
             times.append(time or "")
             if box or not event:
-                steps.append(Step(piece.text[found.end() :], box != " ", by, time, piece.first))
+                steps.append(Step(line.text[found.end() :], box != " ", by, time, line.first))
     return Thread(
         id=thread_id(note.path),
         path=note.path,
         title=form.title or thread_id(note.path),
         goal=form.value("goal"),
         status=status or OPEN,
-        reason=said[2] if said and status else "",
+        reason=status_line[2] if status_line and status else "",
         created=times[0],
         updated=max(times),
         parent=next(iter(_linked(form, "parent")), None),
@@ -132,7 +132,7 @@ def read_thread(note: Note) -> Thread:
 
 
 def open_threads(notes: Iterable[Note]) -> list[Thread]:
-    """Those that are not archived, newest first, for a list: their steps may be left unread."""
+    """The threads that are not archived, newest first. Their steps may be left unread."""
     threads = (_read_head(note.path, _head(note.data)) for note in notes if is_thread(note.path))
     unfinished = (thread for thread in threads if thread.status != ARCHIVED)
     return sorted(unfinished, key=lambda thread: thread.created, reverse=True)
@@ -155,7 +155,7 @@ def _head(data: bytes) -> bytes:
 
 @lru_cache(maxsize=5000)
 def _read_head(path: str, head: bytes) -> Thread:
-    """Every write of an entry lists the threads anew, and their heads seldom change."""
+    """A thread read from its head. Cached, since every write of an entry lists the threads."""
     return read_thread(Note(path, head))
 
 
@@ -164,7 +164,7 @@ def _stamp(time: str, by: str | None) -> str:
 
 
 def _linked(form: Form, name: str) -> tuple[str, ...]:
-    """A link is a reference in any style, or a bare id."""
+    """The ids that a field links to, by a reference in any style or as a bare id."""
     ids: list[str] = []
     for value in form.values(name):
         paths = [reference.path for reference in references_in(value.split("\n"))]

@@ -176,7 +176,7 @@ class Review:
     def _pairs(
         self, similarity: "Similarity", pending: dict[str, PendingEntry], entries: dict[str, Entry]
     ) -> builtins.list[Pair]:
-        """The unsettled pairs that have a waiting entry: twins, then possible replacements."""
+        """The unsettled pairs that have a waiting entry: lookalikes, then possible replacements."""
         newest = sorted(pending, key=lambda ref: entries[ref].date or date.min)[-_NEWEST_COMPARED:]
         likely = possible_replacements(self._workspace, newest, LIKELY)
         judged = filter(None, (item.verdict for item in pending.values()))

@@ -15,7 +15,7 @@ _EVIDENCE_CHARACTERS = 400
 
 
 def groups(refs: Iterable[str], pairs: Sequence[Pair]) -> Iterator[list[str]]:
-    """Each ref with those that it is paired with, in the order given. None comes twice."""
+    """Group each ref with those that it is paired with, in the order given. None comes twice."""
     partners: dict[str, list[str]] = {}
     for pair in pairs:
         partners.setdefault(pair.first, []).append(pair.second)
@@ -31,7 +31,7 @@ def groups(refs: Iterable[str], pairs: Sequence[Pair]) -> Iterator[list[str]]:
 
 
 def fill(candidates: Iterable[list[QueueItem]]) -> list[QueueItem]:
-    """Whole groups while they fit. Only the first may be cut, or it could never be reviewed."""
+    """A batch of whole groups. Only the first may be cut, or it could never be reviewed."""
     batch: list[QueueItem] = []
     for group in candidates:
         if not batch:
@@ -45,17 +45,17 @@ def fill(candidates: Iterable[list[QueueItem]]) -> list[QueueItem]:
 
 
 def with_evidence(draft: Draft, item: QueueItem, entry: Entry) -> QueueItem:
-    """What it replaced last, then what was given as evidence, then its log lines, newest first."""
-    history = [Evidence("History", one.text) for one in entry.body.statements("history")]
-    given = [Evidence("Evidence", one.text) for one in entry.body.statements("evidence")]
+    """The item with its evidence: its last wording, its Evidence field, then its log lines."""
+    history = [Evidence("History", piece.text) for piece in entry.body.statements("history")]
+    given = [Evidence("Evidence", piece.text) for piece in entry.body.statements("evidence")]
     every = [*history[:1], *given[::-1], *_log_lines(draft, entry), *history[1:]]
-    shown = (replace(one, text=_shortened(mask(one.text))) for one in every[:MAX_EVIDENCE])
+    shown = (replace(piece, text=_shortened(mask(piece.text))) for piece in every[:MAX_EVIDENCE])
     return replace(item, evidence=tuple(shown), evidence_left_out=len(every[MAX_EVIDENCE:]))
 
 
 def _log_lines(draft: Draft, entry: Entry) -> Iterator[Evidence]:
     sources = references_in(entry.body.value("source").split("\n"))
-    paths = {path for one in sources for path in draft.links.paths.find(entry.path, one.path)}
+    paths = {path for source in sources for path in draft.links.paths.find(entry.path, source.path)}
     for log in draft.notes(sorted(paths, reverse=True)):
         for item in reversed(log.items):
             filed_to = parse_item(item, log.path).filed_to if item.filed else None
@@ -66,7 +66,7 @@ def _log_lines(draft: Draft, entry: Entry) -> Iterator[Evidence]:
 
 
 def _size(item: QueueItem) -> int:
-    return len(item.text) + sum(len(one.text) for one in item.evidence)
+    return len(item.text) + sum(len(evidence.text) for evidence in item.evidence)
 
 
 def _fits(items: Sequence[QueueItem]) -> bool:

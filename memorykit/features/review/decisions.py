@@ -9,7 +9,7 @@ from memorykit.entries.curated import CAPTURED, curated_entries, require_changea
 from memorykit.entries.drift import open_warnings
 from memorykit.entries.language import vault_language
 from memorykit.entries.move import move_entry
-from memorykit.entries.pairs import CONTRADICTS, REPLACES, PairVerdict, open_verdicts
+from memorykit.entries.proposals import CONTRADICTS, REPLACES, PairVerdict, open_verdicts
 from memorykit.entries.receipts import Outcome
 from memorykit.entries.refs import locate_entry
 from memorykit.entries.relink import Follower

@@ -16,7 +16,7 @@ from memorykit.workspace.workspace import Workspace
 
 
 class Entries:
-    """None of these changes an entry's Date: that tells when its wording last held."""
+    """`vault.entries`. Nothing here changes an entry's Date, which is that of its wording."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -30,8 +30,11 @@ class Entries:
         replacement: str | None = None,
         version: str | None = None,
     ) -> Receipt:
-        """Archiving takes a `reason`: asked, wrong or expired. That last one, and superseded,
-        take the ref of the current `replacement`."""
+        """Change an entry's status.
+
+        Archiving takes a `reason`: asked, wrong or expired. Expired and superseded take the ref of
+        the current `replacement`.
+        """
         status = statuses.require_status(status)
 
         def change(draft: Draft, entry: Entry, language: str) -> Entry:
@@ -48,7 +51,7 @@ class Entries:
         return self._change("status", status, ref, version, change)
 
     def important(self, ref: str, *, remove: bool = False, version: str | None = None) -> Receipt:
-        """An important entry comes first in MEMORY.md, and never moves to the cold folder."""
+        """Mark an entry as important: first in MEMORY.md, and never moved to the cold folder."""
 
         def change(_: Draft, entry: Entry, language: str) -> Entry:
             return entry.with_value("importance", "" if remove else "1", language)
@@ -64,10 +67,12 @@ class Entries:
         )
 
     def by_heat(self) -> list[Heat]:
-        """Hottest first."""
+        """The heat of every entry, hottest first."""
         workspace = self._workspace
         entries = curated_entries(workspace.draft())
-        return [one for _, one in heat.by_heat(entries, workspace.usage, workspace.today())]
+        return [
+            measured for _, measured in heat.by_heat(entries, workspace.usage, workspace.today())
+        ]
 
     def _change(
         self,

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from memorykit.entries.curated import curated_entries
-from memorykit.entries.pairs import VERDICTS, PairVerdict, open_verdicts, verdicts_ledger
+from memorykit.entries.proposals import VERDICTS, PairVerdict, open_verdicts, verdicts_ledger
 from memorykit.entries.receipts import Outcome, write_entry
 from memorykit.entries.refs import locate_entry
 from memorykit.entries.reviewed import REVIEWED, pair_fingerprint

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from memorykit.entries.pairs import verdicts_ledger
+from memorykit.entries.proposals import verdicts_ledger
 from memorykit.entries.receipts import Receipt
 from memorykit.errors import BadInput, Conflict
 from memorykit.features.review.results import Proposal, QueueItem

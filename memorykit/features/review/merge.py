@@ -16,7 +16,7 @@ from memorykit.text.words import fold
 
 
 def merge_into(draft: Draft, leaving: Entry, staying: Entry, day: date, language: str) -> Entry:
-    """Gives the entry that stays. References to the other follow."""
+    """Merge `leaving` into `staying`, point references at the result, and return it."""
     if leaving.path != staying.path:
         position = draft.require(staying.path).entries.index(staying)
         is_raw_chat = leaving.path.startswith(CAPTURED) and not staying.path.startswith(CAPTURED)
@@ -32,8 +32,10 @@ def merge_into(draft: Draft, leaving: Entry, staying: Entry, day: date, language
     merged = _with_bookkeeping(_with_wording(staying, taken, day, language), taken, language)
     draft.edit(note.path, [merged.edit(), removal(note, leaving)])
 
-    gone = [one for one in note.headings if leaving.line <= one.line <= leaving.end_line]
-    stayed = [one for one in note.headings if one not in gone]
+    gone = [
+        heading for heading in note.headings if leaving.line <= heading.line <= leaving.end_line
+    ]
+    stayed = [heading for heading in note.headings if heading not in gone]
     now = draft.require(note.path).headings
     place = stayed.index(staying.heading)
     follower.headings_went(note.path, stayed, note.path, now)
@@ -47,20 +49,22 @@ def _with_wording(entry: Entry, other: Entry, day: date, language: str) -> Entry
     history = [*entry.body.statements("history"), *other.body.statements("history")]
     entry = entry.with_statements("history", history, language)
     is_known = fold(other.title) in map(fold, (entry.title, *entry.former_titles))
-    held = {fold(statement.text) for statement in entry.wording}
+    known_wording = {fold(statement.text) for statement in entry.wording}
     for part in reversed(other.body.parts):
         is_remark = part.field == "status" and not part.is_bookkeeping
         if part.field and (is_remark or part.field in (*WORDING, "context", "expires")):
-            for said in part.statements:
-                if fold(said.text) not in held:
-                    entry = entry.with_history(part.field, said, day, language)
+            for statement in part.statements:
+                if fold(statement.text) not in known_wording:
+                    entry = entry.with_history(part.field, statement, day, language)
         elif part.field is None and "".join(part.lines).strip():
             # Under a line of its own, and escaped, so that code stays code and starts no section.
             lines = [f"\\{line}" if line.startswith("#") else line for line in part.lines]
             is_code = lines[0].lstrip().startswith(("```", "~~~"))
             kept = (other.title, *(part.lines if is_code else lines))
             entry = entry.with_history("note", Statement(kept), day, language)
-    if not is_known and fold(other.title) not in (fold(one.text) for one in other.wording):
+    if not is_known and fold(other.title) not in (
+        fold(statement.text) for statement in other.wording
+    ):
         entry = entry.with_history("title", Statement((other.title,)), day, language)
     return entry
 
@@ -83,6 +87,10 @@ def _with_bookkeeping(entry: Entry, other: Entry, language: str) -> Entry:
 
 def _listed(line: str) -> list[str]:
     """The references in a line, and the words between them."""
-    edges = [0, *(edge for one in references_in([line]) for edge in (one.start, one.end)), None]
+    edges = [
+        0,
+        *(edge for reference in references_in([line]) for edge in (reference.start, reference.end)),
+        None,
+    ]
     pieces = (line[start:end].strip(" ,;，；、") for start, end in pairwise(edges))
     return [piece for piece in pieces if piece]

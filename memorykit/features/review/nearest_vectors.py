@@ -1,6 +1,6 @@
-"""Which vectors are each other's twins.
+"""Which vectors are near-duplicates of each other.
 
-A cosine alone would pair every two notes of one template. Twins are also much nearer to each
+A cosine alone would pair every two notes of one template. Duplicates are also much nearer to each
 other than to what else is around them.
 """
 
@@ -12,37 +12,40 @@ import numpy as np
 from indexer.arrays import Floats, Integers
 
 _BLOCK = 512
-#: The nearest are tried as twins; the next few tell how crowded the neighbourhood is.
-_TWINS, _AROUND = 3, 8
+#: The nearest are tried as duplicates; the next few tell how crowded the neighbourhood is.
+_CANDIDATES, _AROUND = 3, 8
 
 
 @dataclass(frozen=True)
-class Bar:
+class Threshold:
     """What a pair must reach: a cosine, and a lead over the neighbourhoods of both."""
 
     cosine: float
     lead: float
 
 
-def twins(
-    vectors: Floats, languages: Integers, rows: Sequence[int], same: Bar, foreign: Bar
+def near_duplicates(
+    vectors: Floats, languages: Integers, rows: Sequence[int], same: Threshold, foreign: Threshold
 ) -> Iterator[tuple[int, int]]:
-    """Pairs with one of `rows`. Each language is a neighbourhood of its own, because a
-    translation is further away than a neighbour in the same language."""
+    """The near-duplicate pairs that have one of `rows`.
+
+    Each language is a neighbourhood of its own, because a translation is further away than a
+    neighbour in the same language.
+    """
     found: list[tuple[int, int, float]] = []
     for language in np.unique(languages):
         columns = np.flatnonzero(languages == language)
         for row, (others, cosines) in zip(rows, _nearest(vectors, rows, columns), strict=True):
-            bar = same if languages[row] == language else foreign
-            close = zip(others[:_TWINS].tolist(), cosines[:_TWINS].tolist(), strict=True)
-            found += [(row, other, cosine) for other, cosine in close if cosine >= bar.cosine]
-    pairs = {(min(one, other), max(one, other)): cosine for one, other, cosine in found}
+            threshold = same if languages[row] == language else foreign
+            close = zip(others[:_CANDIDATES].tolist(), cosines[:_CANDIDATES].tolist(), strict=True)
+            found += [(row, other, cosine) for other, cosine in close if cosine >= threshold.cosine]
+    pairs = {(min(first, other), max(first, other)): cosine for first, other, cosine in found}
     crowding = _crowding(vectors, languages, sorted({row for pair in pairs for row in pair}))
-    for (one, other), cosine in sorted(pairs.items()):
-        around = crowding[one, int(languages[other])] + crowding[other, int(languages[one])]
-        bar = same if languages[one] == languages[other] else foreign
-        if cosine - around / 2 >= bar.lead:
-            yield one, other
+    for (first, other), cosine in sorted(pairs.items()):
+        around = crowding[first, int(languages[other])] + crowding[other, int(languages[first])]
+        threshold = same if languages[first] == languages[other] else foreign
+        if cosine - around / 2 >= threshold.lead:
+            yield first, other
 
 
 def _crowding(
@@ -53,7 +56,7 @@ def _crowding(
         columns = np.flatnonzero(languages == language)
         for row, (_, cosines) in zip(rows, _nearest(vectors, rows, columns), strict=True):
             around = cosines[1:]
-            crowding[row, language] = float(around.mean()) if len(around) > _TWINS else 0.0
+            crowding[row, language] = float(around.mean()) if len(around) > _CANDIDATES else 0.0
     return crowding
 
 

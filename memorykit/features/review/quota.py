@@ -23,13 +23,17 @@ TARGET = 0.85
 
 
 def enforce_quota(workspace: Workspace) -> str | None:
-    """The heartbeat's step. Gives what it did, or a warning."""
+    """The heartbeat's step. Returns what it did, or a warning."""
     done: list[str | None] = []
     if _is_over(_quota(workspace, "entries")):
         done.append(_move_coldest(workspace, "entries"))
     if _is_over(_quota(workspace, "disk")):
         # What can be made again goes first, and the move itself adds to history.
-        done += [_shed(workspace), _move_coldest(workspace, "disk"), _shed(workspace)]
+        done += [
+            _free_disk_space(workspace),
+            _move_coldest(workspace, "disk"),
+            _free_disk_space(workspace),
+        ]
     for quota in quotas(workspace, workspace.draft()):
         if _is_over(quota):
             done.append(f"The {quota.name} quota is still at {quota.share:.0%}: raise it.")
@@ -39,7 +43,9 @@ def enforce_quota(workspace: Workspace) -> str | None:
 
 
 def _quota(workspace: Workspace, name: str) -> Quota | None:
-    return next((one for one in quotas(workspace, workspace.draft()) if one.name == name), None)
+    return next(
+        (quota for quota in quotas(workspace, workspace.draft()) if quota.name == name), None
+    )
 
 
 def _is_over(quota: Quota | None) -> bool:
@@ -51,7 +57,7 @@ def _excess(workspace: Workspace, name: str) -> int:
     return max(quota.used - math.floor(TARGET * quota.limit), 0) if quota else 0
 
 
-def _shed(workspace: Workspace) -> str | None:
+def _free_disk_space(workspace: Workspace) -> str | None:
     if not (before := _excess(workspace, "disk")):
         return None
     workspace.index.scrub()
@@ -62,7 +68,7 @@ def _shed(workspace: Workspace) -> str | None:
 
 def _move_coldest(workspace: Workspace, name: str) -> str | None:
     def build(draft: Draft) -> tuple[int, dict[str, str]]:
-        leaving = _enough(_movable(workspace, draft), name, _excess(workspace, name))
+        leaving = _fewest_to_move(_movable(workspace, draft), name, _excess(workspace, name))
         if not leaving:
             return 0, {}
         refs = _move_to_cold(draft, leaving, vault_language(draft, workspace.config))
@@ -76,7 +82,7 @@ def _move_coldest(workspace: Workspace, name: str) -> str | None:
 
 
 def _movable(workspace: Workspace, draft: Draft) -> list[tuple[Entry, Heat]]:
-    """Coldest first. Only category files give up entries, so threads and security.md never do."""
+    """The entries that may move, coldest first. Only those of the category files may."""
     entries = []
     for note in draft.notes(TYPE_OF_FILE):
         path = cold_path(TYPE_OF_FILE[note.path])
@@ -88,7 +94,7 @@ def _movable(workspace: Workspace, draft: Draft) -> list[tuple[Entry, Heat]]:
     return by_heat(entries, workspace.usage, workspace.today())[::-1]
 
 
-def _enough(movable: Sequence[tuple[Entry, Heat]], name: str, excess: int) -> list[Entry]:
+def _fewest_to_move(movable: Sequence[tuple[Entry, Heat]], name: str, excess: int) -> list[Entry]:
     def size(entry: Entry) -> int:
         return 1 if name == "entries" else len("\n".join(entry.lines).encode()) + 1
 
@@ -104,7 +110,7 @@ def _enough(movable: Sequence[tuple[Entry, Heat]], name: str, excess: int) -> li
 
 
 def _move_to_cold(draft: Draft, entries: Sequence[Entry], language: str) -> dict[str, str]:
-    """A file at a time, since each move reads every reference. Gives old ref → new ref."""
+    """Map old refs to new. A file's entries move at once: each move reads every reference."""
     chosen, refs = {entry.ref for entry in entries}, dict[str, str]()
     for path in sorted({entry.path for entry in entries}):
         # Read again: an earlier move may have rewritten references in these.

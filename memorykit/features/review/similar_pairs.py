@@ -11,7 +11,7 @@ import numpy as np
 
 from indexer.analysis import terms
 from indexer.arrays import Floats
-from memorykit.features.review.nearest_vectors import Bar, twins
+from memorykit.features.review.nearest_vectors import Threshold, near_duplicates
 from memorykit.features.review.results import Pair
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
@@ -25,8 +25,8 @@ from memorykit.workspace.workspace import Workspace
 
 #: For a pair in one language, and for a pair in two. By meaning, they are shares of the way from
 #: a model's cosine for strangers up to 1. `benchmarks/paraphrases.py` tells how they were chosen.
-_BY_MEANING = Bar(0.39, 0.33), Bar(0.34, 0.32)
-_BY_WORDS = Bar(0.6, 0.3), Bar(0.6, 0.3)
+_BY_MEANING = Threshold(0.39, 0.33), Threshold(0.34, 0.32)
+_BY_WORDS = Threshold(0.6, 0.3), Threshold(0.6, 0.3)
 _VALUE = re.compile(r"(?<![A-Za-z0-9_])\d+(?:[.,:]\d+)*")
 _WORD_SLOTS = 2048
 _EMBED_SECONDS = 20.0
@@ -40,14 +40,14 @@ class Similarity:
         self._row = {entry.ref: row for row, entry in enumerate(entries)}
         embeddings, self.degraded = _embeddings(workspace, entries) if entries[1:] else (None, None)
         self._vectors = _word_vectors(entries) if embeddings is None else embeddings
-        self._bars = _BY_WORDS if embeddings is None else _scaled_bars(workspace)
+        self._thresholds = _BY_WORDS if embeddings is None else _scaled_thresholds(workspace)
 
     def pairs(self, refs: Collection[str]) -> list[Pair]:
         """The pairs that have one of `refs`, the most alike first."""
         wanted = {self._row[ref] for ref in refs if ref in self._row}
         rows = sorted(wanted)
         languages = np.array([language_of(entry.text) == "zh" for entry in self._entries], np.int64)
-        near = set(twins(self._vectors, languages, rows, *self._bars))
+        near = set(near_duplicates(self._vectors, languages, rows, *self._thresholds))
         near |= {
             pair for pair in _same_but_for_values(self._entries) if not wanted.isdisjoint(pair)
         }
@@ -104,10 +104,11 @@ def _embeddings(workspace: Workspace, entries: Sequence[Entry]) -> tuple[Floats 
     return vectors, None if len(known) == len(entries) else unfinished
 
 
-def _scaled_bars(workspace: Workspace) -> tuple[Bar, Bar]:
+def _scaled_thresholds(workspace: Workspace) -> tuple[Threshold, Threshold]:
     chance = scale_of(embedding_model(workspace.config.index)).chance
     same, foreign = (
-        Bar(chance + bar.cosine * (1 - chance), bar.lead * (1 - chance)) for bar in _BY_MEANING
+        Threshold(chance + threshold.cosine * (1 - chance), threshold.lead * (1 - chance))
+        for threshold in _BY_MEANING
     )
     return same, foreign
 
@@ -115,10 +116,10 @@ def _scaled_bars(workspace: Workspace) -> tuple[Bar, Bar]:
 def _word_vectors(entries: Sequence[Entry]) -> Floats:
     """Unit vectors of terms, the rare ones weighing more."""
     term_sets = [set(terms(_wording(entry))) for entry in entries]
-    frequency = Counter(term for own in term_sets for term in own)
+    frequency = Counter(term for entry_terms in term_sets for term in entry_terms)
     vectors = np.zeros((len(entries), _WORD_SLOTS), np.float32)
-    for row, own in enumerate(term_sets):
-        for term in own:
+    for row, entry_terms in enumerate(term_sets):
+        for term in entry_terms:
             slot = zlib.crc32(term.encode("utf-8", "replace")) % _WORD_SLOTS
             vectors[row, slot] += math.log(1 + (len(entries) + 100) / frequency[term])
     unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)

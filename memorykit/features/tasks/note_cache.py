@@ -19,20 +19,20 @@ _TICK_NS = 2_000_000_000
 
 class NoteCache(Generic[T]):
     def __init__(
-        self, folder: str, holds: Callable[[str], bool], read: Callable[[Note], T]
+        self, folder: str, is_wanted: Callable[[str], bool], read: Callable[[Note], T]
     ) -> None:
-        self._folder, self._holds, self._read = folder, holds, read
+        self._folder, self._is_wanted, self._read = folder, is_wanted, read
         # By vault, since the MCP server opens a new workspace for each call.
         self._known: dict[Path, dict[str, tuple[Stamp, T]]] = {}
 
     def all(self, workspace: Workspace) -> list[T]:
-        """In order of path. `check` names the files that cannot be read."""
+        """What each note reads as, in order of path. Unreadable ones are left to `check`."""
         settled = time.time_ns() - _TICK_NS
         known, found = self._known.get(workspace.root, {}), {}
         for path, stamp in workspace.store.scan(self._folder).files.items():
             if (before := known.get(path)) and before[0] == stamp:
                 found[path] = before
-            elif self._holds(path):
+            elif self._is_wanted(path):
                 with suppress(MemorykitError):
                     if (data := workspace.store.read(path)) is not None:
                         found[path] = stamp, self._read(Note(path, data))

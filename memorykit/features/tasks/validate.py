@@ -15,7 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def text(value: str | None, what: str, *, required: bool = False) -> str:
-    """Any number of lines. Control characters, as in pasted output, become spaces."""
+    """Check a text of any number of lines. Control characters become spaces."""
     cleaned = _CONTROL.sub(" ", value or "").strip()
     if not cleaned:
         if required:
@@ -38,7 +38,7 @@ def line(
 
 
 def name(value: str | None) -> str | None:
-    """Who does something. It is written in round brackets, so it holds none."""
+    """Check a person's or agent's name. It is written in round brackets, so it can hold none."""
     return line(value, "name", limit=_LONGEST_NAME).replace("(", "[").replace(")", "]") or None
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memorykit.features.tasks.checkpoints import render as checkpoint_words
-from memorykit.features.tasks.threads import render as thread_words
+from memorykit.features.tasks.checkpoints import render as checkpoint_render
+from memorykit.features.tasks.threads import render as thread_render
 from memorykit.memory import Memory
 from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope
@@ -41,16 +41,16 @@ def thread(
     if action == "status":
         if id:
             found = threads.status(id)
-            return Reply(found, thread_words.in_full(found, _LISTED))
+            return Reply(found, thread_render.in_full(found, _LISTED))
         briefs = threads.status(all=all)
-        return Reply(briefs, thread_words.overview(briefs, _LISTED))
+        return Reply(briefs, thread_render.overview(briefs, _LISTED))
     needs, beside = depends_on or (), related or ()
     if action == "create":
         title = needed(title, "title", action)
         written = threads.create(
             title, goal, parent=parent, depends_on=needs, related=beside, session=session
         )
-        return Reply(written, thread_words.receipt(written))
+        return Reply(written, thread_render.receipt(written))
     id = needed(id, "id", action)
     match action:
         case "advance":
@@ -66,7 +66,7 @@ def thread(
             written = threads.link(
                 id, parent=parent, depends_on=needs, related=beside, remove=remove
             )
-    return Reply(written, thread_words.receipt(written))
+    return Reply(written, thread_render.receipt(written))
 
 
 @tool(destructive=True)
@@ -100,7 +100,7 @@ def checkpoint(
     takeover(cursor, owner) before continuing another's task. plan proposes a clean-up;
     apply(plan id) only once the user approves it.
     """
-    checkpoints, words = memory.vault(scope).checkpoints, checkpoint_words
+    checkpoints, words = memory.vault(scope).checkpoints, checkpoint_render
     folder = folder or str(memory.folder)
     match action:
         case "save":

@@ -271,3 +271,14 @@ def test_earlier_failed_attempts_stay_in_view_until_one_is_done(vault, memory, r
     assert [item.what for item in last.failed_earlier] == ["Bulk API", "CSV export"]
     assert "Bulk API (why: it drops coupons)" in memory.opening().text
     assert [item.what for item in save(done=["csv export"]).failed_earlier] == ["Bulk API"]
+    assert save(failed=[]).failed_earlier == ()
+
+
+def test_a_pin_that_is_added_at_the_end_of_the_file_counts(vault, root, read, write):
+    saved = vault.checkpoints.save("billing", "Go on", folder=root, done=["Pinned: numpy 1.26"])
+    before = read(saved.path)
+    write(saved.path, f"{before}- Pinned: yes\n")
+    checkpoint = vault.checkpoints.resume(saved.cursor).checkpoint
+    assert (checkpoint.pinned, checkpoint.done) == (True, (Done("Pinned: numpy 1.26"),))
+    vault.checkpoints.pin(saved.cursor, remove=True)
+    assert read(saved.path) == before

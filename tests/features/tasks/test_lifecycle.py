@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
+from tests.crashes import crash_at
 from itertools import count
 from urllib.parse import quote
 
@@ -325,41 +327,17 @@ def test_the_tool(root, nine, clock):
         assert call("list", all=True)[-1]["state"] == "purged"
 
 
-def apply_and_die(root, clock, plan, step):
-    """In a child process: die before the disk is changed for the `step`th time."""
-    calls = count()
-
-    def fatal(original):
-        def call(*arguments, **options):
-            if next(calls) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-            return original(*arguments, **options)
-
-        return call
-
-    for name in ("rename", "replace", "link", "unlink"):
-        setattr(os, name, fatal(getattr(os, name)))
-    disk.exchange = fatal(disk.exchange)
-    Vault.open(root, clock=clock).checkpoints.apply(plan)
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_kill_at_any_stage_of_apply_loses_nothing(checkpoints, nine, root, clock, tmp_path):
     for cursor in nine[2:6]:
         checkpoints.pin(cursor)
     originals = {cursor: (root / path(cursor)).read_bytes() for cursor in nine}
     plan, start = checkpoints.plan(), shutil.copytree(root, tmp_path / "start")
-    checkpoints.apply(plan)  # loads once what each child would have to load again
     seen = set()
     for step in count():
         copy = shutil.copytree(start, tmp_path / f"killed-{step}")
-        if (child := os.fork()) == 0:
-            try:
-                apply_and_die(copy, clock, plan, step)
-            finally:
-                os._exit(0)
-        was_killed = os.waitpid(child, 0)[1] != 0
+        with Vault.open(copy, clock=clock) as vault:
+            applying = partial(vault.checkpoints.apply, plan)
+            was_killed = crash_at(step, applying, [copy, folders.kept_dir(vault.root)])
         assert {file.read_bytes() for file in copy.rglob("*.md")} >= set(originals.values())
         with Vault.open(copy, clock=clock) as vault:
             states = {one.state for one in vault.checkpoints.list(all=True)}

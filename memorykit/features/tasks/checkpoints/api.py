@@ -17,7 +17,7 @@ from memorykit.workspace.workspace import Workspace
 
 
 class Checkpoints:
-    """`session` names the chat: for its opt-out, and for what it gets back after compaction."""
+    """A vault's checkpoints. `session` names the chat, for its opt-out and its compactions."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -37,8 +37,9 @@ class Checkpoints:
         depends_on: Iterable[str] = (),
         session: str | None = None,
     ) -> SavedCheckpoint:
-        """`task` is a thread's id, or any name. `done` is (what, evidence), `failed` (what, why).
+        """Save where a task stands.
 
+        `task` is a thread's id, or any name. `done` is (what, evidence), `failed` (what, why).
         What is left as None is carried over from the task's last checkpoint, except that `folder`
         is then the current one.
         """
@@ -46,8 +47,8 @@ class Checkpoints:
         task = validate.line(task, "task", required=True)
         parts = save.checked_parts(goal, requirements, constraints, done, failed)
         parts["next_step"] = validate.text(next_step, "next step", required=True)
-        place, owner = Path(folder or Path.cwd()), validate.name(owner)
-        return save.save(self._workspace, task, parts, owner, place, depends_on, session)
+        directory, owner = Path(folder or Path.cwd()), validate.name(owner)
+        return save.save(self._workspace, task, parts, owner, directory, depends_on, session)
 
     def resume(
         self,
@@ -56,20 +57,20 @@ class Checkpoints:
         folder: str | Path | None = None,
         session: str | None = None,
     ) -> ResumedCheckpoint:
-        """That very checkpoint, or its tombstone.
+        """Read the checkpoint with this cursor, or its tombstone.
 
         A task's name means its newest. Nothing means the current one of this chat or `folder`.
         """
         if cursor is None:
-            place = Path(folder or Path.cwd()).resolve()
-            current = opening.current(self._workspace, place, session)
+            directory = Path(folder or Path.cwd()).resolve()
+            current = opening.current(self._workspace, directory, session)
             if not current:
                 raise NotFound("No checkpoint is current. `memorykit checkpoint list` shows all.")
             cursor = current[0].cursor
         found = resume.resume(self._workspace, cursor.strip())
         # A look into quarantine holds up the purge only if a named chat takes it.
         if found.checkpoint and (session or found.state == LIVE):
-            in_use.note_use(self._workspace, found.checkpoint, session)
+            in_use.record_use(self._workspace, found.checkpoint, session)
         return found
 
     def takeover(
@@ -123,5 +124,5 @@ class Checkpoints:
     def list(
         self, task: str | None = None, *, all: bool = False
     ) -> builtins.list[ListedCheckpoint]:
-        """Newest first. With `all`, also those in quarantine and those purged."""
+        """The checkpoints, newest first. With `all`, also those in quarantine or purged."""
         return resume.listing(self._workspace, task, all)

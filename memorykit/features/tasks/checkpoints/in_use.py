@@ -11,14 +11,14 @@ from memorykit.workspace.workspace import Workspace
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
-def note_use(workspace: Workspace, checkpoint: Checkpoint, session: str | None) -> None:
-    """A chat works from one checkpoint of a task at a time. With no name, each use counts."""
+def record_use(workspace: Workspace, checkpoint: Checkpoint, session: str | None) -> None:
+    """Record that a chat works from this checkpoint, and so from no other of its task."""
     now = workspace.now().timestamp()
     chat = version_of(session) if session else ""
     key = f"{chat} {version_of(checkpoint.task_key if session else checkpoint.cursor)}"
     # A full disk must not keep a chat from reading where it was.
     with suppress(Busy, OSError), _ledger(workspace).update() as uses:
-        for old in [one for one, use in uses.items() if use["at"] < now - _KEEP_SECONDS]:
+        for old in [name for name, use in uses.items() if use["at"] < now - _KEEP_SECONDS]:
             del uses[old]
         uses.pop(key, None)
         uses[key] = {"chat": chat, "cursor": checkpoint.cursor, "at": now}

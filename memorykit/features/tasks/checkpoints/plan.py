@@ -14,7 +14,7 @@ from memorykit.features.tasks.checkpoints.protection import (
     NOT_COVERED,
     Protected,
     Protections,
-    unknowns,
+    unknown_fields,
 )
 from memorykit.features.tasks.checkpoints.summaries import count_tokens, covers, draft_summary
 from memorykit.notes.checkpoints import Checkpoint, by_task, by_time, path_of
@@ -52,7 +52,7 @@ class Plan:
     format: int = FORMAT
 
     def with_summary(self, group: int, summary: str) -> Self:
-        """With the summary of one group edited. Groups count from 1."""
+        """The plan with the summary of one group edited. Groups count from 1."""
         if not 1 <= group <= len(self.groups):
             raise BadInput(f"The plan has no group {group}. It has {len(self.groups)}.")
         groups = list(self.groups)
@@ -63,11 +63,15 @@ class Plan:
 
     @classmethod
     def from_dict(cls, stored: Any) -> Self:
-        """From what `checkpoint plan --json` prints."""
+        """Read a plan from what `checkpoint plan --json` prints."""
         try:
             require_known_format("This plan", stored["format"], FORMAT)
             groups = tuple(Group(**group) for group in stored["groups"])
-            texts = [text for one in groups for text in (one.path, one.summary, *one.retire.keys())]
+            texts = [
+                text
+                for group in groups
+                for text in (group.path, group.summary, *group.retire.keys())
+            ]
             if stored["lane"] in (NORMAL, FAST) and all(isinstance(text, str) for text in texts):
                 return cls(str(stored["id"]), stored["lane"], groups, ())
         except (KeyError, TypeError, AttributeError):
@@ -76,14 +80,14 @@ class Plan:
 
 
 def approved_plan(workspace: Workspace, plan: Plan | str | Path) -> Plan:
-    """An id holds only as long as its plan is still what would be proposed."""
+    """The plan that is meant. An id holds only while its plan is still what would be proposed."""
     if isinstance(plan, Plan):
         return plan
     if isinstance(plan, Path):
         try:
             return Plan.from_dict(json.loads(plan.read_bytes()))
         except ValueError as error:
-            raise BadInput(f"{plan} is not valid JSON ({error}). Mend it, or plan again.") from None
+            raise BadInput(f"{plan} is not valid JSON ({error}). Fix it, or plan again.") from None
     for lane in (NORMAL, FAST):
         if (proposed := make_plan(workspace, lane)).id == plan:
             return proposed
@@ -95,46 +99,61 @@ def approved_plan(workspace: Workspace, plan: Plan | str | Path) -> Plan:
 
 def make_plan(workspace: Workspace, lane: str) -> Plan:
     draft, live = workspace.draft(), folder.live(workspace)
-    crowds = list(_crowds(workspace, live))
-    members = {one.cursor: one for _, _, crowd, _ in crowds for one in crowd}
+    over_limit = list(_over_limit(workspace, live))
+    members = {
+        checkpoint.cursor: checkpoint
+        for _, _, checkpoints, _ in over_limit
+        for checkpoint in checkpoints
+    }
     protections = Protections(workspace, draft, members.values())
-    reasons = {one.cursor: unknowns(one) for one in live}
-    reasons |= {cursor: protections.reasons(one) for cursor, one in members.items()}
-    groups, seen = list(_approved_anew(workspace, draft)), set[str]()
-    for kind, name, crowd, keep in crowds:
-        surplus = [one for one in crowd[:-keep] if one.cursor not in seen]
-        seen.update(one.cursor for one in surplus)
-        for one in surplus if lane == NORMAL else ():
-            reasons[one.cursor] += protections.too_young(one)
-        if free := [one for one in surplus if not reasons[one.cursor]]:
+    reasons = {checkpoint.cursor: unknown_fields(checkpoint) for checkpoint in live}
+    reasons |= {cursor: protections.reasons(checkpoint) for cursor, checkpoint in members.items()}
+    groups, seen = list(_needing_new_approval(workspace, draft)), set[str]()
+    for kind, name, checkpoints, keep in over_limit:
+        surplus = [
+            checkpoint for checkpoint in checkpoints[:-keep] if checkpoint.cursor not in seen
+        ]
+        seen.update(checkpoint.cursor for checkpoint in surplus)
+        for checkpoint in surplus if lane == NORMAL else ():
+            reasons[checkpoint.cursor] += protections.too_young(checkpoint)
+        if free := [checkpoint for checkpoint in surplus if not reasons[checkpoint.cursor]]:
             groups.append(group := _group(workspace, draft, kind, name, free))
-            reasons |= {one.cursor: [NOT_COVERED] for one in free if one.cursor not in group.retire}
+            reasons |= {
+                checkpoint.cursor: [NOT_COVERED]
+                for checkpoint in free
+                if checkpoint.cursor not in group.retire
+            }
     groups = [group for group in groups if group.retire]
-    protected = (Protected(one.cursor, tuple(reasons[one.cursor])) for one in by_time(live))
+    protected = (
+        Protected(checkpoint.cursor, tuple(reasons[checkpoint.cursor]))
+        for checkpoint in by_time(live)
+    )
     id = version_of(repr((lane, groups)))
-    return Plan(id, lane, tuple(groups), tuple(one for one in protected if one.reasons))
+    return Plan(
+        id, lane, tuple(groups), tuple(checkpoint for checkpoint in protected if checkpoint.reasons)
+    )
 
 
-def _crowds(
+def _over_limit(
     workspace: Workspace, live: Sequence[Checkpoint]
 ) -> Iterator[tuple[str, str, list[Checkpoint], int]]:
     """Each task or folder that has too many: its checkpoints, oldest first, and how many stay."""
     config = workspace.config.checkpoints
-    for own in by_task(live).values():
-        if len(own) > config.task_limit:
-            yield "task", own[-1].task, own, config.task_keep
+    for members in by_task(live).values():
+        if len(members) > config.task_limit:
+            yield "task", members[-1].task, members, config.task_keep
     folders: dict[str, list[Checkpoint]] = {}
-    for one in by_time(live):
-        folders.setdefault(one.folder, []).append(one)
-    for name, own in folders.items():
-        if name and len(own) > config.folder_limit:
-            yield "folder", name, own, config.folder_keep
+    for checkpoint in by_time(live):
+        folders.setdefault(checkpoint.folder, []).append(checkpoint)
+    for name, members in folders.items():
+        if name and len(members) > config.folder_limit:
+            yield "folder", name, members, config.folder_keep
 
 
-def _approved_anew(workspace: Workspace, draft: Draft) -> Iterator[Group]:
-    """An edit to a summary stops the purge of what it covers, until someone approves again."""
+def _needing_new_approval(workspace: Workspace, draft: Draft) -> Iterator[Group]:
+    """The groups whose summary was edited, which stops their purge until the next approval."""
     stopped: dict[str, list[Checkpoint]] = {}
-    for cursor in quarantine.waiting(workspace):
+    for cursor in quarantine.cursors_in_quarantine(workspace):
         with suppress(MemorykitError):  # `purge` names a damaged one
             approval = quarantine.read_approval(draft, cursor)
             original = quarantine.original(draft, cursor)
@@ -142,8 +161,8 @@ def _approved_anew(workspace: Workspace, draft: Draft) -> Iterator[Group]:
                 summary = draft.note(approval.summary)
                 if summary is None or summary.version != approval.summary_version:
                     stopped.setdefault(approval.summary, []).append(original)
-    for path, own in stopped.items():
-        yield _group(workspace, draft, "quarantine", own[0].task, by_time(own), path)
+    for path, covered in stopped.items():
+        yield _group(workspace, draft, "quarantine", covered[0].task, by_time(covered), path)
 
 
 def _group(
@@ -155,13 +174,17 @@ def _group(
     path: str = "",
 ) -> Group:
     stem = slug(name.replace("\\", "/").rpartition("/")[2] if kind == "folder" else name, kind)
-    mark = version_of(" ".join(one.cursor for one in checkpoints))[:6]
+    mark = version_of(" ".join(checkpoint.cursor for checkpoint in checkpoints))[:6]
     path = path or f"{CHECKPOINT_SUMMARIES}{stem}-{mark}.md"
     if written := draft.note(path):
         summary = mask("".join(written.text.lines))
     else:
         language = vault_language(draft, workspace.config)
         summary = draft_summary(name, checkpoints, language)
-    retire = {one.cursor: one.version for one in checkpoints if covers(summary, one.cursor)}
+    retire = {
+        checkpoint.cursor: checkpoint.version
+        for checkpoint in checkpoints
+        if covers(summary, checkpoint.cursor)
+    }
     on_disk = written.version if written else None
     return Group(kind, mask(name), retire, path, summary, count_tokens(summary), on_disk)

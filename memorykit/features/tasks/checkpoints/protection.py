@@ -25,43 +25,48 @@ class Protected:
 
 
 class Protections:
-    """As things stand now, for these checkpoints, which may be live or in quarantine."""
+    """What protects the given checkpoints now. They may be live or in quarantine."""
 
     def __init__(self, workspace: Workspace, draft: Draft, asked: Iterable[Checkpoint]) -> None:
         self._workspace = workspace
         self._live = folder.live(workspace)
         self._in_use = in_use.in_use(workspace)
-        self._needed_by = _linked_from(draft, {one.cursor for one in asked})
-        for one in self._live:
-            self._needed_by |= dict.fromkeys(one.depends_on, one.cursor)
+        self._needed_by = _linked_from(draft, {checkpoint.cursor for checkpoint in asked})
+        for checkpoint in self._live:
+            self._needed_by |= dict.fromkeys(checkpoint.depends_on, checkpoint.cursor)
         self._tasks = by_task(self._live)
 
     def reasons(self, checkpoint: Checkpoint) -> list[str]:
         return list(self._reasons(checkpoint))
 
     def too_young(self, checkpoint: Checkpoint) -> list[str]:
-        """The normal lane's own reason."""
+        """The reason to keep a recent checkpoint, which only the normal lane has."""
         hours, time = self._workspace.config.checkpoints.min_age_hours, checkpoint.time
         age = self._workspace.now().timestamp() - time.timestamp() if time else None
         return [f"under {hours:g} hours old"] if age is not None and age < hours * 3600 else []
 
-    def _reasons(self, one: Checkpoint) -> Iterator[str]:
+    def _reasons(self, checkpoint: Checkpoint) -> Iterator[str]:
         others = [
-            other for other in self._tasks.get(one.task_key, ()) if other.cursor != one.cursor
+            other
+            for other in self._tasks.get(checkpoint.task_key, ())
+            if other.cursor != checkpoint.cursor
         ]
-        if one.task and by_task([*others, one])[one.task_key][-1] is one:
+        if (
+            checkpoint.task
+            and by_task([*others, checkpoint])[checkpoint.task_key][-1] is checkpoint
+        ):
             yield NEWEST
-        if one.pinned:
+        if checkpoint.pinned:
             yield PINNED
-        if one.cursor in self._in_use:
+        if checkpoint.cursor in self._in_use:
             yield IN_USE
-        if dependent := self._needed_by.get(one.cursor):
+        if dependent := self._needed_by.get(checkpoint.cursor):
             yield f"depended on by {dependent}"
-        yield from unknowns(one)
+        yield from unknown_fields(checkpoint)
 
 
-def unknowns(one: Checkpoint) -> list[str]:
-    facts = {"task": one.task, "time": one.time, "folder": one.folder}
+def unknown_fields(checkpoint: Checkpoint) -> list[str]:
+    facts = {"task": checkpoint.task, "time": checkpoint.time, "folder": checkpoint.folder}
     return [f"of unknown {name}" for name, value in facts.items() if not value]
 
 

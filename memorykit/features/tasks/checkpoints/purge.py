@@ -23,7 +23,7 @@ class PurgeResult:
 
 
 def purge(workspace: Workspace) -> PurgeResult:
-    due, report = _sort_out(workspace, workspace.draft())
+    due, report = _due_and_kept(workspace, workspace.draft())
     if not due:
         return report
     _update_index(workspace)
@@ -33,7 +33,7 @@ def purge(workspace: Workspace) -> PurgeResult:
 
 
 def purge_due(workspace: Workspace) -> str | None:
-    """For the heartbeat: a line about what was done, if anything was due."""
+    """The heartbeat's step. Returns a line about what was done, if anything was due."""
     report = purge(workspace)
     lines = [f"Checkpoints purged from quarantine: {len(report.purged)}."] if report.purged else []
     if report.protected:
@@ -54,12 +54,12 @@ def _update_index(workspace: Workspace) -> None:
         ) from error
 
 
-def _sort_out(
+def _due_and_kept(
     workspace: Workspace, draft: Draft
 ) -> tuple[list[tuple[Checkpoint, Approval]], PurgeResult]:
-    """Those that are due, and a report on the others."""
+    """The checkpoints that are due to be purged, and a report on the others."""
     due, kept, waiting = [], [], 0
-    for cursor in quarantine.waiting(workspace):
+    for cursor in quarantine.cursors_in_quarantine(workspace):
         try:
             original = quarantine.original(draft, cursor)
             approval = quarantine.read_approval(draft, cursor)
@@ -76,11 +76,11 @@ def _sort_out(
 
 
 def _purge(workspace: Workspace, draft: Draft) -> PurgeResult:
-    due, report = _sort_out(workspace, draft)
+    due, report = _due_and_kept(workspace, draft)
     protections = Protections(workspace, draft, (original for original, _ in due))
     purged, kept = [], list(report.protected)
     for original, approval in due:
-        reasons = protections.reasons(original) + _summary_flaws(workspace, draft, approval)
+        reasons = protections.reasons(original) + _summary_problems(workspace, draft, approval)
         if draft.read(path_of(original.cursor)) is not None:
             reasons.append("back among the live checkpoints")
         if reasons:
@@ -93,9 +93,9 @@ def _purge(workspace: Workspace, draft: Draft) -> PurgeResult:
     return replace(report, purged=tuple(purged), protected=tuple(kept))
 
 
-def _summary_flaws(workspace: Workspace, draft: Draft, approval: Approval) -> list[str]:
+def _summary_problems(workspace: Workspace, draft: Draft, approval: Approval) -> list[str]:
     summary = draft.note(approval.summary) if workspace.store.counts(approval.summary) else None
     if summary and summary.version == approval.summary_version:
         return []
-    flaw = "has changed" if summary else "is gone"
-    return [f"{NOT_COVERED}: {approval.summary} {flaw}, so plan and apply again"]
+    problem = "has changed" if summary else "is gone"
+    return [f"{NOT_COVERED}: {approval.summary} {problem}, so plan and apply again"]

@@ -41,12 +41,11 @@ def approval_path(cursor: str) -> str:
     return f"{_APPROVALS}{cursor}.json"
 
 
-def waiting(workspace: Workspace) -> list[str]:
-    """The cursors in quarantine."""
+def cursors_in_quarantine(workspace: Workspace) -> list[str]:
     return _names(workspace, _ORIGINALS, ".md")
 
 
-def retired(workspace: Workspace) -> list[str]:
+def retired_cursors(workspace: Workspace) -> list[str]:
     """The cursors in quarantine, and those that were purged."""
     return _names(workspace, _APPROVALS, ".json")
 
@@ -84,4 +83,6 @@ def _names(workspace: Workspace, folder: str, ending: str) -> list[str]:
         names = os.listdir(workspace.root / folder)
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return sorted(filter(is_cursor, (one[: -len(ending)] for one in names if one.endswith(ending))))
+    return sorted(
+        filter(is_cursor, (name[: -len(ending)] for name in names if name.endswith(ending)))
+    )

@@ -29,7 +29,7 @@ def saved(result: SavedCheckpoint) -> str:
 
 
 def resumed(found: ResumedCheckpoint) -> str:
-    """What matters most comes first, since a chat's opening may be cut short."""
+    """A checkpoint as text. What matters most is first, since an opening may be cut short."""
     lines = [f"Checkpoint {found.cursor}"]
     if found.state == PURGED:
         when = f" on {found.purged}" if found.purged else ""
@@ -41,16 +41,22 @@ def resumed(found: ResumedCheckpoint) -> str:
         lines.append(f"{receipt.owner} took it over from {receipt.previous or 'nobody'}.")
     lines += [f"A newer one exists: {found.newer}"] if found.newer else []
     lines += [found.moved] if found.moved else []
-    return "\n".join([*lines, *(_state(found.checkpoint) if found.checkpoint else ())])
+    return "\n".join([*lines, *(_checkpoint_lines(found.checkpoint) if found.checkpoint else ())])
 
 
 def listed(checkpoints: list[ListedCheckpoint], limit: int | None = None) -> str:
     lines = []
-    for one in checkpoints[:limit]:
-        state = "" if one.state == LIVE else one.state + (f" until {one.due}" if one.due else "")
-        facts = filter(None, (one.saved[:16], one.owner, "pinned" * one.pinned, state))
-        step = f" Next: {clipped(one.next_step, 80)}" if one.next_step else ""
-        lines.append(f"- {one.cursor} ({'; '.join(facts)}){step}")
+    for checkpoint in checkpoints[:limit]:
+        state = (
+            ""
+            if checkpoint.state == LIVE
+            else checkpoint.state + (f" until {checkpoint.due}" if checkpoint.due else "")
+        )
+        facts = filter(
+            None, (checkpoint.saved[:16], checkpoint.owner, "pinned" * checkpoint.pinned, state)
+        )
+        step = f" Next: {clipped(checkpoint.next_step, 80)}" if checkpoint.next_step else ""
+        lines.append(f"- {checkpoint.cursor} ({'; '.join(facts)}){step}")
     if len(checkpoints) > len(lines):
         lines.append(f"- and {len(checkpoints) - len(lines):,} more")
     return "\n".join(lines) or "No checkpoints."
@@ -90,30 +96,32 @@ def pinned(result: PinResult) -> str:
 
 
 def _protected(heading: str, protected: Iterable[Protected]) -> list[str]:
-    lines = [f"- {one.cursor}: {'; '.join(one.reasons)}" for one in protected]
+    lines = [f"- {kept.cursor}: {'; '.join(kept.reasons)}" for kept in protected]
     return [heading, *lines] if lines else []
 
 
-def _state(one: Checkpoint) -> list[str]:
+def _checkpoint_lines(checkpoint: Checkpoint) -> list[str]:
     lines = labelled(
         {
-            "Task": one.task,
-            "Next step": one.next_step,
-            "Goal": one.goal,
-            "Requirements version": one.requirements,
-            "Owner": one.owner,
-            "Working folder": one.folder,
-            "Commit": one.commit[:12],
-            "Saved": one.saved,
-            "Depends on": ", ".join(one.depends_on),
+            "Task": checkpoint.task,
+            "Next step": checkpoint.next_step,
+            "Goal": checkpoint.goal,
+            "Requirements version": checkpoint.requirements,
+            "Owner": checkpoint.owner,
+            "Working folder": checkpoint.folder,
+            "Commit": checkpoint.commit[:12],
+            "Saved": checkpoint.saved,
+            "Depends on": ", ".join(checkpoint.depends_on),
         }
     )
     sections = {
-        "Constraints": one.constraints,
-        "Failed": [_with(item.what, "why", item.why) for item in one.failed],
-        "Failed earlier": [_with(item.what, "why", item.why) for item in one.failed_earlier],
-        "Done": [_with(item.what, "evidence", item.evidence) for item in one.done],
-        "Handoffs": [str(receipt) for receipt in one.handoffs],
+        "Constraints": checkpoint.constraints,
+        "Failed": [_with_detail(item.what, "why", item.why) for item in checkpoint.failed],
+        "Failed earlier": [
+            _with_detail(item.what, "why", item.why) for item in checkpoint.failed_earlier
+        ],
+        "Done": [_with_detail(item.what, "evidence", item.evidence) for item in checkpoint.done],
+        "Handoffs": [str(receipt) for receipt in checkpoint.handoffs],
     }
     for heading, texts in sections.items():
         if texts:
@@ -121,5 +129,5 @@ def _state(one: Checkpoint) -> list[str]:
     return lines
 
 
-def _with(what: str, label: str, detail: str) -> str:
+def _with_detail(what: str, label: str, detail: str) -> str:
     return f"{what} ({label}: {detail})" if detail else what

@@ -20,7 +20,7 @@ def head(folder: str, timeout: float = 10) -> str | None:
     return done.stdout.decode("ascii", "replace").strip() if done.returncode in (0, 1) else None
 
 
-def movement(checkpoint: Checkpoint, timeout: float = 10) -> str | None:
+def change_since(checkpoint: Checkpoint, timeout: float = 10) -> str | None:
     """How the working folder differs from what the checkpoint saw, if it does."""
     if not checkpoint.folder:
         return None

@@ -47,55 +47,61 @@ class ListedCheckpoint:
 
 
 def resume(workspace: Workspace, wanted: str) -> ResumedCheckpoint:
-    """`wanted` is a cursor; or a task, which means its newest checkpoint."""
+    """Read the checkpoint with the cursor `wanted`, or the newest of the task of that name."""
     draft, tasks = workspace.draft(), by_task(folder.live(workspace))
 
     def newer_than(task: str) -> str | None:
-        own = tasks.get(task.casefold())
-        return own[-1].cursor if own and own[-1].cursor != wanted else None
+        of_task = tasks.get(task.casefold())
+        return of_task[-1].cursor if of_task and of_task[-1].cursor != wanted else None
 
-    if found := folder.live_one(draft, wanted):
-        moved = repository.movement(found)
+    if found := folder.read_live(draft, wanted):
+        moved = repository.change_since(found)
         return ResumedCheckpoint(wanted, LIVE, masked(found), newer_than(found.task), moved)
     approval = quarantine.read_approval(draft, wanted)
     summary, due = (approval.summary, approval.due) if approval else (None, None)
     if found := quarantine.original(draft, wanted):
-        newer, moved = newer_than(found.task), repository.movement(found)
+        newer, moved = newer_than(found.task), repository.change_since(found)
         return ResumedCheckpoint(wanted, QUARANTINED, masked(found), newer, moved, summary, due)
     if approval:
         purged = approval.purged or None
         return ResumedCheckpoint(
             wanted, PURGED, None, newer_than(approval.task), None, summary, None, purged
         )
-    own = tasks.get(task_name(draft, wanted, tasks).casefold())
-    if own and own[-1].cursor != wanted:
-        return resume(workspace, own[-1].cursor)
+    of_task = tasks.get(task_name(draft, wanted, tasks).casefold())
+    if of_task and of_task[-1].cursor != wanted:
+        return resume(workspace, of_task[-1].cursor)
     raise no_such_checkpoint(wanted)
 
 
 def listing(workspace: Workspace, task: str | None, retired: bool) -> list[ListedCheckpoint]:
-    """Newest first, and the live ones before the others."""
+    """List checkpoints, newest first, and the live ones before the retired."""
     draft = workspace.draft()
     found = [
         ListedCheckpoint(
-            one.cursor, one.task, one.saved, one.owner, masked(one.next_step), LIVE, one.pinned
+            item.cursor,
+            item.task,
+            item.saved,
+            item.owner,
+            masked(item.next_step),
+            LIVE,
+            item.pinned,
         )
-        for one in reversed(by_time(folder.live(workspace)))
+        for item in reversed(by_time(folder.live(workspace)))
     ]
-    cursors = quarantine.retired(workspace) if retired else []
+    cursors = quarantine.retired_cursors(workspace) if retired else []
     approvals = filter(None, (quarantine.read_approval(draft, cursor) for cursor in cursors))
-    for one in sorted(approvals, key=lambda one: (one.saved, one.cursor), reverse=True):
-        if draft.read(path_of(one.cursor)) is None:
-            kept = quarantine.original(draft, one.cursor)
+    for item in sorted(approvals, key=lambda item: (item.saved, item.cursor), reverse=True):
+        if draft.read(path_of(item.cursor)) is None:
+            kept = quarantine.original(draft, item.cursor)
             owner, step = (kept.owner, masked(kept.next_step)) if kept else ("", "")
-            state, due = (QUARANTINED, one.due) if kept else (PURGED, None)
+            state, due = (QUARANTINED, item.due) if kept else (PURGED, None)
             found.append(
                 ListedCheckpoint(
-                    one.cursor, one.task, one.saved, owner, step, state, False, due, one.summary
+                    item.cursor, item.task, item.saved, owner, step, state, False, due, item.summary
                 )
             )
-    wanted = task and task_name(draft, task, {one.task.casefold() for one in found}).casefold()
-    return [one for one in found if not wanted or one.task.casefold() == wanted]
+    wanted = task and task_name(draft, task, {item.task.casefold() for item in found}).casefold()
+    return [item for item in found if not wanted or item.task.casefold() == wanted]
 
 
 def task_name(draft: Draft, task: str, known: Container[str]) -> str:

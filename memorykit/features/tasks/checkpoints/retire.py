@@ -58,7 +58,7 @@ class PinResult:
 
 
 def apply(workspace: Workspace, plan: Plan) -> ApplyResult:
-    """Two writes, each whole or not at all: summaries, then, once they read back, the move."""
+    """Carry out a plan in two atomic writes: the summaries, then, once they read back, the move."""
     for number, group in enumerate(plan.groups, 1):
         _check(workspace, number, group)
     config = workspace.config.checkpoints
@@ -66,7 +66,7 @@ def apply(workspace: Workspace, plan: Plan) -> ApplyResult:
 
     def summarize(draft: Draft) -> None:
         for group in plan.groups:
-            if not _holds(existing := draft.note(group.path), group):
+            if not _has_summary(existing := draft.note(group.path), group):
                 if existing and existing.version != group.on_disk:
                     raise Conflict(f"{group.path} has changed since the plan was made. Plan again.")
                 folder.keep_out_of_git(draft, CHECKPOINTS)
@@ -85,11 +85,11 @@ def apply(workspace: Workspace, plan: Plan) -> ApplyResult:
 
 
 def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> PinResult:
-    """To pin one that is in quarantine is to restore it."""
+    """Pin or unpin a checkpoint. Pinning one that is in quarantine restores it."""
 
     def build(draft: Draft) -> bool:
-        restored = pinned and _bring_back(draft, cursor)
-        checkpoint = folder.live_one(draft, cursor)
+        restored = pinned and _restore(draft, cursor)
+        checkpoint = folder.read_live(draft, cursor)
         if checkpoint is None:
             raise _not_live(draft, cursor)
         if checkpoint.pinned != pinned:
@@ -100,8 +100,15 @@ def pin(workspace: Workspace, cursor: str, pinned: bool = True) -> PinResult:
 
     action = "checkpoint pin" if pinned else "checkpoint pin --remove"
     restored, plan, change = workspace.write(action, build, Purpose.UPKEEP)
-    facts = (str(workspace.root), path_of(cursor), pinned, restored)
-    return PinResult(cursor, *facts, plan.paths, change)
+    return PinResult(
+        cursor=cursor,
+        vault=str(workspace.root),
+        path=path_of(cursor),
+        pinned=pinned,
+        restored=restored,
+        changed=plan.paths,
+        change=change,
+    )
 
 
 def _check(workspace: Workspace, number: int, group: Group) -> None:
@@ -117,14 +124,14 @@ def _check(workspace: Workspace, number: int, group: Group) -> None:
         )
 
 
-def _holds(summary: Note | None, group: Group) -> bool:
+def _has_summary(summary: Note | None, group: Group) -> bool:
     text = "".join(summary.text.lines) if summary else ""
     return group.summary in (text, mask(text))
 
 
 def _move(workspace: Workspace, draft: Draft, plan: Plan, due: str) -> ApplyResult:
     found = {
-        cursor: folder.live_one(draft, cursor) or quarantine.original(draft, cursor)
+        cursor: folder.read_live(draft, cursor) or quarantine.original(draft, cursor)
         for group in plan.groups
         for cursor in group.retire
     }
@@ -132,25 +139,36 @@ def _move(workspace: Workspace, draft: Draft, plan: Plan, due: str) -> ApplyResu
     moved, protected, now = [], [], written_time(workspace.now())
     for group in plan.groups:
         summary = draft.note(group.path)
-        if summary is None or not _holds(summary, group):
+        if summary is None or not _has_summary(summary, group):
             raise Conflict(f"{group.path} did not read back as it was written. Plan again.")
         for cursor, version in group.retire.items():
-            one = found[cursor]
-            reasons = _reasons_to_stay(one, protections, plan.lane) if one else []
-            reasons += [] if one and one.version == version else [CHANGED]
+            checkpoint = found[cursor]
+            reasons = _reasons_to_stay(checkpoint, protections, plan.lane) if checkpoint else []
+            reasons += [] if checkpoint and checkpoint.version == version else [CHANGED]
             reasons += [] if covers(group.summary, cursor) else [NOT_COVERED]
-            if reasons or one is None:
+            if reasons or checkpoint is None:
                 protected.append(Protected(cursor, tuple(reasons)))
                 continue
-            facts = (one.task, one.saved, group.path, summary.version, plan.lane, now, due)
-            _quarantine(draft, Approval(cursor, *facts))
+            approval = Approval(
+                cursor=cursor,
+                task=checkpoint.task,
+                saved=checkpoint.saved,
+                summary=group.path,
+                summary_version=summary.version,
+                lane=plan.lane,
+                approved=now,
+                due=due,
+            )
+            _quarantine(draft, approval)
             moved.append(cursor)
     paths = tuple(group.path for group in plan.groups)
     return ApplyResult(str(workspace.root), plan.lane, paths, tuple(moved), tuple(protected), due)
 
 
-def _reasons_to_stay(one: Checkpoint, protections: Protections, lane: str) -> list[str]:
-    return protections.reasons(one) + ([] if lane == FAST else protections.too_young(one))
+def _reasons_to_stay(checkpoint: Checkpoint, protections: Protections, lane: str) -> list[str]:
+    return protections.reasons(checkpoint) + (
+        [] if lane == FAST else protections.too_young(checkpoint)
+    )
 
 
 def _quarantine(draft: Draft, approval: Approval) -> None:
@@ -161,7 +179,7 @@ def _quarantine(draft: Draft, approval: Approval) -> None:
     quarantine.write_approval(draft, approval)
 
 
-def _bring_back(draft: Draft, cursor: str) -> bool:
+def _restore(draft: Draft, cursor: str) -> bool:
     data = draft.read(quarantine.original_path(cursor)) if is_cursor(cursor) else None
     if data is None:
         return False

@@ -65,12 +65,12 @@ def checked_parts(
     if requirements is not None:
         parts["requirements"] = validate.line(requirements, "requirements version")
     if constraints is not None:
-        texts = (validate.text(one, "constraint") for one in _listed(constraints))
+        texts = (validate.text(item, "constraint") for item in _listed(constraints))
         parts["constraints"] = tuple(filter(None, texts))
     if done is not None:
-        parts["done"] = tuple(Done(*_pair(one, "evidence")) for one in _listed(done) if one)
+        parts["done"] = tuple(Done(*_pair(item, "evidence")) for item in _listed(done) if item)
     if failed is not None:
-        parts["failed"] = tuple(Failed(*_pair(one, "reason")) for one in _listed(failed) if one)
+        parts["failed"] = tuple(Failed(*_pair(item, "reason")) for item in _listed(failed) if item)
     return parts
 
 
@@ -83,30 +83,31 @@ def save(
     depends_on: Iterable[str],
     session: str | None,
 ) -> SavedCheckpoint:
-    """What `parts` leaves out is carried over from the task's last checkpoint."""
-    place = _checked_folder(working_folder)
-    commit, needed = repository.head(place) or "", tuple(_listed(depends_on))
+    """Save a checkpoint. What `parts` leaves out is carried over from the task's last one."""
+    directory = _checked_folder(working_folder)
+    commit, needed = repository.head(directory) or "", tuple(_listed(depends_on))
 
     def build(draft: Draft) -> Checkpoint:
         tasks = by_task(folder.live(workspace))
         name = task_name(draft, task, tasks)
         earlier = tasks.get(name.casefold(), [])
-        last = earlier[-1] if earlier else _first(draft, name)
+        last = earlier[-1] if earlier else _blank_checkpoint(draft, name)
         _require_owner(last, owner)
         _require_readable(draft, needed)
-        number = 1 + max((one.number for one in earlier), default=0)
+        number = 1 + max((checkpoint.number for checkpoint in earlier), default=0)
         cursor = f"{slug(name, 'task')}-{number}-{os.urandom(3).hex()}"
         new = replace(
             last,
             cursor=cursor,
             owner=owner or last.owner,
-            folder=place,
+            folder=directory,
             commit=commit,
             saved=written_time(workspace.now()),
             depends_on=needed,
             **parts,
         )
-        new = replace(new, failed_earlier=_failed_earlier(last, new))
+        is_emptied = parts.get("failed") == ()
+        new = replace(new, failed_earlier=() if is_emptied else _failed_earlier(last, new))
         validate.require_counted(workspace, path_of(cursor))
         language = vault_language(draft, workspace.config, f"{new.goal}\n{new.next_step}")
         folder.keep_out_of_git(draft, CHECKPOINTS)
@@ -115,13 +116,21 @@ def save(
 
     new, plan, change = workspace.write("checkpoint save", build)
     if session:
-        in_use.note_use(workspace, new, session)
-    facts = (str(workspace.root), path_of(new.cursor), new.task, new.owner, commit)
-    return SavedCheckpoint(new.cursor, *facts, plan.paths, change)
+        in_use.record_use(workspace, new, session)
+    return SavedCheckpoint(
+        cursor=new.cursor,
+        vault=str(workspace.root),
+        path=path_of(new.cursor),
+        task=new.task,
+        owner=new.owner,
+        commit=commit,
+        changed=plan.paths,
+        change=change,
+    )
 
 
 def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | None) -> Handoff:
-    """A checkpoint changes hands once, unless the taker shows that it knows who has it now."""
+    """Give a checkpoint to `owner`. A second take-over must name its owner as `previous`."""
 
     def build(draft: Draft) -> Handoff:
         found = resume(workspace, cursor)
@@ -135,10 +144,10 @@ def take_over(workspace: Workspace, cursor: str, owner: str, previous: str | Non
         if found.state != "live":
             raise Conflict(f"{cursor} is {found.state}. Restore it, or save a new checkpoint.")
         note = draft.require(path_of(cursor))
-        now = read_checkpoint(note)
-        if previous != now.owner and (now.handoffs or previous is not None):
-            raise Conflict(_someone_was_first(now))
-        receipt = Handoff(written_time(workspace.now()), now.owner, owner)
+        checkpoint = read_checkpoint(note)
+        if previous != checkpoint.owner and (checkpoint.handoffs or previous is not None):
+            raise Conflict(_ownership_conflict(checkpoint))
+        receipt = Handoff(written_time(workspace.now()), checkpoint.owner, owner)
         files.edit(draft, note.path, checkpoint_form(note).setting("owner", owner))
         form = checkpoint_form(draft.require(note.path))
         files.edit(draft, note.path, [form.adding("handoffs", str(receipt))])
@@ -154,15 +163,16 @@ def _failed_earlier(last: Checkpoint, new: Checkpoint) -> tuple[Failed, ...]:
     return tuple(item for what, item in attempts.items() if what not in listed)[-_FAILURES_CARRIED:]
 
 
-def _someone_was_first(now: Checkpoint) -> str:
-    since = f", who took it over at {now.handoffs[-1].time}" if now.handoffs else ""
+def _ownership_conflict(checkpoint: Checkpoint) -> str:
+    since = f", who took it over at {checkpoint.handoffs[-1].time}" if checkpoint.handoffs else ""
+    owner = checkpoint.owner or "nobody"
     return (
-        f"{now.cursor} belongs to {now.owner or 'nobody'}{since}. Leave it to them, or name them "
+        f"{checkpoint.cursor} belongs to {owner}{since}. Leave it to them, or name them "
         "with --previous to take it anyway."
     )
 
 
-def _first(draft: Draft, task: str) -> Checkpoint:
+def _blank_checkpoint(draft: Draft, task: str) -> Checkpoint:
     """What a task's first checkpoint starts from."""
     thread = files.find(draft, task)
     return Checkpoint("", task, goal=read_thread(thread).goal if thread else "")
@@ -178,15 +188,15 @@ def _require_owner(last: Checkpoint, owner: str | None) -> None:
 
 def _require_readable(draft: Draft, cursors: Iterable[str]) -> None:
     for cursor in cursors:
-        if not (folder.live_one(draft, cursor) or quarantine.original(draft, cursor)):
+        if not (folder.read_live(draft, cursor) or quarantine.original(draft, cursor)):
             raise NotFound(f"There is no checkpoint {cursor!r} to depend on. Check the cursor.")
 
 
 def _checked_folder(working_folder: Path) -> str:
-    place = os.path.realpath(os.path.expanduser(working_folder))
-    if not os.path.isdir(place):
-        raise BadInput(f"The working folder {place} is no folder. Check the path.")
-    return validate.text(place, "working folder")
+    directory = os.path.realpath(os.path.expanduser(working_folder))
+    if not os.path.isdir(directory):
+        raise BadInput(f"The working folder {directory} is no folder. Check the path.")
+    return validate.text(directory, "working folder")
 
 
 def _listed(values: Iterable[Any]) -> list[Any]:

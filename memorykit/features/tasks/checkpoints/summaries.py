@@ -42,53 +42,66 @@ def covers(summary: str, cursor: str) -> bool:
 
 
 def draft_summary(name: str, checkpoints: Sequence[Checkpoint], language: str) -> str:
-    """`checkpoints` come oldest first. It covers as many of them as it has room to name."""
-    words, covered = _WORDS[language], _those_that_fit(checkpoints)
-    first, last = (clipped(one.saved, 40)[:10] for one in (covered[0], covered[-1]))
+    """A summary of as many of `checkpoints`, which come oldest first, as it has room to name."""
+    words, covered = _WORDS[language], _coverable(checkpoints)
+    first, last = (clipped(checkpoint.saved, 40)[:10] for checkpoint in (covered[0], covered[-1]))
     head = [
         f"# {words['title'].format(_line(name))}",
         "",
         f"- **{words['period']}**: {first if first == last else f'{first} – {last}'}",
     ]
     for field in ("goal", "requirements", "owner", "commit"):
-        values = _distinct(getattr(one, field) for one in covered)
+        values = _distinct(getattr(checkpoint, field) for checkpoint in covered)
         shown = [commit[:12] for commit in values] if field == "commit" else values
         head += LABELS.field(field, clipped("; ".join(shown), 120), language) if values else []
     tail = ["", f"## {words['covers']}", "", *map(_cursor_line, covered), ""]
     sections = _sections(covered, language)
     frame = [*head, *tail, *(f"\n## {title}\n" for title in sections), "", words["more"]]
-    kept = _shared_out(sections, MAX_TOKENS - count_tokens("\n".join(frame)))
-    body = [line for title, own in kept.items() if own for line in ("", f"## {title}", "", *own)]
+    kept = _fit_sections(sections, MAX_TOKENS - count_tokens("\n".join(frame)))
+    body = [
+        line
+        for title, section in kept.items()
+        if section
+        for line in ("", f"## {title}", "", *section)
+    ]
     left_out = sum(map(len, sections.values())) - sum(map(len, kept.values()))
     more = ["", words["more"].format(left_out)] if left_out else []
     return "\n".join([*head, *body, *more, *tail])
 
 
-def _those_that_fit(checkpoints: Sequence[Checkpoint]) -> Sequence[Checkpoint]:
+def _coverable(checkpoints: Sequence[Checkpoint]) -> Sequence[Checkpoint]:
     used = 0
-    for count, one in enumerate(checkpoints):
-        used += count_tokens(_cursor_line(one)) + 1
+    for count, checkpoint in enumerate(checkpoints):
+        used += count_tokens(_cursor_line(checkpoint)) + 1
         if used > _CURSOR_TOKENS and count:
             return checkpoints[:count]
     return checkpoints
 
 
 def _sections(covered: Sequence[Checkpoint], language: str) -> dict[str, list[str]]:
-    """Each thing once, however many checkpoints carried it along."""
-    failed = (_with(item.what, item.why) for one in covered for item in one.failed)
-    done = (_with(item.what, item.evidence) for one in covered for item in one.done)
+    """The summary's lines by section: each once, however many checkpoints carried it along."""
+    failed = (
+        _with_detail(item.what, item.why) for checkpoint in covered for item in checkpoint.failed
+    )
+    done = (
+        _with_detail(item.what, item.evidence) for checkpoint in covered for item in checkpoint.done
+    )
     texts = {
         LABELS.word("failed", language): failed,
         LABELS.word("done", language): done,
-        LABELS.word("constraints", language): (text for one in covered for text in one.constraints),
-        LABELS.word("handoffs", language): (str(to) for one in covered for to in one.handoffs),
-        _WORDS[language]["steps"]: (one.next_step for one in covered),
+        LABELS.word("constraints", language): (
+            text for checkpoint in covered for text in checkpoint.constraints
+        ),
+        LABELS.word("handoffs", language): (
+            str(to) for checkpoint in covered for to in checkpoint.handoffs
+        ),
+        _WORDS[language]["steps"]: (checkpoint.next_step for checkpoint in covered),
     }
-    return {title: [f"- {text}" for text in _distinct(own)] for title, own in texts.items()}
+    return {title: [f"- {text}" for text in _distinct(section)] for title, section in texts.items()}
 
 
-def _shared_out(sections: dict[str, list[str]], room: int) -> dict[str, list[str]]:
-    """The sections take turns, and each gives its newest line first."""
+def _fit_sections(sections: dict[str, list[str]], room: int) -> dict[str, list[str]]:
+    """The lines that fit in `room`. The sections take turns, each with its newest line first."""
     kept: dict[str, list[str]] = {title: [] for title in sections}
     for turn in range(1, 1 + max(map(len, sections.values()))):
         for title, lines in sections.items():
@@ -102,7 +115,7 @@ def _cursor_line(checkpoint: Checkpoint) -> str:
     return f"- `{checkpoint.cursor}`"
 
 
-def _with(what: str, detail: str) -> str:
+def _with_detail(what: str, detail: str) -> str:
     return f"{what} — {detail}" if detail else what
 
 

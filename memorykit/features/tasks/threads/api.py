@@ -48,7 +48,7 @@ class ThreadReceipt:
 
 
 class Threads:
-    """Wherever an id is taken, the thread's path or title will do.
+    """A vault's threads. Wherever an id is taken, the thread's path or title will do.
 
     `session` names the chat whose opt-out holds; by default, the one that prompted last.
     """
@@ -129,20 +129,22 @@ class Threads:
         if id is not None:
             note = files.require(self._workspace.draft(), id)
             return views.detail(self._workspace, read_thread(note))
-        return [one for one in views.briefs(self._workspace) if all or one.status != ARCHIVED]
+        return [
+            thread for thread in views.briefs(self._workspace) if all or thread.status != ARCHIVED
+        ]
 
     def interrupt(
         self, id: str, text: str, *, by: str | None = None, session: str | None = None
     ) -> ThreadReceipt:
         """Pause a thread. `text` says why."""
         validate.require_chat_takes_part(self._workspace, session)
-        return self._enter(
+        return self._change_status(
             "interrupt", id, INTERRUPTED, validate.text(text, "reason", required=True), by
         )
 
     def resume(self, id: str, *, by: str | None = None) -> ThreadReceipt:
         """Reopen an interrupted or archived thread."""
-        return self._enter("resume", id, OPEN, "", by)
+        return self._change_status("resume", id, OPEN, "", by)
 
     def archive(
         self,
@@ -155,7 +157,7 @@ class Threads:
         """Close a thread, with its outcome as `text`. Its file stays, and is still searched."""
         if text:
             validate.require_chat_takes_part(self._workspace, session)
-        return self._enter("archive", id, ARCHIVED, validate.text(text, "outcome"), by)
+        return self._change_status("archive", id, ARCHIVED, validate.text(text, "outcome"), by)
 
     def link(
         self,
@@ -184,7 +186,9 @@ class Threads:
 
         return self._write("link", build)
 
-    def _enter(self, action: str, id: str, status: str, why: str, by: str | None) -> ThreadReceipt:
+    def _change_status(
+        self, action: str, id: str, status: str, why: str, by: str | None
+    ) -> ThreadReceipt:
         def build(draft: Draft) -> tuple[str, None]:
             path = files.require(draft, id).path
             files.set_status(draft, path, status, why, self._time(), validate.name(by))
@@ -216,9 +220,18 @@ class Threads:
             return draft.require(path), entry
 
         (note, entry), plan, change = self._workspace.write(f"thread {action}", build_and_keep)
-        now, root = read_thread(note), str(self._workspace.root)
-        facts = (now.path, mask(now.title), now.status, len(now.steps))
-        return ThreadReceipt(now.id, root, *facts, plan.paths, change, entry)
+        thread = read_thread(note)
+        return ThreadReceipt(
+            id=thread.id,
+            vault=str(self._workspace.root),
+            path=thread.path,
+            title=mask(thread.title),
+            status=thread.status,
+            steps=len(thread.steps),
+            changed=plan.paths,
+            change=change,
+            entry=entry,
+        )
 
     def _refresh(self, draft: Draft) -> None:
         from memorykit.entries.refresh import refresh_generated

@@ -24,7 +24,7 @@ from memorykit.store.draft import Draft
 
 
 def find(draft: Draft, id: str) -> Note | None:
-    """By its id, its path, or a title that only it has."""
+    """The thread with this id or path, or the only one with this title."""
     wanted = _id_in(id.strip())
     if wanted and slug(wanted, "") == wanted:
         path = f"{THREADS}{wanted}.md"
@@ -63,7 +63,7 @@ def new_thread(title: str, goal: str, time: str, language: str) -> bytes:
 
 
 def edit(draft: Draft, path: str, edits: Iterable[Edit]) -> None:
-    """Unlike `draft.edit`, this parses no Markdown, so a step in a long thread stays cheap."""
+    """Like `draft.edit`, but it parses no Markdown, so a step in a long thread stays cheap."""
     note = draft.require(path)
     if note.text.doubt:
         raise Refused(str(note.unwritable))
@@ -79,26 +79,29 @@ def set_status(draft: Draft, path: str, status: str, why: str, time: str, by: st
     if thread.status != status or why not in ("", thread.reason):
         word = STATUSES.word(status, form.language)
         edit(draft, path, form.setting("status", f"{word} — {why}" if why else word))
-        if thread.reason and not any(thread.reason in one.text for one in form.section("steps")):
+        if thread.reason and not any(thread.reason in step.text for step in form.section("steps")):
             # Written by hand, so the log does not have it yet.
             log(draft, path, event_text(thread.status, thread.reason, time, None, form.language))
         log(draft, path, event_text(status, why, time, by, form.language))
 
 
 def add_link(draft: Draft, path: str, kind: str, other_id: str, style: str) -> None:
-    """`kind` is parent, depends_on or related. A thread has one parent."""
-    other, own = require(draft, other_id), thread_id(path)
+    """Link two threads. `kind` is parent, depends_on or related; a thread has one parent."""
+    other, this_id = require(draft, other_id), thread_id(path)
     if other.path == path:
-        raise Refused(f"{own} cannot be linked to itself. Name another thread.")
+        raise Refused(f"{this_id} cannot be linked to itself. Name another thread.")
     if thread_id(other.path) in _links(draft.require(path), kind):
         return
-    if kind != "related" and own in _reached(draft, other, kind):
+    if kind != "related" and this_id in _reachable(draft, other, kind):
         relation = "is part of" if kind == "parent" else "depends on"
-        raise Refused(f"{other_id} {relation} {own}, so this would be a circle. Unlink it first.")
+        raise Refused(
+            f"{other_id} {relation} {this_id}, so this would be a circle. Unlink it first."
+        )
     form = thread_form(draft.require(path))
     kept = [] if kind == "parent" else form.values(kind)
     kept = [
-        value if references_in([value]) else _linked(draft, path, value, style) for value in kept
+        value if references_in([value]) else _as_references(draft, path, value, style)
+        for value in kept
     ]
     value = ", ".join([*kept, write_reference(path, other.path, style=style)])
     edit(draft, path, form.setting(kind, value))
@@ -107,30 +110,34 @@ def add_link(draft: Draft, path: str, kind: str, other_id: str, style: str) -> N
 def remove_link(draft: Draft, path: str, kind: str, other_id: str) -> None:
     other = find(draft, other_id)
     unwanted = thread_id(other.path) if other else other_id
-    _drop(draft, path, kind, unwanted)
+    _drop_link(draft, path, kind, unwanted)
     if other and kind == "related":
-        _drop(draft, other.path, kind, thread_id(path))
+        _drop_link(draft, other.path, kind, thread_id(path))
 
 
-def _drop(draft: Draft, path: str, kind: str, unwanted: str) -> None:
-    """All else in the field stays: it may be a remark, or a link to something that is no thread."""
+def _drop_link(draft: Draft, path: str, kind: str, unwanted: str) -> None:
+    """Take one link out of a field. The rest may be a remark or another link, and stays."""
     note = draft.require(path)
     if unwanted in _links(note, kind):
         form = thread_form(note)
-        kept = (_without(line, unwanted) for one in form.values(kind) for line in one.split("\n"))
+        kept = (
+            _without(line, unwanted) for value in form.values(kind) for line in value.split("\n")
+        )
         edit(draft, path, form.setting(kind, ", ".join(filter(None, kept))))
 
 
 def _without(line: str, id: str) -> str:
     if not (references := references_in([line])):
         return ", ".join(name for name in _names(line) if _id_in(name) != id)
-    for one in reversed([one for one in references if _id_in(one.path) == id]):
-        line = line[: one.start] + line[one.end :].lstrip(" ,，、")
+    for reference in reversed(
+        [reference for reference in references if _id_in(reference.path) == id]
+    ):
+        line = line[: reference.start] + line[reference.end :].lstrip(" ,，、")
     return line.strip(" ,，、").removeprefix("- ").rstrip("-")
 
 
-def _linked(draft: Draft, source: str, value: str, style: str) -> str:
-    """Bare ids become references, since they are not read beside one."""
+def _as_references(draft: Draft, source: str, value: str, style: str) -> str:
+    """`value` with its bare ids as references, since a bare id is not read beside a reference."""
     found = ((name, find(draft, name.strip("`"))) for name in _names(value))
     return ", ".join(
         write_reference(source, thread.path, style=style) if thread else name
@@ -153,10 +160,10 @@ def _links(note: Note, kind: str) -> tuple[str, ...]:
     return thread.depends_on if kind == "depends_on" else thread.related
 
 
-def _reached(draft: Draft, start: Note, kind: str) -> set[str]:
-    reached, waiting = set[str](), [start]
-    while waiting:
-        for id in set(_links(waiting.pop(), kind)) - reached:
+def _reachable(draft: Draft, start: Note, kind: str) -> set[str]:
+    reached, to_visit = set[str](), [start]
+    while to_visit:
+        for id in set(_links(to_visit.pop(), kind)) - reached:
             reached.add(id)
-            waiting += filter(None, [find(draft, id)])
+            to_visit += filter(None, [find(draft, id)])
     return reached

@@ -26,10 +26,10 @@ def lesson_in(text: str) -> str | None:
 
 
 def file_lesson(workspace: Workspace, draft: Draft, thread: str, lesson: str) -> Entry:
-    """The entry, new or not: important, and with the thread's file among its sources."""
+    """File a lesson as an important entry, with the thread's file among its sources."""
     source = write_reference(TYPES["S"].path, thread, style=workspace.config.link_style)
-    memo = NewEntry("S", lesson, source, fields={"importance": str(IMPORTANT)})
-    ref = file_new_entry(draft, workspace.config, workspace.today(), memo).ref
+    new_entry = NewEntry("S", lesson, source, fields={"importance": str(IMPORTANT)})
+    ref = file_new_entry(draft, workspace.config, workspace.today(), new_entry).ref
     entry = locate_entry(draft, ref)
     if entry.importance < IMPORTANT:
         draft.edit(entry.path, [entry.with_value("importance", str(IMPORTANT), "en").edit()])

@@ -13,7 +13,7 @@ _DEEPEST_INDENT = 6
 
 def opening_threads(workspace: Workspace) -> str:
     """For a chat's opening context: the open threads that were last worked on."""
-    threads = [one for one in views.briefs(workspace) if one.status != ARCHIVED]
+    threads = [thread for thread in views.briefs(workspace) if thread.status != ARCHIVED]
     if not threads:
         return ""
     heading = "Open threads (`thread status ID` gives one in full):"
@@ -22,15 +22,15 @@ def opening_threads(workspace: Workspace) -> str:
 
 def overview(threads: list[Brief], limit: int | None = None) -> str:
     lines = []
-    for depth, one in views.as_tree(threads[:limit]):
-        lines.append("  " * min(depth, _DEEPEST_INDENT) + _brief_line(one))
+    for depth, thread in views.as_tree(threads[:limit]):
+        lines.append("  " * min(depth, _DEEPEST_INDENT) + _brief_line(thread))
     if limit is not None and len(threads) > limit:
         lines.append(f"- and {len(threads) - limit:,} more")
     return "\n".join(lines) or "No open threads."
 
 
 def in_full(thread: Detail, last_steps: int | None = None) -> str:
-    """With `last_steps`, earlier steps are left out unless they are still to do."""
+    """A thread as text. With `last_steps`, earlier steps are left out unless still to do."""
     facts = {
         "Goal": thread.goal,
         "Status": " — ".join(filter(None, (thread.status, thread.reason))),
@@ -62,7 +62,7 @@ def receipt(recorded: ThreadReceipt) -> str:
 
 
 def labelled(facts: dict[str, str | None]) -> list[str]:
-    """Further lines are indented, so that they cannot pose as another fact."""
+    """`name: value` lines. A value's further lines are indented, so none can pose as a name."""
     return [f"{name}: {value}".replace("\n", "\n  ") for name, value in facts.items() if value]
 
 
@@ -71,17 +71,17 @@ def clipped(text: str, characters: int) -> str:
     return line if len(line) <= characters else f"{line[: characters - 1].rstrip()}…"
 
 
-def _brief_line(one: Brief) -> str:
-    reason = f": {clipped(one.reason, 80)}" if one.reason else ""
+def _brief_line(thread: Brief) -> str:
+    reason = f": {clipped(thread.reason, 80)}" if thread.reason else ""
     facts = [
-        one.status + reason if one.status != OPEN else "",
-        f"waiting for {', '.join(one.waiting_for)}" if one.waiting_for else "",
-        f"{one.done} done" + (f", {one.to_do} to do" if one.to_do else ""),
-        one.updated,
+        thread.status + reason if thread.status != OPEN else "",
+        f"waiting for {', '.join(thread.waiting_for)}" if thread.waiting_for else "",
+        f"{thread.done} done" + (f", {thread.to_do} to do" if thread.to_do else ""),
+        thread.updated,
     ]
-    last = f" Last: {clipped(one.last_step, 100)}" if one.last_step else ""
-    title = "" if one.title == one.id else f": {clipped(one.title, 80)}"
-    return f"- {one.id}{title} ({'; '.join(filter(None, facts))}){last}"
+    last = f" Last: {clipped(thread.last_step, 100)}" if thread.last_step else ""
+    title = "" if thread.title == thread.id else f": {clipped(thread.title, 80)}"
+    return f"- {thread.id}{title} ({'; '.join(filter(None, facts))}){last}"
 
 
 def _step_lines(step: Step) -> list[str]:

@@ -39,20 +39,20 @@ class Detail(Thread):
 
 
 def briefs(workspace: Workspace) -> list[Brief]:
-    """Of every thread, the one that was last worked on first."""
-    found = _SHELF.all(workspace)
-    unfinished = {one.id for one in found if one.status != ARCHIVED}
-    for position, one in enumerate(found):
-        if waiting_for := tuple(id for id in one.depends_on if id in unfinished):
-            found[position] = replace(one, waiting_for=waiting_for)
-    return sorted(found, key=lambda one: one.updated, reverse=True)
+    """Every thread in brief, the most recently worked on first."""
+    found = _CACHE.all(workspace)
+    unfinished = {thread.id for thread in found if thread.status != ARCHIVED}
+    for position, thread in enumerate(found):
+        if waiting_for := tuple(id for id in thread.depends_on if id in unfinished):
+            found[position] = replace(thread, waiting_for=waiting_for)
+    return sorted(found, key=lambda thread: thread.updated, reverse=True)
 
 
 def detail(workspace: Workspace, thread: Thread) -> Detail:
-    """A link is written in one file. Its other end is worked out here."""
-    others = sorted(briefs(workspace), key=lambda one: one.id)
-    unfinished = [one for one in others if one.status != ARCHIVED]
-    related = [*thread.related, *(one.id for one in others if thread.id in one.related)]
+    """A thread in full, with the links that other threads have to it."""
+    others = sorted(briefs(workspace), key=lambda other: other.id)
+    unfinished = [other for other in others if other.status != ARCHIVED]
+    related = [*thread.related, *(other.id for other in others if thread.id in other.related)]
     shown = replace(
         thread,
         title=mask(thread.title),
@@ -63,26 +63,26 @@ def detail(workspace: Workspace, thread: Thread) -> Detail:
     )
     return Detail(
         **vars(shown),
-        waiting_for=tuple(one.id for one in unfinished if one.id in thread.depends_on),
-        children=tuple(one for one in others if one.parent == thread.id),
-        blocks=tuple(one.id for one in unfinished if thread.id in one.depends_on),
+        waiting_for=tuple(other.id for other in unfinished if other.id in thread.depends_on),
+        children=tuple(other for other in others if other.parent == thread.id),
+        blocks=tuple(other.id for other in unfinished if thread.id in other.depends_on),
     )
 
 
 def as_tree(threads: list[Brief]) -> list[tuple[int, Brief]]:
-    """Each with its depth, children right after their parent."""
-    listed = {one.id for one in threads}
+    """Each thread with its depth, children right after their parent."""
+    listed = {thread.id for thread in threads}
     children = defaultdict[str | None, list[Brief]](list)
-    for one in threads:
-        children[one.parent if one.parent in listed else None].append(one)
+    for thread in threads:
+        children[thread.parent if thread.parent in listed else None].append(thread)
     placed: dict[str, tuple[int, Brief]] = {}
     # Threads that a hand edit has made each other's parents come last.
-    stack = [(0, one) for one in reversed([*children[None], *threads])]
+    stack = [(0, thread) for thread in reversed([*children[None], *threads])]
     while stack:
-        depth, one = stack.pop()
-        if one.id not in placed:
-            placed[one.id] = depth, one
-            stack += [(depth + 1, child) for child in reversed(children[one.id])]
+        depth, thread = stack.pop()
+        if thread.id not in placed:
+            placed[thread.id] = depth, thread
+            stack += [(depth + 1, child) for child in reversed(children[thread.id])]
     return list(placed.values())
 
 
@@ -108,4 +108,4 @@ def _masked(step: Step) -> Step:
     return replace(step, text=mask(step.text), by=step.by and mask(step.by))
 
 
-_SHELF = NoteCache(THREADS, is_thread, _brief)
+_CACHE = NoteCache(THREADS, is_thread, _brief)
