@@ -4,14 +4,17 @@
 
 Entries are written about files and symbols of three earlier commits, and checked against the last
 one. Git says which files are still there, and Universal Ctags which symbols are still defined.
+A symbol that Ctags no longer finds, while its word is still in the code, is counted apart: there
+Ctags is often wrong.
 """
 
 import argparse
 import json
 import random
+import re
 import shutil
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,11 +67,19 @@ def is_a_definition(tag: dict) -> bool:
     return tag["kind"] in KINDS and is_named and not is_field and len(tag["name"].strip("_")) > 2
 
 
+def words_in_code(tree: Path, paths: set[str]) -> set[str]:
+    suffixes = {Path(path).suffix for path in paths}
+    files = (tree / path for path in git(tree, "ls-files").splitlines())
+    code = (file for file in files if file.suffix in suffixes and file.is_file())
+    return {word for file in code for word in re.findall(r"\w+", file.read_text(errors="replace"))}
+
+
 def claims_about(tree: Path, chance: random.Random) -> list[Claim]:
     """Leaves the last commit checked out."""
     last, *earlier = git(tree, "rev-list", "--first-parent", "HEAD").split()
     files_now = set(git(tree, "ls-files").splitlines())
     symbols_now = {tag["name"] for tag in tags(tree)}
+    words_now = words_in_code(tree, {tag["path"] for tag in tags(tree)})
     claims = {}
     for commit in (earlier[age - 1] for age in AGES if age <= len(earlier)):
         git(tree, "checkout", "-q", commit)
@@ -89,8 +100,13 @@ def claims_about(tree: Path, chance: random.Random) -> list[Claim]:
             )
         defined = {tag["name"]: tag["path"] for tag in tags(tree) if is_a_definition(tag)}
         for name in chance.sample(sorted(defined), min(SYMBOLS_AT_EACH, len(defined))):
+            is_doubtful = name in words_now and name not in symbols_now
             claims[name] = Claim(
-                "symbol", name, day, name not in symbols_now, defined[name] in changed
+                "doubtful symbol" if is_doubtful else "symbol",
+                name,
+                day,
+                name not in symbols_now,
+                defined[name] in changed,
             )
     git(tree, "checkout", "-q", last)
     return list(claims.values())
@@ -101,7 +117,8 @@ def measure(repository: Path, folder: Path, seed: int, show_misses: bool) -> dic
     git(folder, "clone", "-q", "--shared", str(repository.resolve()), tree.name)
     claims = claims_about(tree, chance)
     notes = [
-        (chance.choice(WORDINGS[claim.kind]).format(claim.name), claim.day) for claim in claims
+        (chance.choice(WORDINGS[claim.kind.split()[-1]]).format(claim.name), claim.day)
+        for claim in claims
     ]
     notes += [(text, "2026-01-01") for text in STRANGERS]
     entries = (
@@ -114,7 +131,7 @@ def measure(repository: Path, folder: Path, seed: int, show_misses: bool) -> dic
     first, again = (common.duration(common.seconds(check_code, workspace)) for _ in range(2))
     print(f"{repository}: {len(notes)} entries; the first check took {first}, the next {again}")
     flagged = {int(found.ref.rpartition("#N")[2]): found for found in check_code(workspace).drift}
-    counts = {"path": Counter(alarms=sum(n >= len(claims) for n in flagged)), "symbol": Counter()}
+    counts = defaultdict(Counter, path=Counter(alarms=sum(n >= len(claims) for n in flagged)))
     for number, claim in enumerate(claims):
         found = flagged.get(number)
         counts[claim.kind].update(
@@ -127,7 +144,9 @@ def measure(repository: Path, folder: Path, seed: int, show_misses: bool) -> dic
             followed=bool(claim.moved_to and found and found.moved_to == claim.moved_to),
         )
         if show_misses and bool(found) != claim.has_drifted:
-            print(f"  {'missed' if claim.has_drifted else 'false alarm'}: {claim.name}")
+            print(
+                f"  {'missed' if claim.has_drifted else 'false alarm'} {claim.kind}: {claim.name}"
+            )
     return counts
 
 
@@ -139,7 +158,7 @@ def main() -> None:
     options = parser.parse_args()
     if not shutil.which("ctags"):
         parser.error("Universal Ctags is not on the PATH")
-    totals = {"path": Counter(), "symbol": Counter()}
+    totals = defaultdict(Counter)
     rows = []
     for repository in options.repositories:
         with common.scratch_home() as folder:
@@ -147,7 +166,7 @@ def main() -> None:
                 totals[kind].update(counts)
                 rows.append(row(f"{repository}, {kind}s", counts))
     rows += [row(f"all {kind}s", counts) for kind, counts in totals.items()]
-    rows.append(row("all", every := totals["path"] + totals["symbol"]))
+    rows.append(row("all but the doubtful", every := totals["path"] + totals["symbol"]))
     common.print_table(["Claims about", "Claims", "Drifted", "Caught", "Precision"], rows)
     print(f"The new path was git's for {every['followed']} of {every['moves']} renames.")
     print(f"Going by changed files would raise {every['changed']} alarms, not {every['alarms']}.")

@@ -100,8 +100,10 @@ class Chat:
         events = [json.loads(line) for line in done.stdout.split("\n") if line.startswith("{")]
         for event in events:
             self._session = event.get("session_id") or event.get("thread_id") or self._session
-            if event["type"] in ("result", "turn.completed"):
+            if event["type"] == "result":
                 self.tokens += tokens_in(event.get("usage", {}))
+            elif event["type"] == "turn.completed":  # Codex gives the total of the whole chat
+                self.tokens = tokens_in(event["usage"])
         if done.returncode:
             last = events[-1] if events else {}
             raise HostFailed(str(last.get("result") or last.get("error") or done.stderr[-300:]))
@@ -109,13 +111,13 @@ class Chat:
 
     def compact(self) -> None:
         if self._host == "claude":
-            events = self.say("/compact")
-        else:  # it has no such command outside its terminal interface
-            events = self.say("Reply with OK.", "-c", "model_auto_compact_token_limit=1")
-        kinds = (
-            f"{event.get('subtype')} {event.get('item', {}).get('message')}" for event in events
-        )
-        if not any("compact" in kind for kind in kinds):
+            done = any(event.get("subtype") == "compact_boundary" for event in self.say("/compact"))
+        else:  # outside its terminal interface it has no such command, and tells of none
+            self.say("Reply with OK.", "-c", "model_auto_compact_token_limit=1")
+            sessions = Path(self._env.get("CODEX_HOME") or Path.home() / ".codex", "sessions")
+            transcripts = sessions.rglob(f"*{self._session}.jsonl")
+            done = any(b'"type":"compacted"' in file.read_bytes() for file in transcripts)
+        if not done:
             raise HostFailed("the chat was not compacted")
 
     def _claude(self) -> list[str]:
@@ -166,7 +168,7 @@ class ScriptedAgent(MockModel):
         program = f"open({self._task['file']!r}, 'w').write({code!r})"
         return Call(
             shell,
-            {"command" if shell.name == "Bash" else "cmd": f"python -c {shlex.quote(program)}"},
+            {"command" if shell.name == "Bash" else "cmd": f"python3 -c {shlex.quote(program)}"},
         )
 
 

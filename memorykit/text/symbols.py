@@ -29,6 +29,10 @@ _DEFINITIONS = [
         r"(?=\s*(?:$|[(<:={;\[?!]|extends\b|implements\b|struct\b|interface\b|do\b))",
         rf"\s*#\s*define\s+({_NAME})",
         rf"type\s+({_NAME})\s+\S+$",
+        rf"\s+({_NAME})\s+(?:struct|interface)\s*\{{",
+        # name: function (…), a.prototype.name = function (…), const name = (…) =>
+        rf"\s*(?:[\w.]+[ .])*[\"']?({_NAME})[\"']?\s*[:=]\s*(?:async\s+)?"
+        r"(?:function\b|(?:\([^()]*\)|\w+)\s*=>)",
         # A variable at the top level, or a constant at any.
         rf"{_MODIFIERS}(?:(?:let|var|val)\s+)?({_NAME})\s*(?::[^=]+)?=(?!=)",
         r"\s+(?:[\w<>\[\]]+\s+)*([A-Z][A-Z0-9]*_[A-Z0-9_]+)\s*(?::[^=]+)?=(?!=)",

@@ -48,7 +48,10 @@ class Codebase:
             cache.update(head=None, departures={}, defined={})
         self._new_commits = f"{known}..{self._head}" if cache["head"] else self._head
         if self._head and self._head != cache["head"]:
-            cache["departures"] |= self._departures_in("log", *self._log(self._new_commits))
+            # A merge may itself delete a file. Single commits come last: their renames are surer.
+            for merges in (("--merges", "--first-parent", "-m"), ()):
+                options = (*merges, *self._log(self._new_commits))
+                cache["departures"] |= self._departures_in("log", *options)
         cache["head"] = self._head
 
     def departure(self, name: str, since: float) -> Departure | None:

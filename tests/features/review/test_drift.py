@@ -145,6 +145,9 @@ def test_without_a_repository_or_git_it_says_so(workspace, drift, monkeypatch, r
         "#define target 4",
         "  public static List<Order> target(int id) throws IOException {",
         "  def self.target",
+        "  target: function (test) {",
+        "    const target = async (a, b) => {",
+        "\ttarget struct{}",
     ],
 )
 def test_definitions_are_read_in_many_languages(line):

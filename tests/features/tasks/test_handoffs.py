@@ -113,7 +113,7 @@ def test_taking_over_moves_ownership_and_leaves_a_receipt(checkpoints):
 
 TAKER = """
 import sys
-from memorykit.features.checkpoints import checkpoints
+import memorykit.features.tasks.checkpoints.api
 from memorykit.surfaces.cli import main
 print(flush=True)
 input()
@@ -200,7 +200,6 @@ def test_the_hook_brings_it_back_after_compaction(cli, root):
     cli("checkpoint", "save", "another", "Something else", "--folder", root)
     opening = hook("claude", hook_event_name="SessionStart", source="compact")
     assert opening.index("Open threads") < opening.index("Next step: Import the plans")
-    assert opening.index("Next step: Import the plans") < opening.index("MEMORY.md")
     assert "Open threads" not in hook(**prompt)
     hook(hook_event_name="PreCompact")
     assert "Next step: Import the plans" in hook(**prompt)

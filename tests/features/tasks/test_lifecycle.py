@@ -1,12 +1,9 @@
 import json
-import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
 from functools import partial
-from tests.crashes import crash_at
 from itertools import count
 from urllib.parse import quote
 
@@ -17,8 +14,8 @@ from memorykit.errors import Conflict, MemorykitError, Refused
 from memorykit.features.tasks.checkpoints.summaries import count_tokens, covers, draft_summary
 from memorykit.home import folders, registry
 from memorykit.notes.checkpoints import Checkpoint, Done, Failed
-from memorykit.store import disk
 from memorykit.surfaces import tools
+from tests.crashes import crash_at
 
 NOT_COVERED = "not covered by a reviewed summary"
 

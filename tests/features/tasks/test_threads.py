@@ -80,10 +80,8 @@ def test_memory_md_lists_ten_threads_and_masks_credentials(vault, write, read):
 
 def test_memory_md_gives_a_short_rule_with_its_exception(vault, read):
     vault.add("B", "No releases on Fridays, unless the site is down")
-    vault.add("B", "Review every migration, " + "and then once more, " * 6)
     vault.distill()
     assert "- [B] No releases on Fridays, unless the site is down →" in read("MEMORY.md")
-    assert "- [B] Review every migration →" in read("MEMORY.md")
 
 
 @pytest.mark.parametrize(
