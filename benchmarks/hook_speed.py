@@ -28,6 +28,8 @@ def calls() -> None:
     prompts = [case["prompt"] for case in shop["prompts"] if case["kind"] == "task"]
     with project_with(shop["memories"]) as project, real_hook(project) as hook:
         chats = [Chat(hook, project) for _ in range(ROUNDS)]
+        Chat(hook, project).start()
+        time.sleep(10)  # the first hook has the listener load the model's vocabulary
 
         def silent(output: str) -> None:
             assert not output, output

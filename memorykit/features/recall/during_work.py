@@ -25,8 +25,10 @@ from memorykit.workspace.scopes import GLOBAL, Scope, Scopes
 
 #: The facts that one file or command brings. Where more apply to it, the task chooses.
 _FEW = 4
-#: The relevance at which a memory explains an error. A pitfall is likelier to, a plain note less.
-_EXPLAINS = {"S": 0.45, None: 0.7}
+#: People quote errors, so a memory about one mostly shares more than one rare word with it.
+_QUOTING = 1.5
+#: The relevance that such a memory needs, by type; and a pitfall that only describes the error.
+_NEEDED_IF_QUOTING, _NEEDED_OTHERWISE = {"S": 0.45, None: 0.7}, 0.65
 _CLOSE_SECOND = 0.9
 _MOST_FILES, _CHATS_KEPT, _SHORT_PROMPT, _TASK_CHARACTERS = 20, 200, 40, 1000
 
@@ -108,12 +110,18 @@ def _for_error(scopes: Scopes, error: str) -> list[_Candidate]:
         _Candidate(scope, hit, "failure", "error")
         for scope in scopes.readable
         for hit in scope.workspace.index.search(error, limit=5, wait=False).hits
-        if is_allowed(hit, WITHHELD) and hit.relevance >= _EXPLAINS.get(hit.type, RELEVANT)
+        if is_allowed(hit, WITHHELD) and _explains_the_error(hit)
     ]
     found.sort(key=lambda candidate: -candidate.hit.relevance)
     close = found[0].hit.relevance * _CLOSE_SECOND if found else 0
     pitfalls = (other for other in found[1:3] if other.hit.type == "S")
     return [*found[:1], *(other for other in pitfalls if other.hit.relevance >= close)]
+
+
+def _explains_the_error(hit: Hit) -> bool:
+    if hit.measures.get("rare_evidence", 0) >= _QUOTING:
+        return hit.relevance >= _NEEDED_IF_QUOTING.get(hit.type, RELEVANT)
+    return hit.type == "S" and hit.relevance >= _NEEDED_OTHERWISE
 
 
 def _matches(

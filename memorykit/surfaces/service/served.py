@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 3.0
 #: Up to this many files, a scan costs so little that no request need rely on events.
 _ALWAYS_SCANNED = 300
+#: Hooks come with every tool call, and need not each make sure that the models are loaded.
+_WARM_SECONDS = 60.0
 
 
 class ServedVault:
@@ -42,6 +44,7 @@ class ServedVault:
         self._indexing = threading.Lock()
         self._files: int | None = None
         self._needs_vectors = self._needs_models = False
+        self._warm_until = 0.0
         self._closed = threading.Event()
         wanted = partial(is_watched, self.workspace.store)
         self._watch = FolderWatch(root, wanted, watch_options(self.workspace.config))
@@ -68,8 +71,9 @@ class ServedVault:
         return self.workspace
 
     def load_models_soon(self) -> None:
-        config = self.workspace.config
-        if config.index.vectors and (config.recall.prompt_rerank or not self._index.model_ready()):
+        is_due = time.monotonic() > self._warm_until
+        if self.workspace.config.index.vectors and (is_due or not self._index.model_ready()):
+            self._warm_until = time.monotonic() + _WARM_SECONDS
             self._needs_models = True
             self._wake()
 
@@ -80,7 +84,9 @@ class ServedVault:
         with self._recording_errors("embedding"):
             if self._needs_models:
                 self._needs_models = False
-                self._index.search("warm", rerank=self.workspace.config.recall.prompt_rerank)
+                self._index.warm()  # or the vocabulary would load inside some later hook
+                if self.workspace.config.recall.prompt_rerank:
+                    self._index.search("warm", rerank=True)
             self._needs_vectors = False  # first, since a save meanwhile sets it again
             if self._index.embed_backlog(seconds=1.0):
                 self._needs_vectors = True

@@ -69,6 +69,14 @@ def test_a_failure_brings_the_pitfall_that_matches_its_error(fail):
     assert fail(ERROR) == ""
 
 
+def test_a_fact_that_only_resembles_an_error_stays_away(vectors, memory, workspace, fail):
+    memory.remember("K", "退货期限改为 30 天，从物流显示妥投当天算起", nearest=False)
+    memory.remember("B", "跑集成测试要加 -p 1，各个包共用一个库", nearest=False)
+    workspace.index.update()
+    assert fail("fatal: invalid reference: topic30") == fail("No tests found, exiting") == ""
+    assert "quince" in fail(ERROR)
+
+
 @pytest.mark.parametrize(
     ("type", "text", "path", "comes"),
     [
