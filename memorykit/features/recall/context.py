@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memorykit.config.schema import SMALLEST_BUDGET, RecallConfig
 from memorykit.entries.review_queue import review_notice
+from memorykit.entries.successors import POSSIBLE
 from memorykit.errors import BadInput
 from memorykit.features.recall.budget import Allowance, Pack, leave_out
 from memorykit.features.recall.delivery import count_recalls, fingerprint, record_delivery
@@ -89,10 +90,12 @@ def prepare(
     preview_over: float,
     room: int,
     size: Size = len,
+    least: float = POSSIBLE,
 ) -> tuple[list[RecalledMemory], list[RecalledMemory]]:
     """The memories that are new to the chat, marked and ready to pack; and those that it has.
 
     One that is over `preview_over` characters, or could never fit, is cut to its matching part.
+    Successors are attached from a chance of `least`.
     """
     config, by_name = settings_of(scopes), {scope.name: scope for scope in scopes.all}
     global_room = min(room, Allowance.of(config, None, room).global_characters)
@@ -110,7 +113,7 @@ def prepare(
         memory = shortened(full.memory, full.matched)
         is_new = given.isdisjoint(map(fingerprint, (full.memory, memory)))
         (new if is_new else seen).append(memory)
-    marked = with_marks(scopes, new)
+    marked = with_marks(scopes, new, least)
     return [replace(old, successors=tuple(map(shortened, old.successors))) for old in marked], seen
 
 
@@ -153,9 +156,3 @@ def _validate(task: str, limit: int | None, budget: int | None, disclosure: str)
         raise BadInput(f"A budget of {budget} holds no memory. Give {SMALLEST_BUDGET} or more.")
     if disclosure not in DISCLOSURES:
         raise BadInput(f"There is no disclosure {disclosure!r}. Use {', '.join(DISCLOSURES)}.")
-
-
-def sort_out(
-    found: Sequence[FullMemory], given: Set[str], preview_over: float
-) -> tuple[list[RecalledMemory], list[RecalledMemory]]:
-    return [full.memory for full in found if fingerprint(full.memory) not in given], []

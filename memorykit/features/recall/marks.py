@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memorykit.entries.drift import drift_warning
-from memorykit.entries.successors import POSSIBLE, find_successors
-from memorykit.features.recall.expand_hit import expand_hit
-from memorykit.features.recall.ranking import WITHHELD, is_allowed
+from memorykit.entries.successors import LIKELY, POSSIBLE, find_successors
+from memorykit.features.recall.ranking import WITHHELD, Candidate, is_allowed
 from memorykit.features.recall.render import warnings
 from memorykit.features.recall.results import RecalledMemory
 from memorykit.workspace.scopes import Scope, Scopes
@@ -22,11 +21,10 @@ def with_marks(
         successors = _successors(scope, own, least)
         for ref, memory in own.items():
             later = tuple(
-                # One that was recalled in its own right keeps its scores, and its own successors.
                 replace(
-                    _with_drift(scope, own.get(new.ref, new)),
+                    _with_drift(scope, new),
                     may_replace=ref,
-                    successors=tuple(successors.get(new.ref, ())),
+                    successors=_likely(successors.get(new.ref, [])),
                 )
                 for new in successors.get(ref, ())
             )
@@ -48,13 +46,20 @@ def warnings_for(scopes: Scopes, versions: dict[str, str]) -> dict[str, list[str
 
 
 def _successors(scope: Scope, refs: Iterable[str], least: float) -> dict[str, list[RecalledMemory]]:
+    """For each ref that has any, its possible successors, each scored by that chance."""
     entries = [ref.removeprefix(scope.prefix) for ref in refs if "#" in ref]
     return {
         scope.prefix + ref: [
-            expand_hit(scope, hit).memory for hit in hits if is_allowed(hit, WITHHELD)
+            Candidate(scope, hit).expand({"replaces": hit.score}).memory
+            for hit in hits
+            if is_allowed(hit, WITHHELD)
         ]
         for ref, hits in find_successors(scope.workspace, entries, least).items()
     }
+
+
+def _likely(successors: Iterable[RecalledMemory]) -> tuple[RecalledMemory, ...]:
+    return tuple(later for later in successors if later.score >= LIKELY)
 
 
 def _with_drift(scope: Scope, memory: RecalledMemory) -> RecalledMemory:

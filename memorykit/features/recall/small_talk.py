@@ -123,6 +123,3 @@ def _example_vectors(model: ModelChoice, recipe: str) -> list[Floats]:
     """The vectors of the examples of small talk, and of the requests. `recipe` keys the cache."""
     groups = (re.split(r"\s*[|\n]\s*", examples.strip()) for examples in (_TALK, _REQUESTS))
     return [model.embedder().embed(group, queries=True) for group in groups]
-
-
-sounds_like_chatter = sounds_like_small_talk

@@ -2,85 +2,117 @@
 
 Relevance judges each hit alone, and lets through much that merely shares the prompt's field. This
 also asks whether the hit stands out among the others, by a logistic model that was fitted on
-developers' prompts.
+developers' prompts. Similarity is placed on its model's own scale, so the weights serve any model.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 
-from memorykit.search import Hit
+from memorykit.search import RELEVANT, Hit
 
-#: The hits of each scope that are compared.
+#: How many hits of each scope are compared.
 CANDIDATES = 12
-_COMPARED = ("meaning", "likeness", "evidence")
 
 #: As `python -m benchmarks.recall_fit` prints them.
-WEIGHTS_WITH_VECTORS: dict[str, float] = {
-    "bias": -3.49,
-    "match": 0.45,
-    "background": -0.85,
-    "rare_words": 5.57,
-    "unseen": 2.14,
-    "unseen_likeness": 2.07,
-    "behind": 0.79,
-    "prompt_length": -0.55,
-    "best_likeness": 1.49,
-    "best_evidence": -0.72,
+WEIGHTS_WITH_VECTORS = {
+    "bias": -2.53,
+    "rare_words": 5.53,
+    "rare_words_in_a_small_vault": -2.1,
+    "rare_words_behind_best": 0.62,
+    "prompt_length": -1.16,
+    "all_words": -1.64,
+    "match": 0.22,
+    "meaning_behind_best": 0.74,
+    "best_likeness": 1.21,
+    "likeness_ahead": 1.71,
+    "translated": 1.81,
+    "likeness_if_translated": 2.16,
 }
-WEIGHTS_BY_WORDS: dict[str, float] = {"bias": -4, "coverage": 5, "rare_words": 2}
+WEIGHTS_BY_WORDS = {
+    "bias": -5.31,
+    "rare_words": 4.84,
+    "rare_words_in_a_small_vault": -1.6,
+    "rare_words_behind_best": 1.48,
+    "prompt_length": -0.55,
+    "strength": 4.91,
+    "other_language": 1.95,
+}
+
+#: In a vault of about so many passages, any word is rare.
+_SMALL_VAULT = 8
+#: What a match of all the words is worth, in standard deviations of similarity.
+_FULL_MATCH = 5
+#: The likeness of unrelated texts, which stands in for a runner-up that is missing.
+_UNRELATED = -0.5
+_MOST_OF_THE_PROMPT = 0.75
 
 
 def chances(hits: Sequence[Hit]) -> list[float]:
     """For each hit of one prompt, from all scopes: the chance that it is useful."""
-    rows = zip(features_with_vectors(hits), features_by_words(hits), strict=True)
+    rows = zip(hits, features_with_vectors(hits), features_by_words(hits), strict=True)
     return [
-        _logistic(both, WEIGHTS_WITH_VECTORS) if both else _logistic(words, WEIGHTS_BY_WORDS)
-        for both, words in rows
+        max(
+            _logistic(both, WEIGHTS_WITH_VECTORS) if both else _logistic(words, WEIGHTS_BY_WORDS),
+            _chance_if_named(hit),
+        )
+        for hit, both, words in rows
+    ]
+
+
+def features_by_words(hits: Sequence[Hit]) -> list[dict[str, float]]:
+    """Each hit's features, for when there are no vectors."""
+    return [
+        shared | {"strength": hit.measures["strength"], "other_language": hit.measures["foreign"]}
+        for hit, shared in zip(hits, _shared_features(hits), strict=True)
     ]
 
 
 def features_with_vectors(hits: Sequence[Hit]) -> list[dict[str, float]]:
-    """Each hit's features; none for a hit that has no vector."""
-    measured = [hit.measures for hit in hits if "likeness" in hit.measures]
-    best = {name: max((row[name] for row in measured), default=0.0) for name in _COMPARED}
-    background = _background([row["standard"] for row in measured])
-    rows: list[dict[str, float]] = []
-    for measures in (hit.measures for hit in hits):
-        if "likeness" not in measures:
-            rows.append({})
-            continue
-        unseen = float(measures["foreign"] and not measures["evidence"])
-        rows.append(
-            {
-                "bias": 1.0,
-                "match": 5 * measures["strength"] + measures["meaning"],
-                "background": background,
-                "rare_words": math.log1p(measures["rare_evidence"]),
-                "unseen": unseen,
-                "unseen_likeness": unseen * measures["likeness"],
-                "behind": measures["meaning"] - best["meaning"],
-                "prompt_length": math.log1p(measures["query_weight"]),
-                "best_likeness": best["likeness"],
-                "best_evidence": best["evidence"],
-            }
-        )
-    return rows
+    """Each hit's features; none for a hit that has no vector yet."""
+    embedded = [hit.measures for hit in hits if "likeness" in hit.measures]
+    best_meaning = max([0.0, *(measures["meaning"] for measures in embedded)])
+    likenesses = sorted((measures["likeness"] for measures in embedded), reverse=True)
+    best, runner_up, *_ = [*likenesses, _UNRELATED, _UNRELATED]
 
-
-def features_by_words(hits: Sequence[Hit]) -> list[dict[str, float]]:
-    """Each hit's features where there is no model."""
-    return [
-        {
-            "bias": 1.0,
-            "coverage": hit.scores["coverage"],
-            "rare_words": math.log1p(hit.measures["rare_evidence"]),
+    def features(measures: Mapping[str, float]) -> dict[str, float]:
+        # A memory in another language cannot show its match in words, and has a lower cosine.
+        translated = float(measures["foreign"] and not measures["evidence"])
+        return {
+            # Beside `rare_words`, this counts the common ones: they raise the cosine for nothing.
+            "all_words": math.log1p(measures["evidence"]),
+            "match": _FULL_MATCH * measures["strength"] + measures["meaning"],
+            "meaning_behind_best": measures["meaning"] - best_meaning,
+            "best_likeness": best,
+            "likeness_ahead": max(measures["likeness"] - runner_up, 0),
+            "translated": translated,
+            "likeness_if_translated": translated * measures["likeness"],
         }
-        for hit in hits
+
+    return [
+        shared | features(hit.measures) if "likeness" in hit.measures else {}
+        for hit, shared in zip(hits, _shared_features(hits), strict=True)
     ]
 
 
-def _background(values: list[float]) -> float:
-    return sum(sorted(values, reverse=True)[2:8]) / 6
+def _shared_features(hits: Sequence[Hit]) -> list[dict[str, float]]:
+    """The features that both models have. A long prompt shares some rare words by chance."""
+    rare_words = [math.log1p(hit.measures["rare_evidence"]) for hit in hits]
+    return [
+        {
+            "bias": 1.0,
+            "rare_words": rare,
+            "rare_words_in_a_small_vault": rare / (1 + hit.measures["passages"] / _SMALL_VAULT),
+            "rare_words_behind_best": rare - max(rare_words),
+            "prompt_length": math.log1p(hit.measures["query_weight"]),
+        }
+        for hit, rare in zip(hits, rare_words, strict=True)
+    ]
+
+
+def _chance_if_named(hit: Hit) -> float:
+    """A hit that holds nearly all of the prompt need not stand out: it may be one of many."""
+    is_named = hit.scores["coverage"] >= _MOST_OF_THE_PROMPT and hit.measures["query_weight"] > 1
+    return hit.relevance if is_named and hit.relevance >= RELEVANT else 0.0
 
 
 def _logistic(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
