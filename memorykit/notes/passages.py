@@ -99,7 +99,9 @@ def _public_part(note: Note, passage: Passage) -> Passage:
         return passage
     text = without_private(passage.text, "")
     title, *context = (without_private(name, "") for name in (passage.title, *passage.context))
-    return replace(passage, text=text, title=title, context=tuple(context))
+    # An entry's ref spells out its title.
+    ref = passage.ref if title == passage.title else f"{passage.path}:{passage.line}"
+    return replace(passage, text=text, ref=ref, title=title, context=tuple(context))
 
 
 class _Cutter:

@@ -84,7 +84,7 @@ def test_a_strangers_clone_is_marked_and_changes_no_setting(root, write, write_g
 @pytest.mark.parametrize("session", ["a", None])
 def test_a_due_review_is_mentioned_once_a_chat(recall, write, session):
     fields = "- **Status**: conflicted\n- **Date**: 2026-01-01\n"
-    entries = (f"### [K] Relay {name}\n{fields}\n" for name in "ant bee cat dog eel fox".split())
+    entries = (f"### [K] Relay {name}\n{fields}\n" for name in "abcdef")
     write("memory/knowledge.md", "".join(entries))
     found = [recall("relay", session=session, force=True) for _ in range(3)]
     assert [bool(each.notice and each.notice in each.text) for each in found] == [

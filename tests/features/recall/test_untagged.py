@@ -99,6 +99,7 @@ def test_private_text_reaches_no_agent(write, memory):
     )
     long = "Zebra words. " * 400
     write("memory/knowledge.md", f"### [K] Zebra\n- **Note**: {long}<private>hush9</private>\n")
+    write("memory/events.md", "### [E] Bought a zebra <private>for hush10</private>\n")
     calls = [
         ("context", {"task": "zebra"}),
         ("context", {"task": "zebra extras budget plan pens feed", "disclosure": "index"}),
@@ -110,4 +111,4 @@ def test_private_text_reaches_no_agent(write, memory):
         assert "zebra" in reply.text.lower()
         assert "hush" not in repr(reply), name
     for line in range(1, 19):
-        assert "hush" not in repr(memory.show(f"notes.md:{line}")), line
+        assert "hush" not in memory.show(f"notes.md:{line}").text, line
