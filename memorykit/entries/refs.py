@@ -12,6 +12,7 @@ from memorykit.notes.passages import passages
 from memorykit.notes.references import ARROWS, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
+from memorykit.text.private import private_spans
 
 _LINES = re.compile(r"(.+\.md):(\d{1,9})(?:-(\d{1,9}))?", re.IGNORECASE)
 _FILE = re.compile(r"(.+?\.md)(?:#(.*))?", re.IGNORECASE)
@@ -87,7 +88,8 @@ def _by_title(draft: Draft, title: str) -> Location:
             f"{title} could be {' or '.join(place.ref for place in found[:5])}. Name one."
         )
     if not found:
-        titles = [entry.title for note in notes for entry in note.entries][:2000]
+        entries = [entry for note in notes for entry in note.entries][:2000]
+        titles = [entry.title for entry in entries if not private_spans(entry.title)]
         hint = did_you_mean(title, titles) or " `memorykit search` shows refs."
         raise NotFound(f"There is no entry {title!r}.{hint}")
     return found[0]
@@ -115,4 +117,6 @@ def _at_line(note: Note, line: int, until: int = 0) -> Location:
     last = next(later, len(note.lines) + 1) - 1
     while not note.lines[last - 1].strip():
         last -= 1
-    return Location(note, f"{note.path}#{heading.anchor}", line, last)
+    is_private = line in note.private_lines or private_spans(heading.title)
+    ref = f"{note.path}:{line}" if is_private else f"{note.path}#{heading.anchor}"
+    return Location(note, ref, line, last)

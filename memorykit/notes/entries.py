@@ -25,6 +25,7 @@ from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import read_tag, with_tag
 from memorykit.notes.titles import is_outdated, opens_with, says_something
 from memorykit.notes.titles import title_for as title_for
+from memorykit.text.private import private_spans
 from memorykit.text.secrets import holds_a_credential
 
 DEFAULT_IMPORTANCE = 0.5
@@ -90,8 +91,9 @@ class Entry:
 
     @cached_property
     def ref(self) -> str:
-        """`path#anchor`; or `path:line` if the anchor spells out an old fact or a credential."""
-        is_hidden = self.has_outdated_heading or holds_a_credential(self.heading.title)
+        """`path#anchor`; or `path:line` if the anchor spells out an old fact or a secret."""
+        title = self.heading.title
+        is_hidden = self.has_outdated_heading or holds_a_credential(title) or private_spans(title)
         anchor = "" if is_hidden else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 

@@ -18,7 +18,11 @@ _TIME = re.compile(
     r"(?:^T|(?<![A-Za-z\d.:]))[0-2]?\d[:：][0-5]\d(?::\d\d)?(?!\d)\s*(?:[ap]m\b|UTC|GMT|CST)?",
     re.IGNORECASE,
 )
-_NEARLY_A_BULLET = re.compile(r"\s*[-－](?:[\xa0\u3000]\s*)?")
+#: What people and programs put before a tag: colour codes, other bullets, task marks, emoji.
+_BEFORE_A_TAG = re.compile(
+    r"(?:\x1b\[[\d;]*m|\[[ xX]\]|\d{1,3}[.)]\s|(?:TODO|DOING|DONE|LATER|NOW)\b"
+    r"|[^\w\[【［`#|(\"']){0,40}"
+)
 _ONLY_NAMES_THE_DAY = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun"
     r"|daily|log|notes?|memory|journal)\b|(?:星期|周)[一二三四五六日天]|工作|日志|日记|[\W_]",
@@ -113,10 +117,11 @@ def is_tagged(bullet: Block, lines: Sequence[str]) -> bool:
     return marker is not None and read_tag(line[marker.end() :]) is not None
 
 
-def is_nearly_tagged(line: str) -> bool:
-    """Whether a line is `-[S] x`, or has an odd space after the dash: no bullet to Markdown."""
-    marker = _NEARLY_A_BULLET.match(line)
-    return marker is not None and read_tag(line[marker.end() :]) is not None
+def looks_tagged(line: str) -> bool:
+    """Whether a person would take the line for a tagged item, whatever Markdown makes of it."""
+    before = _BEFORE_A_TAG.match(line)
+    tag = read_tag(line[before.end() :]) if before else None
+    return bool(tag and tag.rest)
 
 
 def _section_end(

@@ -13,12 +13,13 @@ from memorykit.notes.blocks import (
     Block,
     code_lines,
     open_fence,
+    walk,
 )
 from memorykit.notes.dates import read_date
 from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
 from memorykit.notes.headings import Anchors, Heading
-from memorykit.notes.items import Item, is_nearly_tagged, read_items
+from memorykit.notes.items import Item, looks_tagged, read_items
 from memorykit.notes.lines import Edit, Text, version_of
 from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outline
 from memorykit.notes.problem import Problem
@@ -27,6 +28,9 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import private_spans
 
 _SAVED = re.compile(r"- \*\*(?:Saved|保存时间)\*\*: (\S+)")
+_PLAIN_ITEM = re.compile(r"- \[[PEKBS]\]")
+_NO_ITEM = "Not filed: start the line with a dash, an ordinary space and the tag, as in `- [K] …`."
+_PRIVATE_END = re.compile(r"<\s*/\s*private", re.IGNORECASE)
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7})(?: |$)")
 
 
@@ -146,12 +150,21 @@ class Note:
 
     @cached_property
     def missed_items(self) -> tuple[Problem, ...]:
-        """Lines of a log that were surely meant as tagged items, and are not read as such."""
-        lines = enumerate(self.written if self.log_date else (), 1)
-        numbers = [number for number, line in lines if is_nearly_tagged(line)]
-        code = self._outline.code if numbers else set()
-        message = "Not filed: this is no bullet. Start it with a dash and an ordinary space."
-        return tuple(Problem(self.path, n, message) for n in numbers if n not in code)
+        """Lines that were surely meant as tagged items, and are not read as such."""
+        misplaced = layout.why_tags_are_not_filed(self.path, self._log_folders)
+        lines = enumerate(self.written if self.log_date or misplaced else (), 1)
+        # A plain bullet in a log is an item or is in code, so most logs need no parsing here.
+        unusual = ((n, line) for n, line in lines if misplaced or not _PLAIN_ITEM.match(line))
+        numbers = [number for number, line in unusual if looks_tagged(line)]
+        if not numbers:
+            return ()
+        fences = [block for block in walk(self.blocks) if block.kind == "code" and block.markup]
+        read = code_lines(fences) | self.private_lines
+        read |= {n for item in self.items if item.type for n in range(item.line, item.end_line + 1)}
+        missed = sorted(set(numbers) - read)
+        if misplaced:
+            return tuple(Problem(self.path, number, misplaced) for number in missed[:1])
+        return tuple(Problem(self.path, number, _NO_ITEM) for number in missed)
 
     @cached_property
     def anchored(self) -> tuple[Reference, ...]:
@@ -240,6 +253,11 @@ class Note:
         if fence := open_fence(self.blocks, self.written):
             cause = "This code fence is never closed, so all below it is read as code."
             yield fence.first, f"{cause} Close it with {fence.markup}."
+        text = "\n".join(self.lines)
+        for start, end in private_spans(text):
+            if not _PRIVATE_END.search(text, start, end):
+                message = "<private> is never closed, so the rest of its section is hidden."
+                yield text.count("\n", 0, start) + 1, f"{message} Close it with </private>."
         for entry in self.entries:
             yield from ((entry.line, flaw) for flaw in entry.flaws)
 

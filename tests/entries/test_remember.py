@@ -163,3 +163,11 @@ def test_an_entry_that_is_one_bullet_is_listed_without_a_second(memory, write, r
     write("memory/knowledge.md", "### [K] Tea is green\n- Tea is green\n")
     memory.remember("K", GATEWAY)
     assert "- [K] Tea is green →" in read("MEMORY.md")
+
+
+@pytest.mark.parametrize("line", [2, 3, 6])
+def test_show_gives_nothing_private_in_its_text_or_ref(memory, write, line):
+    write(
+        "a.md", "<private>\n## Zebra\nzebra\n</private>\n\n### [K] Our <private>zebra</private>\n"
+    )
+    assert "zebra" not in repr(memory.show(f"a.md:{line}")).lower()

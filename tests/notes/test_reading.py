@@ -167,7 +167,7 @@ def test_folding_keeps_what_carries_meaning(one, other):
         ("Today, the build broke; again", "Today, the build broke"),
         ("Run `a, b; c` first, then rest", "Run `a, b; c` first"),
         ("回调总是超时，因为在海外", "回调总是超时"),
-        (f"Moved {'x' * 60} away in a day of {'y' * 40}", f"Moved {'x' * 60} away"),
+        (f"We moved {'x' * 60} away in a day of {'y' * 40}", f"We moved {'x' * 60} away"),
         ("Likes green tea --- ， and more", "Likes green tea"),
         ("Decision: buy the kettle, the red one", "Decision: buy the kettle"),
         ("If it rains, stay in, and read", "If it rains, stay in"),
@@ -195,3 +195,13 @@ def test_any_bytes_can_be_read_and_are_written_back_the_same(data):
 @pytest.mark.parametrize(("one", "other"), [("10² rows", "102 rows"), ("50 Mb", "50 MB")])
 def test_folding_keeps_powers_and_bits(one, other):
     assert fold(one) != fold(other)
+
+
+def test_colour_codes_and_an_unclosed_private_part_are_reported():
+    log = Note(
+        "memory/2026-03-04.md", b"\x1b[32m- [E] Paid\x1b[0m\n\n<private>a</private> <private>b\n"
+    )
+    assert sorted((problem.line, problem.message[:9]) for problem in log.problems) == [
+        (1, "Not filed"),
+        (3, "<private>"),
+    ]

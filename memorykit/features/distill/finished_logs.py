@@ -10,7 +10,7 @@ from memorykit.notes.note import Note
 
 def unfinished_logs(root: Path, logs: Iterable[Note], *, remember: bool) -> list[str]:
     """The logs with work left. The cache holds only hashes, and losing it changes no result."""
-    cache = Cache(root, "settled")
+    cache = Cache(root, "finished-logs")
     known = cache.read()
     finished, paths = {}, []
     for log in logs:

@@ -25,6 +25,10 @@ def logs_to_read(
                 dated.append((day, path))
         elif reason := layout.why_not_a_log(path, folders):
             report.skip(Problem(path, 1, reason))
+        elif layout.why_tags_are_not_filed(path, folders):
+            report.skipped += (
+                missed for note in draft.notes([path]) for missed in note.missed_items
+            )
     for problem in draft.listing().skipped:
         if layout.log_date(problem.path, folders):
             report.skip(problem)

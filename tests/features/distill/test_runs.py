@@ -34,7 +34,7 @@ def test_a_settled_log_is_read_again_once_it_changes(vault, write, read, root):
     write(LOG, "- [K] Old fact\n")
     vault.distill()
     vault.distill()
-    cache = folders.index_dir(root) / "settled.json"
+    cache = folders.index_dir(root) / "finished-logs.json"
     assert "fact" not in cache.read_text()
     write(LOG, read(LOG) + "- [K] New fact\n")
     assert len(vault.distill().filed) == 1
@@ -92,7 +92,7 @@ def test_every_spelling_of_a_logs_name(vault, write, read, name):
         ("2026-02-30.md", "not in the calendar"),
         ("review-2026-03-04.md", None),
         ("2026-W10.md", None),
-        ("schedules/2026-03-04.md", None),
+        ("schedules/2026-03-04.md", "not a log folder"),
         ("2026-03-04.sync-conflict-20260304-101500-ABCDEF.md", None),
     ],
 )
