@@ -1,6 +1,8 @@
+import ast
 import re
 from pathlib import Path
 
+import memorykit
 from memorykit import Vault
 from memorykit.config.schema import SETTINGS
 from memorykit.features.browse import listing
@@ -52,6 +54,16 @@ def test_chinese_says_all_that_english_does():
     for group in english.keys() - {"text", "one"}:
         assert english[group].keys() == chinese[group].keys()
     assert chinese["setting"].keys() == SETTINGS.keys()
+
+
+def test_every_translated_message_is_still_worded_so_in_the_source():
+    trees = (ast.parse(path.read_bytes()) for path in Path(memorykit.__file__).parent.rglob("*.py"))
+    constants = (node for tree in trees for node in ast.walk(tree) if type(node) is ast.Constant)
+    source = "\n".join(str(node.value) for node in constants)
+    for english, chinese in catalogue("zh")["message"].items():
+        pieces = [piece.strip(" .:") for piece in re.split("{}| from ", english)]
+        assert all(piece in source for piece in pieces), english
+        assert english.count("{}") == len(re.findall(r"{\d}", chinese)), english
 
 
 def test_paging_through_two_scopes_gives_each_memory_once_in_order(root, write):
