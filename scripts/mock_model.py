@@ -123,7 +123,8 @@ def _responses(answer: str | Call, number: int) -> Iterator[Json]:
         content = [{"type": "output_text", "text": answer}]
         item = {"type": "message", "role": "assistant", "content": content}
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": f"resp_{number}"}}
+    usage = {"input_tokens": 10, "output_tokens": 1, "total_tokens": 11}
+    yield {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}}
 
 
 def _chat(answer: str | Call, number: int) -> Iterator[Json]:

@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(r"<[\w-]{1,40}>|\{[\w-]{1,40}\}")
 _PROSE_TOKEN = re.compile(rf"(?:[^\W{CJK}]|[./\\*~+-]|(?<=/)\[[\w.]+\])+")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)")
 _FILE_NAME = re.compile(
-    rf"(?:[\w*+-]+(?:\.[\w*+-]+)*)?\.(?:[a-z][a-z0-9-]{{0,14}}|\*|[CHRS])|{_EXTENSIONLESS}"
+    rf"(?:\.?[\w*+-]+(?:\.[\w*+-]+)*)?\.(?:[a-z][a-z0-9-]{{0,14}}|\*|[CHRS])|{_EXTENSIONLESS}"
 )
 _NOT_A_FILE = re.compile(
     r"e\.g|i\.e|a\.m|p\.m|[\d.]+x?|v\d[\w.]*|(?:node|next|vue|nuxt|three|express)\.js"

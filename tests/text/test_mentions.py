@@ -12,6 +12,7 @@ from memorykit.text.mentions import named_commands, named_paths, path_matches
         ("Never edit *.pb.go or gen/**", ["*.pb.go", "gen/**"]),
         ("Pinned in .nvmrc (and the Dockerfile)", [".nvmrc", "Dockerfile"]),
         ("Build with -f services/<name>/Dockerfile", ["services/*/Dockerfile"]),
+        ("Copy .env.example to .env.local", [".env.example", ".env.local"]),
         (r"On Windows it is .\tools\build.ps1", ["tools/build.ps1"]),
         ("**src/a.py** and app/[id]/page.tsx", ["src/a.py", "app/[id]/page.tsx"]),
         ("See https://example.com/a/b.md, mail a@example.com, use @acme/money", []),
