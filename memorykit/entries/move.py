@@ -172,7 +172,14 @@ def _retitle(draft: Draft, ref: str, title: str) -> _Done:
     start = hashes.end() if (hashes := HASHES.match(line)) else 0
     start += tag.end if (tag := read_tag(line[start:])) else 0
     renamed = line[:start] + line[start:].replace(heading.title, title, 1)
-    draft.edit(note.path, edit_lines(note, {heading.line: renamed}))
+    entry = next((entry for entry in note.entries if entry.line == heading.line), None)
+    if entry and entry.bullet:
+        raise Refused(f"{entry.ref} is a bullet. Give it a title with `memorykit revise --title`.")
+    if entry and (body := entry.renamed(title).body) != entry.body:
+        # The old heading was the fact itself, which moves into the Note.
+        draft.edit(note.path, [replace(entry, heading_line=renamed, body=body).edit()])
+    else:
+        draft.edit(note.path, edit_lines(note, {heading.line: renamed}))
     headings = draft.require(note.path).headings
     new = next((one for one in headings if one.line == heading.line), None)
     if not new or (new.title, new.type, len(headings)) != (title, heading.type, len(note.headings)):

@@ -69,7 +69,7 @@ def test_a_bad_rename_changes_nothing(filed, ref, title, error):
 def test_an_entry_moves_to_another_type_and_back_by_undo(filed, read):
     before = read("memory/skills.md"), read(LOG)
     assert filed.move("skills.md#relay", "K").ref == "memory/knowledge.md#Webhook-relay"
-    assert "### [K] Webhook relay\n- **Note**" in read("memory/knowledge.md")
+    assert "### [K] Webhook relay\n- **Related**" in read("memory/knowledge.md")
     assert "Webhook" not in read("memory/skills.md")
     assert "→ knowledge.md#Webhook-relay <!-- filed" in read(LOG) and is_settled(filed)
     filed.history.undo()
@@ -162,3 +162,8 @@ def test_links_to_attachments_follow_a_moved_entry_and_a_filed_log(vault, write,
     assert read("memory/cold/knowledge.md").count("![](../a.png)") == 2
     vault.move(LOG, "memory/archive/")
     assert "![](../a.png)" in read("memory/archive/2026-03-04.md") and is_settled(vault)
+
+
+def test_a_fact_that_was_only_a_heading_survives_its_renaming(vault, log):
+    renamed = vault.rename(log("K", "Lamps ship on Mondays"), "Shipping")
+    assert "### [K] Shipping\n- **Note**: Lamps ship on Mondays\n" in vault.show(renamed.ref).text

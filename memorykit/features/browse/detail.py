@@ -100,7 +100,7 @@ def describe(scope: Scope, found: Location) -> MemoryDetail:
         text=mask("\n".join(line for part in parts if not part.field for line in part.lines)),
         status=entry.status_on(workspace.today()),
         fields={name: mask(entry.body.value(name)) for name in named},
-        wording=mask(_replaceable(entry)),
+        wording=mask(_replaceable(entry.spelled_out())),
         applies_to=list(map(mask, entry.applies_to)),
         evidence=[mask(statement.text) for statement in entry.body.statements("evidence")],
         history=list(_rewordings(entry)),
@@ -114,7 +114,7 @@ def wordings(workspace: Workspace, refs: Iterable[str]) -> dict[str, str]:
     """What each entry says, in the form that a correction takes. Its Context is no part of it."""
     draft, said = workspace.draft(), {}
     for ref in refs:
-        entry = locate_entry(draft, ref)
+        entry = locate_entry(draft, ref).spelled_out()
         labelled = {name: entry.body.value(name) for name in WORDING if name != "note"}
         fields = [f"- {write_label(name, 'en')}{text}" for name, text in labelled.items() if text]
         own = entry.body.value("note") if fields else _replaceable(entry)
@@ -170,7 +170,8 @@ def _name(hit: Hit) -> str:
 
 def _rewordings(entry: Entry) -> Iterator[Rewording]:
     """History holds only old wording, newest first: each gave way to the one before it."""
-    later = {name: entry.body.value(name) for name in WORDING} | {"title": entry.title}
+    body = entry.spelled_out().body
+    later = {name: body.value(name) for name in WORDING} | {"title": entry.title}
     for statement in entry.body.statements("history"):
         text = statement.text
         if text.startswith(_TITLE_LABELS):

@@ -312,7 +312,8 @@ def _statement_text(statement: Statement) -> str:
 
 
 def shareable_statements(entry: Entry) -> Iterator[Statement]:
-    problem, solution = entry.body.statements("problem"), entry.body.statements("solution")
+    body = entry.spelled_out().body
+    problem, solution = body.statements("problem"), body.statements("solution")
     yield from (*problem, *solution) if problem and solution else ()
     yield from (statement for statement in entry.wording if lines.is_custom_field(statement.text))
 

@@ -64,6 +64,7 @@ def _with_credentials(entries: Iterable[Entry]) -> int:
 
 
 def _record(entry: Entry, today: date, shown: Callable[[str], str]) -> dict[str, Any]:
+    body = entry.spelled_out().body
     has_secret_title = shown(entry.title) != entry.title
     return {
         "format": FORMAT,
@@ -80,7 +81,7 @@ def _record(entry: Entry, today: date, shown: Callable[[str], str]) -> dict[str,
         "domain": entry.domain and shown(entry.domain),
         "importance": entry.importance,
         "sources": [shown(source) for source in entry.sources],
-        "fields": {name: shown(value) for name in LABELS if (value := entry.body.value(name))},
+        "fields": {name: shown(value) for name in LABELS if (value := body.value(name))},
         "markdown": shown("\n".join(entry.lines)),
     }
 

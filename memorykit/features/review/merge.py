@@ -50,7 +50,7 @@ def _with_wording(entry: Entry, other: Entry, day: date, language: str) -> Entry
     entry = entry.with_statements("history", history, language)
     is_known = fold(other.title) in map(fold, (entry.title, *entry.former_titles))
     known_wording = {fold(statement.text) for statement in entry.wording}
-    for part in reversed(other.body.parts):
+    for part in reversed(other.spelled_out().body.parts):
         is_remark = part.field == "status" and not part.is_bookkeeping
         if part.field and (is_remark or part.field in (*WORDING, "context", "expires")):
             for statement in part.statements:

@@ -125,8 +125,12 @@ def test_lines_added_to_one_entry_are_joined(clones, clock):
 
 def test_new_entries_with_one_title_both_stay_and_their_items_follow(clones):
     ours, theirs = clones("K Tea steeps at 80 °C")
-    ours.commit("K The staging host, which is slow, has 2 GB")
-    theirs.commit("K The staging host, in Tokyo, restarts on Sundays")
+    ours.commit(
+        "K The staging host. It is slow, and has 2 GB, which is too little for the nightly build"
+    )
+    theirs.commit(
+        "K The staging host. It stands in Tokyo, and is patched and then restarted on Sundays"
+    )
     ours.pull(theirs)
     assert ours.fix() == []
     assert ours.titles()[1:] == ["The staging host", "The staging host (2)"]
@@ -135,7 +139,7 @@ def test_new_entries_with_one_title_both_stay_and_their_items_follow(clones):
 
 
 def test_a_real_disagreement_is_left_and_the_rest_is_resolved(clones):
-    ours, theirs = clones("K Gateway timeout, in seconds: 30")
+    ours, theirs = clones("K Timeout in seconds: 30 → knowledge.md#Gateway")
     for clone, seconds, item in ((ours, "45", "K Ours"), (theirs, "60", "K Theirs")):
         clone.edit(KNOWLEDGE, "seconds: 30", f"seconds: {seconds}")
         clone.commit(item)

@@ -134,8 +134,8 @@ def test_any_shape_goes_with_its_skeleton(vault, log, forget, clock, traces, rea
 
 def test_an_entry_goes_from_every_place_that_it_has_been(vault, log, forget, traces, write, read):
     ref = log("K", f"{MARKER} is the name of the cat")
-    edited = read("memory/knowledge.md").replace("**: zorb", "**: Surely zorb")
-    write("memory/knowledge.md", edited.replace("of the cat\n- **Source", "of a pet\n- **Source"))
+    note = f"- **Note**: Surely {MARKER} is the name of a pet\n- **Source"
+    write("memory/knowledge.md", read("memory/knowledge.md").replace("- **Source", note))
     ref = vault.review.decide(ref, "retag", type="P", version=vault.show(ref).version).ref
     forget(vault.rename(ref, "Pet").ref)
     assert traces() == []

@@ -69,7 +69,10 @@ def test_a_hand_edit_is_queued_and_a_restatement_is_not(vault, log, write, read,
     clock.advance(days=1)
     log("K", FACTS[0])
     assert vault.review.status().waiting == 0
-    write("memory/knowledge.md", read("memory/knowledge.md").replace("**: The gateway", "**: It"))
+    write(
+        "memory/knowledge.md",
+        read("memory/knowledge.md").replace("- **Source", "It did.\n- **Source"),
+    )
     assert vault.review.status().waiting == 1
     assert reasons(vault) == {FACTS[0]: ("changed",)}
 

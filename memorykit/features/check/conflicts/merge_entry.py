@@ -25,13 +25,15 @@ def merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
             ours, theirs = theirs, ours
     if ours.type == "E" and base is None and ours.date != theirs.date:
         return None
+    is_compact = ours.title_field is not None
+    base, ours, theirs = base and base.spelled_out(), ours.spelled_out(), theirs.spelled_out()
     entry = ours
     for field in LABELS:
         statements = _merge_field(field, base, ours, theirs)
         if statements is None:
             return None
         entry = entry.with_statements(field, statements, theirs.language("en"))
-    return entry
+    return entry.compacted() if is_compact else entry
 
 
 def _unlabelled_lines(entry: Entry) -> list[str]:
