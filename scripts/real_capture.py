@@ -67,7 +67,7 @@ def try_host(name: str, folder: Path, clients: Path) -> dict[str, bool]:
 
     def candidates() -> list[str]:
         entries = json.loads(memorykit("export", "--json"))
-        return [entry["fields"]["note"] for entry in entries if entry["status"] == "candidate"]
+        return [entry["text"] for entry in entries if entry["status"] == "candidate"]
 
     output_of("git", "init", cwd=project, env=environment)
     config = Path(json.loads(memorykit("where", "--json"))["config"])

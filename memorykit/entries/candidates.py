@@ -51,7 +51,9 @@ class CandidatesFile:
         status = STATUSES["candidate"] if self._language == "zh" else "candidate"
         for name, value in {"note": text, "status": status, **fields, "date": str(day)}.items():
             entry = entry.with_value(name, value, self._language)
-        return None if find_credentials("\n".join(entry.lines)) else self._file.put(entry)
+        return (
+            None if find_credentials("\n".join(entry.lines)) else self._file.put(entry.compacted())
+        )
 
     def save(self) -> None:
         untouched = self._draft.read(WAITING)

@@ -22,7 +22,7 @@ TOKEN = "ghp_" + "a1B2" * 9
 
 @pytest.fixture
 def waiting(workspace):
-    return lambda: [entry.body.value("note") for entry in candidate_entries(workspace.draft())]
+    return lambda: [entry.text for entry in candidate_entries(workspace.draft())]
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ def captured(vault, workspace):
 
     def follow():
         vault.capture.now()
-        return [entry.body.value("note") for entry in candidate_entries(workspace.draft())]
+        return [entry.text for entry in candidate_entries(workspace.draft())]
 
     return follow
 

@@ -102,7 +102,8 @@ def test_a_correction_starts_from_the_wording_and_changes_only_what_was_edited(c
 
 
 def test_older_logs_have_their_suggestions_on_a_later_page(client, write):
-    write("memory/2025-12-31.md", "## Lessons\n- Always pin the Node version, because it changes\n")
+    lesson = "Always pin the Node version in CI, because the default changed without warning"
+    write("memory/2025-12-31.md", f"## Lessons\n- {lesson}\n")
     for day in range(1, 31):
         write(f"memory/2026-01-{day:02}.md", "- Lunch\n")
     newest = client.get("/suggestions").text

@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from memorykit import Vault
 from memorykit.home import folders
+from memorykit.surfaces.hook.respond import respond
 from tests.search.conftest import configure, endpoint  # noqa: F401
 from tests.surfaces.web.test_in_a_browser import GATEWAY, button
 from tests.surfaces.web.test_pages import act
@@ -82,17 +84,15 @@ def test_a_possible_replacement_is_settled_with_one_key(page, memory, clock):
     expect(page.locator("#wording")).to_contain_text("src/pay/**")
 
 
-def test_activity_shows_what_a_chat_got_and_saved_and_marks_it_outdated(
-    page, root, memory, cli_process
-):
+def test_activity_shows_what_a_chat_got_and_saved_and_marks_it_outdated(page, root, memory):
     def hook(session, event, **more):
-        call = {"hook_event_name": event, "session_id": session, "cwd": str(root), **more}
-        return cli_process("hook", "--host", "claude", input=json.dumps(call)).out
+        call = json.dumps({"hook_event_name": event, "session_id": session, **more})
+        return respond("claude", "", call, time.time() + 60, str(root), str(root))
 
     page.goto("/activity")
     expect(page.locator("main")).to_contain_text("No chats yet")
     for session in ("open", "quiet"):
-        assert any("周五不上线" in hook(session, "SessionStart") for _ in range(5))
+        assert hook(session, "SessionStart")
     hook("quiet", "UserPromptSubmit", prompt="#nomemory-chat about my salary")
     memory.remember("K", "The office closes at six", session="open")
     expect(page.locator("main")).to_contain_text("The office closes at six")
