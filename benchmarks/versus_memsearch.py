@@ -13,10 +13,9 @@ from statistics import mean, median
 
 from benchmarks import common, retrieval
 from benchmarks.measures import Span
-from indexer.models import files
+from indexer.models import files, known
 from memorykit import Vault
 from memorykit.home import folders
-from memorykit.search.models import GRANITE
 
 _REQUIREMENTS = ("memsearch[onnx]==0.4.23", "tokenizers<1")
 _MODEL = "local/granite"
@@ -35,7 +34,7 @@ class Memsearch:
             subprocess.run(install, check=True)
         # It reads models from the hub's cache, so our graph is put in one of its own.
         model = scratch / "hub" / f"models--{_MODEL.replace('/', '--')}"
-        built = files.prepare(GRANITE, folders.models_dir())
+        built = files.prepare(known.GRANITE.name, folders.models_dir())
         shutil.copytree(built, model / "snapshots" / ("0" * 40), dirs_exist_ok=True)
         (model / "refs").mkdir(exist_ok=True)
         (model / "refs" / "main").write_text("0" * 40, encoding="ascii")

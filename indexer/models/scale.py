@@ -1,11 +1,13 @@
 """What a cosine means for a model: one gives unrelated texts 0.1, another 0.7."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays import Floats
-from indexer.models.choice import Embedder
+from indexer.models import known
+from indexer.models.choice import Embedder, ModelChoice
 
 _PROBES = (
     ("when is the rent due?", "The rent is paid on the first of every month"),
@@ -32,6 +34,23 @@ class CosineScale(NamedTuple):
         """The cosines rescaled: 0 at chance and 1 at a usual answer, whatever the model."""
         placed: Floats = (cosines - self.chance) / max(self.answer - self.chance, 0.01)
         return placed
+
+
+#: As `measure` gives them, written down to spare each command the time.
+KNOWN_SCALES = {
+    known.GRANITE.name: CosineScale(chance=0.621, answer=0.758),
+    known.GRANITE_R2.name: CosineScale(chance=0.784, answer=0.898),
+}
+
+
+def scale_of(model: ModelChoice) -> CosineScale:
+    """The model's scale. One that is not written down is measured, which loads the model."""
+    return KNOWN_SCALES.get(model.name) or _measure_once(model, model.recipe)
+
+
+@lru_cache(maxsize=8)
+def _measure_once(model: ModelChoice, _recipe: str) -> CosineScale:
+    return measure(model.embedder())
 
 
 def measure(embedder: Embedder) -> CosineScale:

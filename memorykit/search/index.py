@@ -11,16 +11,16 @@ from typing import ParamSpec, Protocol, TypeVar, Unpack
 from indexer.arrays import Floats
 from indexer.models import ModelUnavailable, Progress, RateLimited
 from indexer.models.choice import ModelChoice
-from indexer.models.scale import CosineScale
+from indexer.models.scale import KNOWN_SCALES, CosineScale, scale_of
 from memorykit.config import Config
 from memorykit.errors import BadInput, Busy, MemorykitError
 from memorykit.home import folders
 from memorykit.notes.problem import Problem
-from memorykit.search import embedding, relevance
+from memorykit.search import embedding
 from memorykit.search.database import LONG_TIMEOUT_SECONDS, Connection, Database, Reopened
 from memorykit.search.filters import NOTHING, FilterOptions, Filters, read_filters, valid_text
 from memorykit.search.listing import HitReader, with_fragments
-from memorykit.search.models import GRANITE, VECTORS_OFF, embedding_model
+from memorykit.search.models import VECTORS_OFF, embedding_model
 from memorykit.search.question import MODES, read_question
 from memorykit.search.results import Hit, IndexReport, IndexStatus, Listing, SearchResult
 from memorykit.search.search import Request, Search
@@ -249,8 +249,8 @@ class Index:
     def cosine_scale(self) -> CosineScale | None:
         """What a cosine means for the configured model, or None if only loading it would tell."""
         with suppress(ModelUnavailable):
-            if self.model_ready() or self._model.name == GRANITE:
-                return relevance.scale_of(self._model)
+            if self.model_ready() or self._model.name in KNOWN_SCALES:
+                return scale_of(self._model)
         return None
 
     def embed(self, texts: Sequence[str]) -> Floats:

@@ -8,7 +8,6 @@ from memorykit.config.schema import IndexConfig
 from memorykit.home import folders
 from memorykit.text.secrets import mask
 
-GRANITE = known.GRANITE.name
 VECTORS_OFF = "index.vectors is false"
 
 

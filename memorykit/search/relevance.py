@@ -6,32 +6,16 @@ The constants were fitted to real questions and off-topic prompts, in vaults of 
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from indexer.arrays import Flags, Floats, Integers
-from indexer.models import scale
-from indexer.models.choice import ModelChoice
 from indexer.words.bm25 import WordScores
-from memorykit.search.models import GRANITE
 from memorykit.search.question import Question
-
-# As `scale.measure` gives it, written down to spare each command the time.
-GRANITE_SCALE = scale.CosineScale(chance=0.621, answer=0.758)
 
 _USUAL_TERMS = 10
 _MOST_EVIDENCE = 3
 _MOST_OF_THE_QUESTION = 0.75
-
-
-def scale_of(model: ModelChoice) -> scale.CosineScale:
-    return GRANITE_SCALE if model.name == GRANITE else _measured(model, model.recipe)
-
-
-@lru_cache(maxsize=8)
-def _measured(model: ModelChoice, recipe: str) -> scale.CosineScale:
-    return scale.measure(model.embedder())
 
 
 class Judge:

@@ -12,9 +12,10 @@ import numpy as np
 
 from indexer.models import ModelUnavailable, Progress
 from indexer.models.choice import ModelChoice
+from indexer.models.scale import scale_of
 from memorykit.config import Config
 from memorykit.config.schema import SearchConfig
-from memorykit.search import embedding, relevance
+from memorykit.search import embedding
 from memorykit.search.database import Connection
 from memorykit.search.filters import Filters
 from memorykit.search.heat import heat_of
@@ -102,7 +103,7 @@ class Search:
                 self._embed_backlog(model)
             if not self._has_vectors(model):
                 return None
-            return QueryVector(vector, relevance.scale_of(model))
+            return QueryVector(vector, scale_of(model))
         except ModelUnavailable as error:
             self.degraded.append(str(error))
             return None

@@ -13,7 +13,6 @@ from indexer.models.cache import ModelCache
 from indexer.models.choice import ModelChoice
 from indexer.models.tokenizer import ModelTokenizer
 from memorykit.home.folders import models_dir
-from memorykit.search.relevance import GRANITE_SCALE
 
 GRANITE, MINILM, MMARCO = known.GRANITE.name, known.MINILM.name, known.MMARCO.name
 
@@ -65,7 +64,7 @@ def test_the_quick_vocabulary_gives_the_ids_of_the_whole_one(name):
 
 
 def test_the_scale_written_down_for_granite_is_the_measured_one(granite):
-    assert scale.measure(granite) == pytest.approx(GRANITE_SCALE, abs=0.01)
+    assert scale.measure(granite) == pytest.approx(scale.KNOWN_SCALES[GRANITE], abs=0.01)
 
 
 def test_a_folder_may_bring_its_own_graph_and_a_damaged_copy_is_made_again(granite, tmp_path):

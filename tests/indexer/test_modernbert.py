@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer.models import files, known
+from indexer.models import files, known, scale
 from indexer.models.choice import ModelChoice
 from indexer.models.tokenizer import ModelTokenizer
 from memorykit.home.folders import models_dir
@@ -30,6 +30,7 @@ def test_granite_r2_gives_the_vectors_of_sentence_transformers():
         pytest.skip("needs granite-r2: run `memorykit index` once with it as index.model")
     ours = model.embedder().embed(REFERENCE["texts"])
     assert np.vecdot(ours, REFERENCE["granite-r2"]).min() >= 0.99
+    assert scale.measure(model.embedder()) == pytest.approx(scale.scale_of(model), abs=0.01)
 
 
 def test_the_quick_bpe_vocabulary_gives_the_ids_of_the_full_one(tmp_path):

@@ -11,8 +11,8 @@ from indexer.analysis import terms
 from indexer.arrays import Floats
 from indexer.models import ModelUnavailable
 from indexer.models.choice import ModelChoice
+from indexer.models.scale import scale_of
 from memorykit.search.models import embedding_model
-from memorykit.search.relevance import scale_of
 from memorykit.workspace.workspace import Workspace
 
 # Greetings, thanks, assent, farewells and fillers: words that address a listener and name no topic.

@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer.analysis import terms
 from indexer.arrays import Floats
+from indexer.models.scale import scale_of
 from memorykit.features.review.nearest_vectors import Threshold, near_duplicates
 from memorykit.features.review.results import Pair
 from memorykit.notes.body import Statement
@@ -18,7 +19,6 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.labels import STATUSES
 from memorykit.notes.parsed_item import ParsedItem
 from memorykit.search.models import embedding_model
-from memorykit.search.relevance import scale_of
 from memorykit.text.compare import contradiction
 from memorykit.text.words import language_of
 from memorykit.workspace.workspace import Workspace
