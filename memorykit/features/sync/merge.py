@@ -43,7 +43,7 @@ class NoteMerge:
             lines = [line for region in parts for line in self._merge_region(region)]
         else:
             lines = self._merge_unrelated()
-        return local.text.edited([Edit(1, len(local.lines), lines)])
+        return local.edited([Edit(1, len(local.lines), lines)])
 
     def _choose(self, remote: Sequence[str], local: Sequence[str]) -> list[str]:
         """Record a dispute, and return the lines that stay: the later entry, else ours."""
