@@ -33,6 +33,8 @@ _TELLS_OF_A_REMOVAL = re.compile(
     r"|已删|删掉了|删除了|已移除|移除了|改名|更名|重命名为|已废弃|不再使用|[移挪搬]到了",
     re.IGNORECASE,
 )
+_COMMON_NAME = re.compile(r"[A-Z]?[a-z]+(?:\.\w+)?")
+_LONG_BEFORE_SECONDS = 365 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -122,19 +124,25 @@ def _drift_of(entries: list[Entry], tree: Path, history: Ledger) -> Iterator[tup
     vanished = codebase.vanished({name for claimed in claims for name in claimed.symbols})
     _store(history, cache)
     for entry, claimed in zip(entries, claims, strict=True):
-        written = datetime.combine(max(entry.date or date.min, date(1971, 1, 1)), time.min)
+        day = max(entry.date or date.min, date(1971, 1, 1))
+        written = codebase.seen_at(datetime.combine(day, time.min).timestamp())
         for path in claimed.paths:
-            left = codebase.departure(path, written.timestamp())
-            if left and not (left.moved_to and left.moved_to in claimed.paths):
+            left = codebase.departure(path, written)
+            if left and left.moved_to not in claimed.paths and _is_meant(path, left.time, written):
                 state = "moved" if left.moved_to else "gone"
                 how = (
                     f"has moved to {left.moved_to}" if left.moved_to else "is gone from the project"
                 )
                 yield entry, Drift(entry.ref, state, "path", path, left.moved_to, f"{path} {how}")
         for name in claimed.symbols:
-            if name in vanished:
+            if name in vanished and _is_meant(name, vanished[name], written):
                 message = f"{name} is gone from the code"
                 yield entry, Drift(entry.ref, "gone", "symbol", name, None, message)
+
+
+def _is_meant(name: str, left: float, written: float) -> bool:
+    """A common name such as `engine` or layout.html does not mean what left long before."""
+    return not _COMMON_NAME.fullmatch(name) or left >= written - _LONG_BEFORE_SECONDS
 
 
 def _history(workspace: Workspace) -> Ledger:

@@ -1,5 +1,6 @@
 """What git knows of a project's files and symbols, now and in its history. Nothing is ever run."""
 
+import math
 import os
 import posixpath
 import re
@@ -17,6 +18,8 @@ from memorykit.text.symbols import bound_symbols, defined_symbols
 #: How far back the history is read the first time. Later checks read only the new commits.
 _COMMITS = 10_000
 _GIT_SECONDS = 300
+#: The time of a change that is not committed yet: later than any entry.
+_UNCOMMITTED = math.inf
 #: They go on a command line, which Windows holds to 32,000 characters.
 _SYMBOLS_AT_ONCE = 400
 #: A repository's config could name programs to make diffs with.
@@ -32,8 +35,8 @@ class Departure(NamedTuple):
     """How a path left the project."""
 
     moved_to: str | None
-    #: As a Unix time; None if that is not committed yet.
-    time: int | None
+    #: As a Unix time.
+    time: float
 
 
 class Codebase:
@@ -64,7 +67,7 @@ class Codebase:
         if ".." in path.split("/") or os.path.lexists(self._tree / path):
             return None
         if exact := self._departures.get(path):
-            is_meant = "/" in path or exact.time is None or exact.time >= since
+            is_meant = "/" in path or exact.time >= since
             if is_meant or not self._present.matching(name):
                 return exact._replace(moved_to=self._destination(path))
         departed = self._departed.matching(name)
@@ -73,39 +76,57 @@ class Codebase:
             return None
         if any(os.path.lexists(self._tree / old) for old in departed):
             return None  # no longer tracked, but still there
-        return Departure(self._common_destination(path, at_the_root or departed), None)
+        last = max(self._departures[old].time for old in departed)
+        return Departure(self._common_destination(path, at_the_root or departed), last)
 
-    def vanished(self, symbols: Collection[str]) -> set[str]:
-        """Those of `symbols` that the project once defined, and no longer does."""
+    def vanished(self, symbols: Collection[str]) -> dict[str, float]:
+        """When each of `symbols` went, if the project once defined it and no longer does."""
         missing = set(symbols)
         for line in self._lines_with(symbols):
             missing -= bound_symbols(line)
         committed = {
             name for line in self._lines_with(missing, "HEAD") for name in defined_symbols(line)
         }
-        return missing & (committed | self._removed_in_history(missing))
+        return {
+            **self._removed_in_history(missing),
+            **dict.fromkeys(missing & committed, _UNCOMMITTED),
+        }
 
-    def _removed_in_history(self, symbols: set[str]) -> set[str]:
+    def seen_at(self, time: float) -> float:
+        """The time of the oldest commit that was checked out since `time`, if that is earlier."""
+        return min([time, *(made for checked_out, made in self._checkouts if checked_out >= time)])
+
+    @cached_property
+    def _checkouts(self) -> list[tuple[int, int]]:
+        """From the reflog: when each commit was checked out, and when it had been made."""
+        listed = self._git("log", "-g", "--date=unix", "--format=%gd %ct") if self._head else ""
+        return [(int(at), int(made)) for at, made in re.findall(r"\{(\d+)\} (\d+)", listed)]
+
+    def _removed_in_history(self, symbols: set[str]) -> dict[str, float]:
         """Each symbol is looked for in all the history once, and from then on in new commits."""
         hashes = {name: version_of(name) for name in symbols}  # most are only words of a note
         known = self._cache["defined"]
-        removed = {name for name in symbols if known.get(hashes[name])}
         unseen = {name for name in symbols if hashes[name] not in known}
+        removed = {name: known[hashes[name]] for name in symbols - unseen if known[hashes[name]]}
         removed |= self._definitions_removed(unseen, self._head)
-        removed |= self._definitions_removed(symbols - unseen - removed, self._new_commits)
-        self._cache["defined"] = {hashes[name]: name in removed for name in symbols}
+        removed |= self._definitions_removed(symbols - unseen, self._new_commits)
+        self._cache["defined"] = {hashes[name]: removed.get(name) for name in symbols}
         return removed
 
-    def _definitions_removed(self, symbols: set[str], commits: str) -> set[str]:
-        removed: set[str] = set()
+    def _definitions_removed(self, symbols: set[str], commits: str) -> dict[str, float]:
+        """When `commits` last removed a definition of each of `symbols`, if they did."""
+        removed: dict[str, float] = {}
         for pattern in _patterns(symbols if self._head else ()):
             options = ("-p", "-U0", "--no-prefix", "--no-renames", f"-G{pattern}")
-            wanted, is_code = re.compile(pattern), False
+            wanted, is_code, time = re.compile(pattern), False, 0
             for line in self._git("log", *options, *self._log(commits)).split("\n"):
-                if line.startswith("diff --git "):
+                if line.isdigit():
+                    time = int(line)
+                elif line.startswith("diff --git "):
                     is_code = not _NOT_CODE.search(line.rpartition(" ")[2].rstrip('"'))
                 elif is_code and line.startswith("-") and wanted.search(line):
-                    removed |= defined_symbols(line[1:]) & symbols
+                    for name in defined_symbols(line[1:]) & symbols:
+                        removed.setdefault(name, time)
         return removed
 
     def _lines_with(self, symbols: Iterable[str], commit: str = "") -> Iterator[str]:
@@ -131,7 +152,7 @@ class Codebase:
     def _departures(self) -> dict[str, Departure]:
         committed = {path: Departure(*how) for path, how in self._cache["departures"].items()}
         staged = self._departures_in("diff", "--cached", *_PLAIN_DIFF) if self._head else {}
-        return committed | dict.fromkeys(self._missing, Departure(None, None)) | staged
+        return committed | dict.fromkeys(self._missing, Departure(None, _UNCOMMITTED)) | staged
 
     @cached_property
     def _departed(self) -> "_Paths":
@@ -142,7 +163,7 @@ class Codebase:
         changes = ("-z", "--name-status", "-M", "-l5000", "--diff-filter=DR")
         fields = iter(self._git(command, *changes, *options).split("\0"))
         departures: dict[str, Departure] = {}
-        time = None
+        time = _UNCOMMITTED
         for field in map(str.strip, fields):
             if field.isdigit():
                 time = int(field)

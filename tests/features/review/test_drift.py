@@ -1,6 +1,7 @@
 """Entries against the project's code, in real repositories."""
 
 import subprocess
+from datetime import date
 
 import pytest
 
@@ -87,6 +88,21 @@ def test_what_only_changed_or_never_existed_is_no_alarm(git, drift, write):
         )
         == []
     )
+
+
+def test_a_common_name_that_left_long_before_is_not_meant(git, write, drift, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T12:00")
+    git("commit", "-q", "--amend", "--no-edit")
+    git("rm", "-q", "setup.cfg", "web/format.ts")
+    git("commit", "-qm", "Remove")
+    fact = "Options go in setup.cfg, as formatPrice does\n- **Date**: {}"
+    assert [name for name, _, _ in drift(fact.format("2019-12-01"))] == ["setup.cfg", "formatPrice"]
+    git("reflog", "expire", "--expire=all", "--all")
+    assert [name for name, _, _ in drift(fact.format("2026-03-01"))] == ["formatPrice"]
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    git("checkout", "-q", "HEAD~")  # the entry may have been written about this commit
+    git("checkout", "-q", "-")
+    assert len(drift(fact.format(date.today()))) == 2
 
 
 def test_nothing_that_a_note_or_the_repository_names_is_run(git, drift, root, write):
