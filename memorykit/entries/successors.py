@@ -45,6 +45,8 @@ _UNRELATED, _PRIOR_ENTRIES = -0.5, 10
 #: The neighbours, after the nearest, that tell how crowded a subject is; and the least that any
 #: of them counts for, which is also what a missing one counts for.
 _NEIGHBOURS, _SPARSE = 6, 0.3
+#: Similarities that are closer than this are hard to tell apart.
+_SOFTNESS = 0.15
 #: A replacement usually keeps the type, so a rival of another type counts for this much less.
 _OTHER_TYPE = 0.25
 #: The share of their words that two entries need when there are no vectors to compare.
@@ -63,20 +65,19 @@ class Signs(NamedTuple):
 
     #: Their similarity, beyond what each has with the vault as a whole.
     similarity: float
-    #: How far another later entry is nearer to the old one; 0 if none is.
+    #: How far the new one is behind all the later entries, taken together, in nearness to the old.
     behind_a_later_one: float
-    #: How far another earlier entry is nearer to the new one; 0 if none is.
+    #: The same for the old one, among the entries that are earlier than the new.
     behind_an_earlier_one: float
     #: Among many entries on one subject, being near says little.
     crowding: float
-    other_type: float
     announces_a_change: float
     #: Pitfalls and their fixes pile up; one rarely ends another.
     is_a_pitfall: float
 
 
 #: Of a logistic model, as `python -m benchmarks.successors --fit` prints them.
-_WEIGHTS, _BIAS = Signs(2.32, -3.4, -3.48, -6.21, -0.47, 1.6, -2.0), -0.28
+_WEIGHTS, _BIAS = Signs(0.47, -2.84, -4.37, -3.86, 1.36, -1.94), 0.8
 
 
 def find_successors(
@@ -129,19 +130,19 @@ class VectorComparison:
     def candidates(self, old: int) -> Iterator[tuple[Hit, Signs]]:
         """The later entries that are nearest to the one in row `old`, each with its signs."""
         entries, from_old = self._entries, self._similarities(old)
-        nearest = _nearest_rows(from_old, 20 * _CANDIDATES)
-        later = [row for row in nearest if _may_replace(entries[row], entries[old])][:_CANDIDATES]
         rivals = from_old - _OTHER_TYPE * (self._types != self._types[old])
+        nearest = _nearest_rows(rivals, 20 * _CANDIDATES)
+        later = [row for row in nearest if _may_replace(entries[row], entries[old])][:_CANDIDATES]
+        best_later = _soft_maximum(rivals[self._ages > self._ages[old]])
         for new in later:
             from_new = self._similarities(new)
             earlier = from_new - _OTHER_TYPE * (self._types != self._types[new])
-            best_earlier = earlier[self._ages < self._ages[new]].max(initial=rivals[new])
+            best_earlier = _soft_maximum(earlier[self._ages < self._ages[new]])
             signs = Signs(
                 similarity=float(from_old[new]),
-                behind_a_later_one=float(rivals[later].max() - rivals[new]),
-                behind_an_earlier_one=float(best_earlier - rivals[new]),
+                behind_a_later_one=max(best_later - float(rivals[new]), 0),
+                behind_an_earlier_one=max(best_earlier - float(rivals[new]), 0),
                 crowding=(_crowding(from_old) + _crowding(from_new)) / 2,
-                other_type=entries[new].type != entries[old].type,
                 announces_a_change=announces_a_change(entries[new].text),
                 is_a_pitfall=entries[old].type == "S",
             )
@@ -235,6 +236,13 @@ def _written_at(entry: Hit) -> tuple[str, str, int]:
 def _nearest_rows(similarities: "Floats", count: int) -> list[int]:
     rows: list[int] = (-similarities).argsort(kind="stable")[:count].tolist()
     return rows
+
+
+def _soft_maximum(similarities: "Floats") -> float:
+    """The highest, and more where others come close. "None of them" competes too."""
+    import numpy as np
+
+    return _SOFTNESS * float(np.logaddexp.reduce(np.append(similarities, _SPARSE) / _SOFTNESS))
 
 
 def _crowding(similarities: "Floats") -> float:
