@@ -131,7 +131,6 @@ def _default_vault(memory: Memory) -> Path:
 
 
 def _describe(tool: Tool) -> types.Tool:
-    # A client takes a tool that writes to be destructive unless it is told otherwise.
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only or None,
         destructive_hint=None if tool.read_only else tool.destructive,

@@ -29,7 +29,8 @@ class Tool:
     #: Takes the `Memory` first. Its name and docstring are the tool's.
     function: Callable[..., object]
     read_only: bool = False
-    destructive: bool = False
+    #: False promises that a tool which writes only ever adds.
+    destructive: bool = True
 
     @property
     def name(self) -> str:
@@ -81,7 +82,7 @@ class Tool:
 
 
 def tool(
-    *, read_only: bool = False, destructive: bool = False
+    *, read_only: bool = False, destructive: bool = True
 ) -> Callable[[Callable[..., object]], Tool]:
     return lambda function: Tool(function, read_only, destructive)
 
