@@ -263,19 +263,25 @@ def test_trimmed_items_and_other_links_follow_their_own_entry(clones, clock, fir
     ours, theirs = clones("S Base; fix: none")
     clock.advance(days=1)
     for clone, name in ((ours, "ours"), (theirs, "theirs")):
-        items = [*(f"{item} {name}" for item in first), f"S Flaky test; fix: remedy {name}"]
+        items = [
+            *(f"{item} {name}" for item in first),
+            f"S The login test is flaky; fix: remedy {name}",
+        ]
         clone.commit(*items, f"K Last of {name}")
-        clone.append(f"{name}.md", "See → skills.md#Flaky-test\n")
+        clone.append(f"{name}.md", "See → skills.md#The-login-test-is-flaky\n")
     clock.advance(days=5)
     ours.commit()
     theirs.commit()
     ours.pull(theirs)
     assert ours.fix() == []
     log = ours.read("memory/2026-03-05.md")
-    assert re.findall(r"Flaky test → skills.md#(\S+)", log) == ["Flaky-test", "Flaky-test-2"]
-    assert "remedy theirs" in ours.vault.show("skills.md#Flaky-test-2").text
-    assert ours.read("ours.md").endswith("#Flaky-test\n")
-    assert ours.read("theirs.md").endswith("#Flaky-test-2\n")
+    assert re.findall(r"is flaky → skills.md#(\S+)", log) == [
+        "The-login-test-is-flaky",
+        "The-login-test-is-flaky-2",
+    ]
+    assert "remedy theirs" in ours.vault.show("skills.md#The-login-test-is-flaky-2").text
+    assert ours.read("ours.md").endswith("#The-login-test-is-flaky\n")
+    assert ours.read("theirs.md").endswith("#The-login-test-is-flaky-2\n")
     assert ours.vault.distill().changed == []
 
 

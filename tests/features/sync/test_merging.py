@@ -20,17 +20,20 @@ def test_a_seeded_history_converges_with_nothing_lost(remote, tmp_path, seed):
 def test_what_both_added_is_kept_and_each_item_points_at_its_own_entry(desk, laptop, settle, clock):
     for machine, fix in ((desk, "pin the driver"), (laptop, "raise the timeout")):
         with machine.vault() as vault:
-            vault.add("S", f"Flaky test; fix: {fix}")
+            vault.add("S", f"The login test is flaky; fix: {fix}")
             vault.add("K", "Tea steeps at 80 °C")
     clock.advance(days=5)  # so that both logs are trimmed, and read the same
     for machine in (desk, laptop):
         with machine.vault() as vault:
             vault.distill()
     assert settle() == []
-    assert re.findall(r"skills.md#(\S+)", desk.read(LOG)) == ["Flaky-test", "Flaky-test-2"]
+    assert re.findall(r"is flaky → skills.md#(\S+)", desk.read(LOG)) == [
+        "The-login-test-is-flaky",
+        "The-login-test-is-flaky-2",
+    ]
     assert desk.read(KNOWLEDGE).count("### ") == 1
     with desk.vault() as vault:
-        assert "raise the timeout" in vault.show("skills.md#Flaky-test-2").text
+        assert "raise the timeout" in vault.show("skills.md#The-login-test-is-flaky-2").text
         assert (vault.check().problems, vault.distill().changed) == ([], [])
 
 
@@ -76,6 +79,17 @@ def test_a_new_link_follows_an_entry_that_the_other_machine_renamed(desk, laptop
     laptop.write("notes.md", f"See → {ref}\n")
     assert settle() == []
     assert desk.read("notes.md").endswith("knowledge.md#Gateway\n")
+
+
+def test_lines_typed_into_one_entry_on_both_machines_are_merged(desk, laptop, settle):
+    desk.write(KNOWLEDGE, "### [K] Deploys\nBuild first.\n\nThen push.\n")
+    settle()
+    desk.write(KNOWLEDGE, "### [K] Deploys\nBuild twice.\n\nThen push.\n- From the desk\n")
+    laptop.write(KNOWLEDGE, "### [K] Deploys\nBuild first.\n\nThen push.\n- From the laptop\n")
+    assert settle() == []
+    assert desk.read(KNOWLEDGE).endswith(
+        "twice.\n\nThen push.\n- From the desk\n- From the laptop\n"
+    )
 
 
 @pytest.mark.parametrize(

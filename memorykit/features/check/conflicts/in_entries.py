@@ -9,7 +9,7 @@ from memorykit.entries.candidates import WAITING
 from memorykit.entries.duplicates import key_of, keys_of
 from memorykit.entries.summaries import summary_edits
 from memorykit.features.check.conflicts.hunks import Hunk, as_note, spanning, widened
-from memorykit.features.check.conflicts.merge_entry import merge_entry
+from memorykit.features.check.conflicts.merge_entry import merge_entry, merge_prose
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Anchors, fold_anchor
 from memorykit.notes.layout import COLD, is_conflict_copy
@@ -132,6 +132,8 @@ class Resolver:
         if ours and theirs:
             if entry := merge_entry(old, ours, theirs):
                 return [entry.lines]
+            if old and (lines := merge_prose(old, ours, theirs)):
+                return [lines]
             if self._base and not old:
                 self.namesakes.append(Namesake(ours, _with_free_title(theirs, self._anchors)))
                 return [entry.lines for entry in self.namesakes[-1]]

@@ -7,6 +7,7 @@ from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS, WORDING
 from memorykit.notes.references import references_in
+from memorykit.store.merge import merge_lines
 
 
 def merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
@@ -34,6 +35,17 @@ def merge_entry(base: Entry | None, ours: Entry, theirs: Entry) -> Entry | None:
             return None
         entry = entry.with_statements(field, statements, theirs.language("en"))
     return entry.compacted() if is_compact else entry
+
+
+def merge_prose(base: Entry, ours: Entry, theirs: Entry) -> list[str] | None:
+    """The lines of an entry whose free text both sides changed, if in different lines.
+
+    Fields are not merged by line, which could give one two values: only one side may change them.
+    """
+    old, *new = (
+        [part.lines for part in entry.body.parts if part.field] for entry in (base, ours, theirs)
+    )
+    return merge_lines(base.lines, ours.lines, theirs.lines) if old in new else None
 
 
 def _unlabelled_lines(entry: Entry) -> list[str]:
