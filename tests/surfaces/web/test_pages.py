@@ -1,4 +1,5 @@
 import ast
+import html
 import re
 from pathlib import Path
 
@@ -108,7 +109,7 @@ def test_older_logs_have_their_suggestions_on_a_later_page(client, write):
         write(f"memory/2026-01-{day:02}.md", "- Lunch\n")
     newest = client.get("/suggestions").text
     assert "Always pin" not in newest
-    older = client.get(re.search(r'href="([^"]+)" rel="next"', newest)[1]).text
+    older = client.get(html.unescape(re.search(r'href="([^"]+)" rel="next"', newest)[1])).text
     id = re.search(r'name="id" value="(\w+)"', older)[1]
     act(client, "dismiss", id=id, log="memory/2025-12-31.md")
     assert "Always pin" not in client.get("/suggestions?offset=30").text
