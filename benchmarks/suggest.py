@@ -1,10 +1,12 @@
-"""Precision and recall of `suggest` on a model-labelled set: python -m benchmarks.suggest
+"""Precision and recall of `suggest` on a made-up, model-labelled set: python -m benchmarks.suggest
 
+With `--sample VAULT` it prints 40 random suggestions for a real vault instead, to be judged.
 Each file of suggest_set/ is a log in which a type stands in place of the bullet of every item
 that is worth keeping. The held-out part is for reporting only, so its mistakes are never shown.
 """
 
 import argparse
+import random
 from pathlib import Path
 
 from benchmarks.common import configure, print_table, scratch_home
@@ -43,12 +45,23 @@ def run(root: Path, part: str, language: str, options: argparse.Namespace) -> li
         found = vault.suggestions.list(above=options.above)
         if found.degraded and "index.vectors" not in found.degraded:
             raise SystemExit(found.degraded)
-        suggested = {one.line: one.type for one in found.suggestions}
+        suggested = {item.line: item.type for item in found.suggestions}
         if options.mistakes and part == "tuning":
-            for one in vault.suggestions.list(above=0).suggestions:
-                if suggested.get(one.line, "-") != labels[one.line]:
-                    print(f"{labels[one.line]} as {one.type} {one.confidence:.2f}  {one.text}")
+            for item in vault.suggestions.list(above=0).suggestions:
+                if suggested.get(item.line, "-") != labels[item.line]:
+                    print(f"{labels[item.line]} as {item.type} {item.confidence:.2f}  {item.text}")
     return [part, language, len(labels), len(suggested), *measure(labels, suggested)]
+
+
+def print_sample(root: Path) -> None:
+    with Vault.open(root) as vault:
+        found = vault.suggestions.list()
+    print(f"{found.total} suggestions. {found.degraded or ''}")
+    for item in random.Random(0).sample(found.suggestions, min(40, found.total)):
+        heading = " › ".join(item.context[-1:])
+        print(
+            f"[{item.type}] {item.confidence:.2f} ({heading}) {' '.join(item.text.split())[:260]}"
+        )
 
 
 def main() -> None:
@@ -56,16 +69,21 @@ def main() -> None:
     parser.add_argument("--part", choices=PARTS)
     parser.add_argument("--above", type=float, help="the least confidence")
     parser.add_argument("--mistakes", action="store_true", help="list those of the tuning part")
+    parser.add_argument("--sample", type=Path, metavar="VAULT")
     options = parser.parse_args()
     rows = []
     with scratch_home() as folder:
-        for mode, config in (("with the model", ""), ("cues alone", "[index]\nvectors = false\n")):
+        for mode, config in (("with the model", ""), ("words alone", "[index]\nvectors = false\n")):
             configure(config)
+            if options.sample:
+                print_sample(options.sample)
+                continue
             for part in [options.part] if options.part else PARTS:
                 for language in LANGUAGES:
                     rows.append([mode, *run(folder / part / language, part, language, options)])
     header = ["Mode", "Part", "Language", "Items", "Suggested", "Precision", "Recall"]
-    print_table([*header, "Precision, typed", "Recall, typed"], rows)
+    if rows:
+        print_table([*header, "Precision, typed", "Recall, typed"], rows)
 
 
 if __name__ == "__main__":

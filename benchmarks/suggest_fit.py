@@ -31,6 +31,8 @@ _VAULTS_THAT_MAKE_A_WORD_COMMON = 3
 _FOLDS = 4
 #: The real logs are all agents'. The made-up lines stand for what people write themselves.
 _MADE_UP_WEIGHT = 2
+#: The labelled items were picked for looking good, so real logs hold far more noise than they do.
+_NOISE_WEIGHT = 2
 _WORDS_PENALTY, _EMBEDDING_PENALTY = 0.7, 1.0
 #: The length of a centred vector beside features of 1, which sets how much it is trusted.
 _VECTOR_LENGTH = 1.7
@@ -42,6 +44,12 @@ class Example(NamedTuple):
     text: str
     above: Sequence[str]
     label: str
+
+    @property
+    def weight(self) -> int:
+        if self.vault == MADE_UP:
+            return _MADE_UP_WEIGHT
+        return _NOISE_WEIGHT if self.label == classify.NOISE else 1
 
 
 def real_examples(workspaces: Path, labels: Path) -> Iterator[Example]:
@@ -75,18 +83,21 @@ def vocabulary(examples: Sequence[Example], features: Sequence[dict]) -> list[st
     return sorted(
         name
         for name, users in vaults.items()
-        if len(users) >= _VAULTS_THAT_MAKE_A_WORD_COMMON
-        or (MADE_UP in users and uses[name] > _MADE_UP_WEIGHT)
+        if len(users) >= _VAULTS_THAT_MAKE_A_WORD_COMMON or (MADE_UP in users and uses[name] > 1)
     )
 
 
 def fit(inputs: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:
-    """The weights of a softmax regression with an L2 penalty, found with Adam."""
+    """The weights of a softmax regression with an L2 penalty, found with Adam.
+
+    A row of `wanted` holds an example's weight in the column of its label.
+    """
     weights = np.zeros((inputs.shape[1], wanted.shape[1]), np.float32)
     momentum, spread = np.zeros_like(weights), np.zeros_like(weights)
     for step in range(1, _STEPS + 1):
         odds = np.exp(inputs @ weights)
-        gradient = inputs.T @ (odds / odds.sum(axis=1, keepdims=True) - wanted) + penalty * weights
+        expected = odds / odds.sum(axis=1, keepdims=True) * wanted.sum(axis=1, keepdims=True)
+        gradient = inputs.T @ (expected - wanted) + penalty * weights
         momentum = 0.9 * momentum + 0.1 * gradient
         spread = 0.99 * spread + 0.01 * gradient**2
         direction = momentum / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-6)
@@ -139,12 +150,10 @@ def main() -> None:
     parser.add_argument("labels", type=Path, help="embeddings are cached beside it")
     parser.add_argument("--models", nargs="*", default=MODELS)
     options = parser.parse_args()
-    examples = [
-        *real_examples(options.workspaces, options.labels),
-        *_MADE_UP_WEIGHT * [*made_up_examples()],
-    ]
+    examples = [*real_examples(options.workspaces, options.labels), *made_up_examples()]
     features = [features_of(example.text, example.above) for example in examples]
     wanted = np.array([[e.label == label for label in classify.LABELS] for e in examples], "f")
+    wanted *= np.array([[example.weight] for example in examples])
 
     def matrix(names: Sequence[str]) -> np.ndarray:
         return np.array([[own.get(name, 0) for name in names] for own in features], "f")

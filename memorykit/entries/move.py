@@ -41,7 +41,7 @@ class MoveResult:
     diff: str
 
 
-class _Done(NamedTuple):
+class _Outcome(NamedTuple):
     old: str
     ref: str
     followed: Followed
@@ -56,16 +56,16 @@ def rename(workspace: Workspace, ref: str, title: str, *, dry_run: bool = False)
 
 
 def move(workspace: Workspace, ref: str, destination: str, *, dry_run: bool = False) -> MoveResult:
-    """An entry goes to a type or a file; a file goes to a path or a folder."""
+    """Move an entry to a type or a file, or a file to a path or a folder."""
     destination = destination.strip().replace("\\", "/").removeprefix("./")
 
-    def build(draft: Draft) -> _Done:
+    def build(draft: Draft) -> _Outcome:
         found = locate(draft, ref)
         if found.entry:
             path = _entry_destination(workspace, draft, destination)
             language = vault_language(draft, workspace.config)
             entry, followed = move_entry(draft, found.entry, path, language)
-            return _Done(found.ref, entry.ref, followed)
+            return _Outcome(found.ref, entry.ref, followed)
         if found.ref != found.note.path:
             raise Refused(f"{found.ref} is neither an entry nor a file, so move it by hand.")
         return _move_file(draft, found.note, _file_destination(workspace, found.ref, destination))
@@ -81,7 +81,7 @@ def move_entry(draft: Draft, entry: Entry, path: str, language: str) -> tuple[En
 def move_entries(
     draft: Draft, entries: Sequence[Entry], path: str, language: str
 ) -> tuple[list[Entry], Followed]:
-    """Move entries of one file to the file `path`. Gives them as they are there.
+    """Move entries of one file to the file `path`. Returns them as they are there.
 
     Their type becomes that of the category file, else it stays. A title that is taken gets a
     number. The caller refreshes the summaries, and lets usage follow `.refs`.
@@ -90,19 +90,19 @@ def move_entries(
     if path == first.path:
         raise Refused(f"{first.ref} is in {path} already.")
     type = TYPE_OF_FILE.get(path) or first.type or "K"
-    source, was_there = _writable(draft, draft.require(first.path)), draft.read(path)
+    source, was_there = _require_writable(draft, draft.require(first.path)), draft.read(path)
     follower = Follower(draft, [source.path, path])
     named_for_type = map(posixpath.basename, (TYPES[type].path, layout.cold_path(type)))
     if was_there is None and posixpath.basename(path) not in named_for_type:
         draft.write(path, f"# {Note(path, b'').title}\n".encode())
     category = Category(draft, type, language, path)
-    target = _writable(draft, category.note)
+    target = _require_writable(draft, category.note)
     moved, stayed = _split_headings(source, entries)
     titles = [_put(category, entry, len(own)) for entry, own in zip(entries, moved, strict=True)]
     category.save()
 
     now = draft.require(path)
-    titled = {one.title: one for one in reversed(now.entries)}
+    titled = {entry.title: entry for entry in reversed(now.entries)}
     arrived = [titled[title] for title in titles if title in titled]
     came, were_there = _split_headings(now, arrived)
     if [*map(len, came), len(were_there)] != [*map(len, moved), len(target.headings)]:
@@ -112,14 +112,14 @@ def move_entries(
     follower.headings_went(source.path, chain(*moved), path, chain(*came))
     follower.headings_went(source.path, stayed, source.path, draft.require(source.path).headings)
     follower.headings_went(path, target.headings, path, were_there)
-    lines = {number for one in arrived for number in range(one.line, one.end_line + 1)}
+    lines = {number for entry in arrived for number in range(entry.line, entry.end_line + 1)}
     follower.lines_came(path, lines, source.path)
     followed = follower.follow()
-    return [draft.require(path).section(one.heading) for one in arrived], followed
+    return [draft.require(path).section(entry.heading) for entry in arrived], followed
 
 
 def _put(category: Category, entry: Entry, headings: int) -> str:
-    """Gives its title there."""
+    """Add an entry to a category file, and return the title that it got there."""
     slot = category.new_entry(entry.title)
     type = TYPE_OF_FILE.get(category.path) or entry.type or category.type
     leaving = entry.with_title(slot.title, type)
@@ -130,42 +130,44 @@ def _put(category: Category, entry: Entry, headings: int) -> str:
 
 
 def _write(
-    workspace: Workspace, action: str, make: Callable[[Draft], _Done], dry_run: bool
+    workspace: Workspace, action: str, make: Callable[[Draft], _Outcome], dry_run: bool
 ) -> MoveResult:
     modes: dict[str, int] = {}
 
-    def build(draft: Draft) -> _Done:
-        done = make(draft)
-        if done.old in draft.listing().files:  # a private file stays private
-            modes[done.ref] = stat.S_IMODE((workspace.root / done.old).stat().st_mode)
+    def build(draft: Draft) -> _Outcome:
+        outcome = make(draft)
+        if outcome.old in draft.listing().files:  # a private file stays private
+            modes[outcome.ref] = stat.S_IMODE((workspace.root / outcome.old).stat().st_mode)
         generated = draft.notes([layout.DIGEST, *TYPE_OF_FILE])
         if any(note.summary or note.markers for note in generated):
             refresh_generated(draft, workspace.config)
-        return done
+        return outcome
 
-    done, plan, change = workspace.write(action, build, Purpose.UPKEEP, dry_run=dry_run)
+    outcome, plan, change = workspace.write(action, build, Purpose.UPKEEP, dry_run=dry_run)
     if not dry_run:
-        workspace.usage.follow(done.followed.refs)
+        workspace.usage.follow(outcome.followed.refs)
         for path, mode in modes.items():
             (workspace.root / path).chmod(mode)
     return MoveResult(
         vault=str(workspace.root),
-        old=done.old,
-        ref=done.ref,
-        references=done.followed.references,
+        old=outcome.old,
+        ref=outcome.ref,
+        references=outcome.followed.references,
         changed=plan.paths,
         change=change,
-        skipped=done.followed.skipped,
+        skipped=outcome.followed.skipped,
         dry_run=dry_run,
         diff=plan.diff() if dry_run else "",
     )
 
 
-def _retitle(draft: Draft, ref: str, title: str) -> _Done:
+def _retitle(draft: Draft, ref: str, title: str) -> _Outcome:
     note, heading = _heading_named(draft, ref)
-    _writable(draft, note)
-    others = (one for one in note.headings if one != heading)
-    if taken := next((one for one in others if fold_anchor(one.title) == fold_anchor(title)), None):
+    _require_writable(draft, note)
+    others = (other for other in note.headings if other != heading)
+    if taken := next(
+        (other for other in others if fold_anchor(other.title) == fold_anchor(title)), None
+    ):
         raise Conflict(f"{note.path}:{taken.line} has that title already. Choose another.")
     follower = Follower(draft, [note.path])
     line = note.lines[heading.line - 1]
@@ -181,11 +183,11 @@ def _retitle(draft: Draft, ref: str, title: str) -> _Done:
     else:
         draft.edit(note.path, edit_lines(note, {heading.line: renamed}))
     headings = draft.require(note.path).headings
-    new = next((one for one in headings if one.line == heading.line), None)
+    new = next((now for now in headings if now.line == heading.line), None)
     if not new or (new.title, new.type, len(headings)) != (title, heading.type, len(note.headings)):
         raise BadInput(f"{title!r} would not be read back as that title. Leave out tags and links.")
     follower.headings_went(note.path, note.headings, note.path, headings)
-    return _Done(f"{note.path}#{heading.anchor}", f"{note.path}#{new.anchor}", follower.follow())
+    return _Outcome(f"{note.path}#{heading.anchor}", f"{note.path}#{new.anchor}", follower.follow())
 
 
 def _heading_named(draft: Draft, ref: str) -> tuple[Note, Heading]:
@@ -199,16 +201,16 @@ def _heading_named(draft: Draft, ref: str) -> tuple[Note, Heading]:
     raise BadInput(f"{ref} is not a heading. Give a ref such as memory/skills.md#webhook-relay.")
 
 
-def _move_file(draft: Draft, note: Note, path: str) -> _Done:
+def _move_file(draft: Draft, note: Note, path: str) -> _Outcome:
     if draft.read(path) is not None:
         raise Conflict(f"{path} exists already. Choose another name.")
     follower = Follower(draft, [note.path])
-    draft.write(path, _writable(draft, note).data)
+    draft.write(path, _require_writable(draft, note).data)
     draft.write(note.path, None)
     follower.file_went(note.path, path)
     follower.headings_went(note.path, note.headings, path, note.headings)
     follower.lines_came(path, range(1, len(note.lines) + 1), note.path)
-    return _Done(note.path, path, follower.follow())
+    return _Outcome(note.path, path, follower.follow())
 
 
 def _entry_destination(workspace: Workspace, draft: Draft, destination: str) -> str:
@@ -222,7 +224,7 @@ def _entry_destination(workspace: Workspace, draft: Draft, destination: str) -> 
     path = in_memory if is_ours else known[0] if len(known) == 2 else destination
     if layout.log_date(path, workspace.config.files.log_folders):
         raise Refused(f"{path} is a daily log, which holds no entries. Choose another file.")
-    return _counted(workspace, path)
+    return _require_note_path(workspace, path)
 
 
 def _file_destination(workspace: Workspace, source: str, destination: str) -> str:
@@ -230,16 +232,16 @@ def _file_destination(workspace: Workspace, source: str, destination: str) -> st
         raise Refused(f"{source} is a link, and would become a copy. Move it by hand.")
     if destination.endswith("/") or (workspace.root / destination).is_dir():
         destination = posixpath.normpath(posixpath.join(destination, posixpath.basename(source)))
-    return _counted(workspace, destination)
+    return _require_note_path(workspace, destination)
 
 
-def _counted(workspace: Workspace, path: str) -> str:
+def _require_note_path(workspace: Workspace, path: str) -> str:
     if path.startswith("/") or ".." in path.split("/") or not workspace.store.counts(path):
         raise BadInput(f"{path!r} would be no note of this vault. Give a path such as memory/a.md.")
     return path
 
 
-def _writable(draft: Draft, note: Note) -> Note:
+def _require_writable(draft: Draft, note: Note) -> Note:
     if obstacle := draft.obstacle(note):
         raise Refused(str(obstacle))
     return note
@@ -248,7 +250,9 @@ def _writable(draft: Draft, note: Note) -> Note:
 def _split_headings(
     note: Note, entries: Sequence[Entry]
 ) -> tuple[list[list[Heading]], list[Heading]]:
-    """Those of each entry, and the others."""
+    """The headings of `note`: a list for each of the entries, and those outside them."""
     at = {heading.line: heading for heading in note.headings}
-    inside = [[at.pop(n) for n in range(one.line, one.end_line + 1) if n in at] for one in entries]
+    inside = [
+        [at.pop(n) for n in range(entry.line, entry.end_line + 1) if n in at] for entry in entries
+    ]
     return inside, list(at.values())

@@ -10,7 +10,7 @@ _KEY = "distill.trim_from"
 
 
 def set_trim_cutoff(draft: Draft, workspace: Workspace) -> bool:
-    """Set `distill.trim_from` to today, unless a choice has been made. Says whether it did."""
+    """Set `distill.trim_from` to today, unless a choice has been made. Returns whether it did."""
     chosen = read_values(folders.vault_config_file(workspace.root), in_vault=True)
     if _KEY in chosen or workspace.config.distill.trim_from is not True:
         return False

@@ -24,7 +24,7 @@ def relative_paths(line: str) -> Iterator[str]:
 
 
 def is_surely_relative(path: str) -> bool:
-    """Obsidian also finds `a.png` by its name, and `img/a.png` from the root."""
+    """Whether `path` must be relative. Obsidian also finds `a.png` by its name."""
     return path.startswith(("./", "../"))
 
 
@@ -52,7 +52,7 @@ def _paths(line: str) -> Iterator[tuple[int, str]]:
 
 
 def _shortest(path: str, folder: str) -> str:
-    """Without a way out of `folder` and back in."""
+    """`path` without a detour out of `folder` and back in."""
     target = posixpath.normpath(posixpath.join(escaped(folder), path))
     is_outside = target.startswith("..")
     return path if is_outside else posixpath.relpath(f"/{target}", f"/{escaped(folder)}")

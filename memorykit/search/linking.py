@@ -120,5 +120,5 @@ class Linker:
 
 @lru_cache(maxsize=10_000)
 def _is_replaced(wording: str, current: str, *history: str) -> bool:
-    said = ParsedItem("", {text: Statement((text,)) for text in json.loads(wording)})
-    return said.is_replaced(current, "\n".join(history))
+    item = ParsedItem("", {text: Statement((text,)) for text in json.loads(wording)})
+    return item.is_replaced(current, "\n".join(history))

@@ -1,4 +1,4 @@
-"""Step 4: mend links to a heading that was renamed by hand, where only one target fits."""
+"""Step 4: repair links to a heading that was renamed by hand, where only one target fits."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,14 +20,16 @@ _NEARLY_THE_SAME = 0.85
 
 
 def repair_references(draft: Draft, notes: Iterable[Note], into: str = "") -> int:
-    """Mend the references in `notes` that lead to files under the folder `into`."""
-    mender = _Mender(draft, into)
+    """Repair the references in `notes` that lead to files under the folder `into`."""
+    repairer = _Repairer(draft, into)
     # These are records of what was, and are kept as they came.
     editable = [note for note in notes if not note.path.startswith((CHECKPOINTS, IMPORTS))]
-    broken = [note for note in editable if any(mender.broken(note, r) for r in note.anchored)]
+    broken = [
+        note for note in editable if any(repairer.broken_target(note, r) for r in note.anchored)
+    ]
     for note in broken:
-        mender.learn_from_marks(note)
-    return relink(draft, broken, mender.new_place)
+        repairer.learn_from_marks(note)
+    return relink(draft, broken, repairer.new_place)
 
 
 def marked_references(log: Note) -> dict[tuple[int, int], Item]:
@@ -36,7 +38,7 @@ def marked_references(log: Note) -> dict[tuple[int, int], Item]:
     return {(item.line + to.line - 1, to.start): item for item, to in filed if to}
 
 
-class _Mender:
+class _Repairer:
     def __init__(self, draft: Draft, into: str) -> None:
         self._draft, self._into = draft, into
         self._targets: dict[tuple[str, str], Note | None] = {}
@@ -44,7 +46,7 @@ class _Mender:
         self._of_marks: dict[tuple[str, int, int], Heading | None] = {}
         self._sourced: dict[str, dict[str, list[Entry]]] = {}
 
-    def broken(self, note: Note, reference: Reference) -> Note | None:
+    def broken_target(self, note: Note, reference: Reference) -> Note | None:
         """The file that a reference leads to, if its anchor names no one heading there."""
         if not reference.anchor or reference.anchor.startswith("^") or "#" in reference.anchor:
             return None
@@ -57,18 +59,18 @@ class _Mender:
         return target if target and not target.anchors.find(reference.anchor).heading else None
 
     def learn_from_marks(self, log: Note) -> None:
-        """A filed item's entry names the log as its source, which is better than any guess."""
+        """Find each filed item's entry by its Source, which is better than any guess."""
         marks = marked_references(log)
         for reference in log.references:
             item = marks.get((reference.line, reference.start))
-            if item and (target := self.broken(log, reference)):
+            if item and (target := self.broken_target(log, reference)):
                 heading = self._entry_of(log, item, target)
                 self._of_marks[log.path, reference.line, reference.start] = heading
                 if heading and not target.anchors.find(reference.anchor).headings:
                     self._renamed[target.path, fold_anchor(reference.anchor)] = heading
 
     def new_place(self, note: Note, reference: Reference) -> Place | None:
-        if (target := self.broken(note, reference)) is None:
+        if (target := self.broken_target(note, reference)) is None:
             return None
         if (mark := (note.path, reference.line, reference.start)) in self._of_marks:
             heading = self._of_marks[mark]
@@ -83,13 +85,13 @@ class _Mender:
 
     def _entry_of(self, log: Note, item: Item, target: Note) -> Heading | None:
         sourced = self._entries_from(log, target)
-        named = {target.anchors.find(one.anchor).heading for one in log.references if one.anchor}
-        said = parse_item(item, log.path)
-        opening = fold(said.title)
+        named = {target.anchors.find(link.anchor).heading for link in log.references if link.anchor}
+        parsed = parse_item(item, log.path)
+        opening = fold(parsed.title)
         holding = [entry for entry in sourced if opening in map(fold, _openings(entry))]
         # Renamed and reworded: then no other item of this log points at the entry.
         unclaimed = [entry for entry in sourced if entry.heading not in named]
-        orphans = sum(self.broken(log, one) is target for one in log.references)
+        orphans = sum(self.broken_target(log, link) is target for link in log.references)
         fitting = holding or (unclaimed if orphans == 1 else [])
         return fitting[0].heading if len(fitting) == 1 else None
 
@@ -110,12 +112,14 @@ def _openings(entry: Entry) -> list[str]:
 def _likely_heading(target: Note, anchor: str) -> Heading | None:
     wanted = fold_anchor(anchor)
     fitting = [e.heading for e in target.entries if wanted in map(fold_anchor, _openings(e))]
-    fitting = fitting or [one for one in target.headings if _reads_the_same(anchor, one.title)]
+    fitting = fitting or [
+        heading for heading in target.headings if _reads_the_same(anchor, heading.title)
+    ]
     return fitting[0] if len(fitting) == 1 else None
 
 
 def _reads_the_same(anchor: str, title: str) -> bool:
-    """Words were added, reordered or respelled. A changed number or a "not" makes another fact."""
+    """Whether a title only adds, reorders or respells words. A new figure or "not" does more."""
     old, new = set(words(anchor)), set(words(title))
     spaced = anchor.replace("-", " ")
     if not old & new and min(len(old), len(new)) > 1:

@@ -35,7 +35,7 @@ _ABOUT_THE_USER = re.compile(
 
 
 def offer_user_facts(draft: Draft, workspace: Workspace, report: Migration) -> None:
-    """They come as candidates, which are not recalled until `review` accepts them."""
+    """File the facts as candidates, which are not recalled until `review` accepts them."""
     accounts, profile = next(draft.notes([ACCOUNTS]), None), TYPES["P"].path
     if accounts is None:
         return

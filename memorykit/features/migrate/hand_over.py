@@ -19,7 +19,7 @@ _STATISTICS = re.compile(r"stat(?:istic)?s|统计", re.IGNORECASE)
 
 
 def hand_over_upkeep(draft: Draft, report: Migration, *, wanted: bool) -> None:
-    """Unless it is `wanted`, only say where it could be done."""
+    """Replace hand-kept summaries and statistics. Unless that is `wanted`, only offer it."""
     for note in draft.notes([*TYPE_OF_FILE, DIGEST]):
         is_digest = note.path == DIGEST
         edits = list(_without_statistics(note) if is_digest else _auto_summary(note))
@@ -41,7 +41,7 @@ def _auto_summary(note: Note) -> Iterator[Edit]:
 
 
 def _without_statistics(note: Note) -> Iterator[Edit]:
-    """The table goes, and so does a heading that stood over nothing else."""
+    """Edits that remove the statistics table, and a heading that stood over nothing else."""
     headings = {heading.line: heading for heading in note.headings}
     for position, block in enumerate(note.blocks):
         if not _is_statistics(note, block):
@@ -49,7 +49,7 @@ def _without_statistics(note: Note) -> Iterator[Edit]:
         first = block.first
         heading = headings.get(note.blocks[position - 1].first) if position else None
         ends_section = all(
-            one.kind in ("heading", "rule") for one in note.blocks[position + 1 :][:1]
+            following.kind in ("heading", "rule") for following in note.blocks[position + 1 :][:1]
         )
         if heading and heading.level > 1 and ends_section and _STATISTICS.search(heading.title):
             first = heading.line
@@ -58,7 +58,7 @@ def _without_statistics(note: Note) -> Iterator[Edit]:
 
 
 def _is_statistics(note: Note, block: Block) -> bool:
-    """Only if every row is one that the generated table has too."""
+    """Whether a block is a table of counts whose every row the generated table has too."""
     if block.kind != "table":
         return False
     header, _, *rows = note.lines[block.first - 1 : block.last]

@@ -29,8 +29,9 @@ _HEADINGS = {
 }
 _PASSING_HEADING = _cue(
     r"to-?dos?|next(?: steps)?|plans?|tomorrow|agenda|heartbeats?|status|open questions|pending"
-    r"|follow-?ups?|action items|features?|capabilities|commits|files|benefits|metrics|news",
-    "待办|下一步|计划|明天|明日|心跳|巡检|状态|待定|待确认|功能|特性|提交记录|新闻",
+    r"|follow-?ups?|action items|features?|capabilities|commits|files|benefits|metrics|news"
+    r"|carried (?:forward|over)",
+    "待办|下一步|计划|明天|明日|心跳|巡检|状态|待定|待确认|功能|特性|提交记录|新闻|热点",
 )
 #: `text.cues` knows how people talk in a chat. A log reports, in the third person.
 REPORTED = {

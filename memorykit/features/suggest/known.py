@@ -1,11 +1,12 @@
-"""What the vault says already, so that it is not suggested again."""
+"""What is no news: the vault says it already, or every log does."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from indexer.analysis import terms
 from memorykit.features.suggest.features import READ_CHARACTERS
+from memorykit.features.suggest.untagged import UntaggedItem
 from memorykit.notes import layout
 from memorykit.notes.references import without_references
 from memorykit.store.draft import Draft
@@ -15,6 +16,7 @@ from memorykit.text.compare import contradiction
 _SHARED_TERMS = 0.7
 #: Only statements with one of a text's rarest terms are compared, so the cost stays linear.
 _RARE_TERMS, _COMPARED = 5, 20
+_REPORTS = 3
 #: Other subfolders hold reports and records, which may quote a thing without keeping it.
 _CURATED = (layout.COLD, "memory/topics/", "memory/adopted/")
 _LABEL = re.compile(r"^\W*(?:\w+ )?\w{1,12}\W{0,2}(?:：|: )", re.MULTILINE)
@@ -38,9 +40,23 @@ class KnownStatements:
         rarest = sorted(wanted & self._having.keys(), key=lambda t: (len(self._having[t]), t))
         near = Counter(number for term in rarest[:_RARE_TERMS] for number in self._having[term])
         return any(
-            len(wanted & theirs) >= _SHARED_TERMS * len(wanted) and not contradiction(text, other)
-            for other, theirs in (self._statements[n] for n, _ in near.most_common(_COMPARED))
+            len(wanted & its_terms) >= _SHARED_TERMS * len(wanted)
+            and not contradiction(text, other)
+            for other, its_terms in (self._statements[n] for n, _ in near.most_common(_COMPARED))
         )
+
+
+def running_reports(items: Sequence[UntaggedItem]) -> set[str]:
+    """The ids of the items that log after log repeats with new figures, as status lines do."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[re.sub(r"\d+", "0", item.text)].append(item)
+    return {
+        item.id
+        for group in alike.values()
+        if min(len({item.text for item in group}), len({item.path for item in group})) >= _REPORTS
+        for item in group
+    }
 
 
 def known_in(draft: Draft) -> KnownStatements:

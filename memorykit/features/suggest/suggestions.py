@@ -140,7 +140,7 @@ class Suggestions:
         self, above: float | None, section: str | None, progress: Progress | None = None
     ) -> tuple[builtins.list[Suggestion], str | None]:
         """The suggestions, best first, without what the vault or a better one says already."""
-        from memorykit.features.suggest.known import known_in
+        from memorykit.features.suggest.known import known_in, running_reports
 
         least = LIKELY if above is None else above
         if not 0 <= least <= 1:
@@ -157,11 +157,11 @@ class Suggestions:
         )
         new = {}
         if ranked:
-            known = known_in(draft)
+            known, reports = known_in(draft), running_reports(items)
             for item in dismissed:
                 known.add(item.text)
             for item in ranked:
-                if not known.has(item.text):
+                if item.id not in reports and not known.has(item.text):
                     known.add(item.text)
                     new[item.id] = suggestions[item.id]
         if above is None and section is None:

@@ -232,3 +232,11 @@ def test_the_weights_fit_the_features():
     shapes = features_of("Problem: it fails because of DNS\n- Fix: never cache", ["Lessons"])
     for file in WEIGHTS.glob("*.tsv"):
         assert {name for name in shapes if name[0] == SHAPE} <= load_weights(file.stem).keys()
+
+
+def test_a_line_that_comes_daily_with_a_new_figure_is_a_status(vault, write):
+    for day in (1, 2, 3):
+        write(
+            f"memory/2026-02-0{day}.md", f"## Lessons\n- The board has been idle for {day} days\n"
+        )
+    assert listed(vault.suggestions, above=0) == []
