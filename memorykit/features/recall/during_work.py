@@ -106,10 +106,13 @@ def memories_for_action(
 
 def _for_error(scopes: Scopes, error: str) -> list[_Candidate]:
     """The memory that best matches an error, if close enough; and pitfalls nearly as close."""
+    least = min(_NEEDED_IF_QUOTING.values())
     found = [
         _Candidate(scope, hit, "failure", "error")
         for scope in scopes.readable
-        for hit in scope.workspace.index.search(error, limit=5, wait=False).hits
+        for hit in scope.workspace.index.search(
+            error, limit=3, min_relevance=least, wait=False
+        ).hits
         if is_allowed(hit, WITHHELD) and _explains_the_error(hit)
     ]
     found.sort(key=lambda candidate: -candidate.hit.relevance)

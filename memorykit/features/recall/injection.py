@@ -1,6 +1,7 @@
 """What a chat is given without asking: at its start, with each prompt, and while it works."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from memorykit.features.recall.budget import Allowance, Pack
@@ -114,12 +115,16 @@ class Injection:
             memories = [delivery.memory for delivery in found]
             self._add_pack(Pack(memories, allowance, room, utf8_size, given=given), found)
 
-    def deliver(self) -> str | None:
-        """The text, now recorded as given. None: a parallel call gave some of it; gather anew."""
+    def deliver(self, defer: Callable[[Callable[[], None]], object]) -> str | None:
+        """The text, now recorded as given. None: a parallel call gave some of it; gather anew.
+
+        `defer` runs what the agent need not wait for.
+        """
         deliveries = [*(self._opening or ()), *self._recalled]
         if not record_deliveries(self._chat, deliveries, opened=self._opening is not None):
             return None
-        count_recalls(self._scopes, [delivery.memory for delivery in self._recalled])
+        if recalled := [delivery.memory for delivery in self._recalled]:
+            defer(partial(count_recalls, self._scopes, recalled))
         preface = frame.PREFACE if self._paragraphs else ""
         return frame.wrap_in_frame(preface, *self._paragraphs, *self._notices)
 

@@ -1,5 +1,6 @@
 """Answer one hook call: in the listener, or in the hook's own process."""
 
+import operator
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,6 +31,7 @@ def respond(
     start: str,
     open: Callable[[Path], Workspace] = Workspace,
     switched_off: bool = False,
+    defer: Callable[[Callable[[], None]], object] = operator.call,
 ) -> str:
     """What to print. After `deadline`, by the wall clock, nobody reads it, so nothing is given."""
     host = host.lower()
@@ -55,7 +57,7 @@ def respond(
         injection = _gather(scopes, call, dialect, host)
         if time.time() > deadline - _DELIVERY_SECONDS:
             return ""
-        if (text := injection.deliver()) is not None:
+        if (text := injection.deliver(defer)) is not None:
             is_for_the_user = (call.kind == "start" or call.prompt) and not call.subagent
             return dialect.write(
                 call, text, scopes.location.take_news() if is_for_the_user else None

@@ -1,5 +1,6 @@
 """What the listener answers about vaults. Each calls what a command would call alone."""
 
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,13 @@ def _threads(vaults: Vaults, vault: str, archived: bool, as_text: bool) -> objec
     return overview(briefs) if as_text else briefs
 
 
+def _after_the_answer(work: Callable[[], None]) -> None:
+    """Run `work` in a thread that waits just long enough for the answer to be sent first."""
+    timer = threading.Timer(0.002, work)
+    timer.daemon = False  # so that a listener that stops finishes it
+    timer.start()
+
+
 def _hook(vaults: Vaults, **call: Any) -> object:
     used = []
 
@@ -52,7 +60,7 @@ def _hook(vaults: Vaults, **call: Any) -> object:
         return used[-1].current()
 
     try:
-        return respond(**call, open=open_vault)
+        return respond(**call, open=open_vault, defer=_after_the_answer)
     finally:  # only now, since loading a model holds up every thread
         for served in used:
             served.load_models_soon()
