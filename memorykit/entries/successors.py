@@ -45,6 +45,8 @@ _UNRELATED, _PRIOR_ENTRIES = -0.5, 10
 #: The neighbours, after the nearest, that tell how crowded a subject is; and the least that any
 #: of them counts for, which is also what a missing one counts for.
 _NEIGHBOURS, _SPARSE = 6, 0.3
+#: In a small vault every entry has a nearest one. Below this it is no more than a stranger.
+_LEAST_SIMILARITY = 0.4
 #: Similarities that are closer than this are hard to tell apart.
 _SOFTNESS = 0.15
 #: A replacement usually keeps the type, so a rival of another type counts for this much less.
@@ -252,6 +254,8 @@ def _crowding(similarities: "Floats") -> float:
 
 
 def _chance(signs: Signs) -> float:
+    if signs.similarity < _LEAST_SIMILARITY:
+        return 0.0
     odds = _BIAS + sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))
     return (1 + math.tanh(odds / 2)) / 2
 
