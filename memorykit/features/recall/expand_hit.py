@@ -17,6 +17,7 @@ from memorykit.notes.tags import TYPES
 from memorykit.search import Hit
 from memorykit.text.private import without_private
 from memorykit.text.secrets import mask
+from memorykit.text.sentences import sentences
 from memorykit.text.words import one_line
 from memorykit.workspace.scopes import Scope
 
@@ -155,7 +156,7 @@ def _end_of_what_follows(note: Note, block: Block) -> int:
 
 
 def _lead_in_of(note: Note, line: int) -> list[str]:
-    """The line that introduces, with a colon, the top-level block or list at `line`; or none."""
+    """The sentence that introduces, with a colon, the top-level block or list at `line`; or none."""
     blocks = [block for block in note.blocks if block.first <= line]
     if not blocks:
         return []
@@ -164,10 +165,11 @@ def _lead_in_of(note: Note, line: int) -> list[str]:
         blocks.pop()
     if not blocks or blocks[-1].kind not in ("paragraph", "bullet"):
         return []
-    text = mask(note.written[blocks[-1].last - 1]).strip("-* ")
-    if blocks[-1].last in note.private_lines or not _ends_in_a_colon(text):
+    lead_in = blocks[-1]
+    text = one_line(mask("\n".join(note.written[lead_in.first - 1 : lead_in.last])))
+    if lead_in.first in note.private_lines or not _ends_in_a_colon(text):
         return []
-    return [text.replace("**", "").rstrip(":： ")[-_LEAD_IN_CHARACTERS:]]
+    return [sentences(text)[-1].replace("**", "").strip("-*:： ")[-_LEAD_IN_CHARACTERS:]]
 
 
 def _ends_in_a_colon(line: str) -> bool:

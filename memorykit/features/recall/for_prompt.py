@@ -73,10 +73,11 @@ def recall_for_prompt(
     useful = [_with_needed_successors(old, nearness) for old in new if old.score >= cut_off]
     if config.prompt_rerank:
         useful.sort(key=lambda memory: -memory.search_scores.get("rerank", 0))
-    pack = Pack(useful, allowance, room, utf8_size, given=given)
+    pack = Pack(useful[: allowance.memories + _MOST_NAMED], allowance, room, utf8_size, given=given)
     if not pack.memories:
         return Pack([], allowance, room)
-    pack.add_refs("Perhaps related", _doubtful_refs(new, [*useful, *pack.memories]))
+    if not pack.left_out:
+        pack.add_refs("Perhaps related", _doubtful_refs(new, [*useful, *pack.memories]))
     return pack
 
 

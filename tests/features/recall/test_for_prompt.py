@@ -24,12 +24,13 @@ OTHERS = (
 
 @pytest.fixture(params=["words", "vectors"])
 def ask(request, root, write, clock):
-    """ask(prompt): the texts that it brings, apart from their possible successors."""
+    """ask(prompt): the texts that it brings."""
     if request.param == "vectors":
         folders.config_file().write_text("")
     facts = (TAX, VOLUMES, BACKUP, RELAY, *OTHERS)
-    entries = (f"### [K] {fact}\n- **Date**: 2025-06-02\n\n" for fact in facts)
-    write("memory/knowledge.md", "".join(entries))
+    # As events, which no later entry can replace.
+    entries = (f"### [E] {fact}\n- **Date**: 2025-06-02\n\n" for fact in facts)
+    write("memory/events.md", "".join(entries))
     write("memory/2026-02-25.md", "".join(f"- Reviewed pull request {n}\n" for n in range(40)))
     scopes = Scopes.find(root, root, lambda path: Workspace(path, clock))
     scopes.project.workspace.index.update()
@@ -38,7 +39,7 @@ def ask(request, root, write, clock):
         texts.pack = recall_for_prompt(
             scopes, prompt, given=given, room=9000, last_assistant=lambda: assistant
         )
-        return [memory.text for memory in texts.pack.memories if not memory.may_replace]
+        return [memory.text for memory in texts.pack.memories]
 
     yield texts
     scopes.close()
@@ -49,6 +50,12 @@ def test_it_gives_what_the_prompt_is_about_and_else_nothing(ask):
     assert ask("VAT on this invoice is a cent off", given={fingerprint(ask.pack.memories[0])}) == []
     for prompt in ("rename this variable", "explain acme/billing/models.py", "thanks!", "写个快排"):
         assert (ask(prompt), ask.pack.paragraphs) == ([], [])
+
+
+def test_a_weaker_match_is_only_named(ask):
+    assert ask("move the webhook relay out of Tokyo, and check the search cache") == [RELAY]
+    assert ask.pack.paragraphs[-1].startswith("Perhaps related")
+    assert "Search-results" in ask.pack.paragraphs[-1]
 
 
 def test_mood_does_not_change_the_answer(ask):
@@ -69,7 +76,15 @@ def test_assent_recalls_for_the_proposal(ask):
 
 
 def test_a_vault_of_one_memory_still_speaks_and_stays_silent(ask, write):
-    write("memory/knowledge.md", f"### [K] {RELAY}\n")
+    write("memory/events.md", f"### [E] {RELAY}\n")
     write("memory/2026-02-25.md", "")
     assert ask("move the webhook relay to a new host") == [RELAY]
     assert ask("sort this list by date") == []
+
+
+def test_a_changed_fact_comes_with_its_successor(ask, write):
+    old, new = "Guest carts in Redis expire after 14 days", "Guest carts now expire after 30 days"
+    entries = f"### [K] {old}\n- **Date**: 2025-07-01\n\n### [K] {new}\n- **Date**: 2025-09-01\n"
+    write("memory/knowledge.md", entries)
+    assert ask("flush the Redis carts") == [old, new]
+    assert "MAY BE OUTDATED" in ask.pack.paragraphs[0]
