@@ -38,7 +38,7 @@ _TOLERATED_RISK = 0.04
 _LIFT_PER_DEVIATION, _USUAL, _FAR = 1.65, 1.5, 0.5
 _FAINTEST_PAIR = 0.01
 
-Judged = list[tuple[Candidate, float]]
+RatedCandidates = list[tuple[Candidate, float]]
 
 
 def recall_for_prompt(
@@ -53,21 +53,21 @@ def recall_for_prompt(
     allowance = Allowance.of(config, config.prompt_limit, None)
     room = min(allowance.characters, room)
     queries = queries_for(prompt, last_assistant) if config.prompt_limit else []
-    judged = [pair for query in queries for pair in _judge(scopes, query)]
+    rated = [pair for query in queries for pair in _rate_candidates(scopes, query)]
     likely = best_first(
         candidate.expand({"usefulness": round(chance, 3)})
-        for candidate, chance in judged
+        for candidate, chance in rated
         if chance >= DOUBTFUL
     )
     query, preview_over = " ".join(queries), config.preview_over
     new, _ = prepare(scopes, likely, query, given, preview_over, room, utf8_size, _FAINTEST_PAIR)
 
     # A date's lift must not raise the cut-off for other days.
-    best = max((chance for found, chance in judged if not found.hit.scores.get("date")), default=0)
+    best = max((chance for found, chance in rated if not found.hit.scores.get("date")), default=0)
     cut_off = max(USEFUL, _SHARE_OF_THE_BEST * best)
     nearness = {
         candidate.scope.prefix + candidate.hit.ref: candidate.hit.measures["standard"]
-        for candidate, _ in judged
+        for candidate, _ in rated
         if "standard" in candidate.hit.measures
     }
     useful = [_with_needed_successors(old, nearness) for old in new if old.score >= cut_off]
@@ -89,7 +89,7 @@ def candidates_for(scopes: Scopes, query: str) -> list[Candidate]:
     return [candidate for candidates, _ in found for candidate in candidates]
 
 
-def _judge(scopes: Scopes, query: str) -> Judged:
+def _rate_candidates(scopes: Scopes, query: str) -> RatedCandidates:
     """The candidates with their chances. Days that the query names lift a memory, and hide none."""
     workspace = scopes.all[0].workspace
     candidates = candidates_for(scopes, query)
@@ -97,20 +97,20 @@ def _judge(scopes: Scopes, query: str) -> Judged:
     if named.periods and read_question(query, workspace.today()).only_names_days:
         on_those_days = (found for found in candidates if found.hit.relevance >= RELEVANT)
         return [(found, found.hit.relevance) for found in on_those_days]
-    judged = [
+    rated = [
         (found, _times_the_odds(chance, _DATE_LIFT) if found.hit.scores.get("date") else chance)
         for found, chance in _with_chances(candidates)
     ]
     if named.periods and named.rest.strip():
-        judged += _with_chances(candidates_for(scopes, named.rest))
+        rated += _with_chances(candidates_for(scopes, named.rest))
     # Small talk finds other small talk in logs. What was filed on purpose is none.
-    is_in_a_log = any(chance >= DOUBTFUL and not found.hit.type for found, chance in judged)
+    is_in_a_log = any(chance >= DOUBTFUL and not found.hit.type for found, chance in rated)
     if is_in_a_log and sounds_like_small_talk(workspace, query):
-        return [(found, chance) for found, chance in judged if found.hit.type]
-    return judged
+        return [(found, chance) for found, chance in rated if found.hit.type]
+    return rated
 
 
-def _with_chances(candidates: list[Candidate]) -> Judged:
+def _with_chances(candidates: list[Candidate]) -> RatedCandidates:
     chances = usefulness.chances([candidate.hit for candidate in candidates])
     return list(zip(candidates, chances, strict=True))
 
