@@ -156,7 +156,7 @@ def _end_of_what_follows(note: Note, block: Block) -> int:
 
 
 def _lead_in_of(note: Note, line: int) -> list[str]:
-    """The sentence that introduces, with a colon, the top-level block or list at `line`; or none."""
+    """The sentence that introduces, with a colon, the block or list at `line`; or none."""
     blocks = [block for block in note.blocks if block.first <= line]
     if not blocks:
         return []
