@@ -76,7 +76,7 @@ def _arguments(properties: dict[str, Any]) -> Iterator[str]:
 
 
 def _members(name: str, owner: object) -> Iterator[tuple[str, Any]]:
-    for attribute in (one for one in dir(owner) if not one.startswith("_")):
+    for attribute in (found for found in dir(owner) if not found.startswith("_")):
         member = getattr(owner, attribute)
         if type(member).__module__.startswith("memorykit"):
             yield from _members(f"{name}.{attribute}", member)
@@ -86,9 +86,9 @@ def _members(name: str, owner: object) -> Iterator[tuple[str, Any]]:
 
 def _parameters(method: Any) -> Iterator[str]:
     """One that may be given by position has that position: `1=query`."""
-    for number, one in enumerate(inspect.signature(method).parameters.values(), 1):
-        if one.kind is not one.VAR_KEYWORD:
-            yield one.name if one.kind is one.KEYWORD_ONLY else f"{number}={one.name}"
+    for number, found in enumerate(inspect.signature(method).parameters.values(), 1):
+        if found.kind is not found.VAR_KEYWORD:
+            yield found.name if found.kind is found.KEYWORD_ONLY else f"{number}={found.name}"
 
 
 def _results(name: str, method: Any) -> dict[str, list[str]]:
@@ -97,15 +97,19 @@ def _results(name: str, method: Any) -> dict[str, list[str]]:
     return {f"result {name}": list(dict.fromkeys(fields))} if fields else {}
 
 
-def _fields(annotation: object, module: str, prefix: str) -> Iterator[str]:
+def _fields(
+    annotation: object, module: str, prefix: str, outer: tuple[object, ...] = ()
+) -> Iterator[str]:
+    """`outer` are the classes that hold this one: a memory may hold other memories."""
     written = annotation.__name__ if isinstance(annotation, type) else str(annotation)
     for name in re.findall(r"\b[A-Z]\w+", written):
         result = _class_named(name, module)
-        if dataclasses.is_dataclass(result):
+        if dataclasses.is_dataclass(result) and result not in outer:
             for field in dataclasses.fields(result):
                 if not field.name.startswith("_"):
                     yield prefix + field.name
-                    yield from _fields(field.type, result.__module__, f"{prefix}{field.name}.")
+                    inner = f"{prefix}{field.name}."
+                    yield from _fields(field.type, result.__module__, inner, (*outer, result))
 
 
 def _class_named(name: str, module: str) -> Any:
