@@ -1,5 +1,6 @@
 """A category file while items are filed into it: its entries, and quick ways to find them."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,17 +9,21 @@ from datetime import date
 from functools import cached_property
 from itertools import count
 
-from memorykit.entries.duplicates import all_statements, key_of, keys_of, sentence_keys
+from memorykit.entries.duplicates import all_statements, key_of, sentence_keys
 from memorykit.entries.relink import Place, follow
 from memorykit.notes.blocks import open_fence
 from memorykit.notes.body import Statement
 from memorykit.notes.entries import Entry
-from memorykit.notes.headings import Anchors, fold_anchor
+from memorykit.notes.headings import fold_anchor
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.tags import TYPES
 from memorykit.store.draft import Draft
 from memorykit.text.sentences import opening_clauses
+
+_MANY = 100
+#: Runs of letters that a key has in common with its text. Folding adds "it" to "5 Mb".
+_LETTERS = re.compile(r"(?<![a-z])(?![kmgt]?bit)[a-z]{3,}|[\u4e00-\u9fff]")
 
 
 class Category:
@@ -30,17 +35,21 @@ class Category:
         header = f"# {TYPES[type].title[language]}\n\n---\n".encode()
         existing = draft.note(self.path)
         self.note = existing if existing and existing.data else Note(self.path, header)
-        if (fence := open_fence(self.note.blocks, self.note.written)) and not self.note.unwritable:
+        if (
+            fence := open_fence(self.note.outer_blocks, self.note.written)
+        ) and not self.note.unwritable:
             # Left open, it would swallow what is added to the last entry.
             closing = Edit.insert_after(len(self.note.lines), [fence.markup])
             self.note = Note(self.path, self.note.edited([closing]))
         self._draft = draft
         self._entries = {entry.line: entry for entry in self.note.entries}
         self._changed: set[int] = set()
-        self._anchors = Anchors(self.note.headings)
+        self._anchors = self.note.anchors.copy()
         self._new_lines = count(len(self.note.lines) + 1)
         self._last_number: dict[str, int] = {}
-        #: For the entries that items were added to: their statements so far, and the keys of those.
+        self._unindexed, self._lookups = dict(self._entries), 0
+        self._lines_by_key: dict[str, list[int]] = defaultdict(list)
+        #: By line: the entry's statements so far, and the keys of those and their sentences.
         self._indexed: dict[int, tuple[set[Statement], set[str]]] = {}
 
     def __getitem__(self, line: int) -> Entry:
@@ -63,7 +72,15 @@ class Category:
 
     def find_by_key(self, key: str) -> list[Entry]:
         """The entries that say, or once said, something that folds to `key`."""
-        return [self[line] for line in self._lines_by_key.get(key, ())]
+        self._lookups += 1
+        # Reading an entry costs far more than a look for some words in it, up to a point.
+        clues = sorted(_LETTERS.findall(key), key=len)[-3:] if self._lookups < _MANY else ()
+        unread = list(self._unindexed.values())
+        for clue in clues:
+            unread = [entry for entry in unread if clue in entry.searchable]
+        for entry in unread:
+            self._index(entry)
+        return [self[line] for line in sorted(self._lines_by_key.get(key, ()))]
 
     def may_hold(self, entry: Entry, statement: Statement) -> bool:
         """False if the entry surely lacks the statement. Quick, however long the entry is."""
@@ -112,7 +129,7 @@ class Category:
         """After `save`: let references follow the entries that got a new title."""
         renamed = {
             heading.line: Place.of(self.path, self[heading.line].heading)
-            for heading in self.note.headings
+            for heading in (self.note.headings if self._changed else ())
             if heading.line in self._changed and self[heading.line].heading.title != heading.title
         }
         return follow(self._draft, self.note, renamed)
@@ -123,8 +140,8 @@ class Category:
         new = set(all_statements(entry)) - statements
         statements |= new
         keys.update(*map(sentence_keys, new))
-        if "_lines_by_key" in vars(self):
-            _add_to_lists(self._lines_by_key, map(key_of, new), entry.line)
+        self._unindexed.pop(entry.line, None)
+        _add_to_lists(self._lines_by_key, map(key_of, new), entry.line)
 
     def _entry_line(self, line: int) -> int:
         """The line of the entry that a heading is in. A heading outside any becomes an entry."""
@@ -136,13 +153,6 @@ class Category:
         heading = next(heading for heading in self.note.headings if heading.line == line)
         self._entries[line] = self.note.section(heading)
         return line
-
-    @cached_property
-    def _lines_by_key(self) -> dict[str, list[int]]:
-        lines: dict[str, list[int]] = defaultdict(list)
-        for entry in self:
-            _add_to_lists(lines, keys_of(entry), entry.line)
-        return lines
 
     @cached_property
     def _lines_by_former_title(self) -> dict[str, list[int]]:

@@ -1,8 +1,7 @@
 """New entries that read much like another. Both stay; the report lists them for review."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 
 from memorykit.notes.entries import Entry
@@ -12,13 +11,20 @@ from memorykit.text.words import words
 _SHARED_WORDS = 0.5
 #: Only the latest entries with one of the rarest words are compared, so the cost stays linear.
 _RARE_WORDS, _CANDIDATES = 4, 10
+#: For up to this many new entries, ruling out the old ones is cheaper than reading them.
+_FEW = 25
 
 
 def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
     """Each new entry that shares half its words with an earlier one, as (earlier, new)."""
+    entries = list(entries)
+    new = [entry for entry in entries if not entry.end_line]
+    if len(new) <= _FEW:
+        alike = {id(old) for entry in new for old in _sharing_half_its_stems(entry, entries)}
+        entries = [entry for entry in entries if id(entry) in alike or not entry.end_line]
     entries_with: dict[str, list[tuple[Entry, frozenset[str]]]] = defaultdict(list)
     for entry in entries:
-        stems = _stems(" ".join(statement.text for statement in entry.wording))
+        stems = _stems(entry)
         if not entry.end_line:
             rare = sorted(
                 stems & entries_with.keys(), key=lambda stem: (len(entries_with[stem]), stem)
@@ -33,6 +39,13 @@ def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
             entries_with[stem].append((entry, stems))
 
 
-@lru_cache(maxsize=10_000)
-def _stems(text: str) -> frozenset[str]:
+def _sharing_half_its_stems(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
+    """At least those of `others`, found without reading them."""
+    stems = _stems(entry)
+    needed = _SHARED_WORDS * len(stems)
+    return [other for other in others if sum(map(other.searchable.__contains__, stems)) >= needed]
+
+
+def _stems(entry: Entry) -> frozenset[str]:
+    text = " ".join(statement.text for statement in entry.wording)
     return frozenset(intern(word if word.isdigit() else word[:4]) for word in words(text))

@@ -88,13 +88,19 @@ class Part:
         return grown
 
 
-@dataclass(frozen=True)
 class Body:
-    parts: tuple[Part, ...] = ()
+    def __init__(self, parts: tuple[Part, ...] = ()) -> None:
+        self.parts = parts
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Body) and self.lines == other.lines)
+
+    def __hash__(self) -> int:
+        return hash("".join(f"{line}\n" for line in self.lines))
 
     @property
     def lines(self) -> list[str]:
-        return [line for part in self.parts for line in part.lines]
+        return list(chain.from_iterable(part.lines for part in self.parts))
 
     @property
     def wording(self) -> list[Statement]:

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -101,6 +102,11 @@ class Entry:
     def lines(self) -> list[str]:
         lines = (self.heading_line, *self.body.lines)
         return list(self.bullet.lines if self.bullet and lines == self.bullet.as_section else lines)
+
+    @cached_property
+    def searchable(self) -> str:
+        """The entry's lines without case or width, to rule it out quickly by a missing word."""
+        return unicodedata.normalize("NFKC", "\n".join(self.lines)).casefold().replace("**", "")
 
     @property
     def version(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from memorykit.notes.tags import read_tag
 from memorykit.text.words import columns
 
 HASHES = re.compile(r" {0,3}#{1,6}[ \t]*")
+#: With no reference, mark, time or closing hashes, a heading needs none of the steps for those.
+_PLAIN_HEADING = re.compile(r"### \[([PEKBS])\] ([^\W\d][^→>#]*+)(?<!\s)")
 _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")
 _UNDERLINED = {"=": 1, "-": 2}
 _WIDEST_UNDERLINED_HEADING = 60
@@ -41,7 +43,7 @@ class Match(NamedTuple):
         return self.headings[0] if len(self.headings) == 1 else None
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=60_000)
 def fold_anchor(text: str) -> str:
     return _NOT_COMPARED.sub("", unicodedata.normalize("NFKC", text).casefold())
 
@@ -50,18 +52,21 @@ class Anchors:
     """Finds the heading that an anchor names: by equality after folding, else as its part."""
 
     def __init__(self, headings: Sequence[Heading] = ()) -> None:
-        self._titled: dict[str, list[Heading]] = defaultdict(list)
-        self._also_known: dict[str, list[Heading]] = defaultdict(list)
+        self._titled: dict[str, tuple[Heading, ...]] = {}
+        self._numbered: dict[str, tuple[Heading, ...]] = {}
         for heading in headings:
             self.add(heading)
 
+    def copy(self) -> "Anchors":
+        copied = Anchors()
+        copied._titled, copied._numbered = dict(self._titled), dict(self._numbered)
+        return copied
+
     def add(self, heading: Heading) -> None:
-        title, anchor = fold_anchor(heading.title), fold_anchor(heading.anchor)
-        self._titled[title].append(heading)
-        if anchor != title:
-            self._also_known[anchor].append(heading)
-        if heading.type:
-            self._also_known[heading.type.lower() + anchor].append(heading)
+        title = fold_anchor(heading.title)
+        self._titled[title] = (*self._titled.get(title, ()), heading)
+        if heading.anchor[-1:].isdigit() and (anchor := fold_anchor(heading.anchor)) != title:
+            self._numbered[anchor] = (*self._numbered.get(anchor, ()), heading)
 
     def is_taken(self, title: str) -> bool:
         return bool(self._equal(fold_anchor(title)))
@@ -75,8 +80,13 @@ class Anchors:
         around = (headings for title, headings in self._titled.items() if wanted in title)
         return Match(tuple(heading for headings in around for heading in headings))
 
-    def _equal(self, folded: str) -> list[Heading] | None:
-        return self._titled.get(folded) or self._also_known.get(folded)
+    def _equal(self, folded: str) -> tuple[Heading, ...]:
+        """The headings that fold to just this. In other tools' anchors the tag comes first."""
+        if equal := self._titled.get(folded) or self._numbered.get(folded):
+            return equal
+        tag, rest = folded[:1].upper(), folded[1:]
+        untagged = self._numbered.get(rest, ()) + self._titled.get(rest, ())
+        return tuple(h for h in untagged if h.type == tag and fold_anchor(h.anchor) == rest)
 
 
 def read_headings(
@@ -91,9 +101,11 @@ def read_headings(
     return tuple(_numbered(sorted([*headings, *implied]) if implied else headings))
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=30_000)
 def read_title(line: str) -> tuple[str, str | None, str]:
     """The title, type and anchor of a heading's line."""
+    if plain := _PLAIN_HEADING.fullmatch(line):
+        return plain[2], plain[1], anchor_for(plain[2])
     text = _CLOSING_HASHES.sub("", split_trailing(without_mark(heading_text(line)))[0])
     tag = read_tag(text)
     title = (tag.rest if tag else text).strip()

@@ -115,6 +115,11 @@ class Note:
         return self._outline.blocks
 
     @property
+    def outer_blocks(self) -> tuple[Block, ...]:
+        """`blocks` without the fields of most entries. In a category file it costs far less."""
+        return self._outline.outer_blocks
+
+    @property
     def headings(self) -> tuple[Heading, ...]:
         return self._outline.headings
 
@@ -126,7 +131,8 @@ class Note:
     def entries(self) -> tuple[Entry, ...]:
         """The note's entries. A section inside a private part stays the owner's plain text."""
         entries = () if self.log_date else self._outline.entries
-        return tuple(entry for entry in entries if entry.line not in self.private_lines)
+        hidden = self.private_lines
+        return tuple(entry for entry in entries if entry.line not in hidden) if hidden else entries
 
     @property
     def references(self) -> tuple[Reference, ...]:
@@ -140,7 +146,7 @@ class Note:
     @cached_property
     def private_lines(self) -> frozenset[int]:
         """The lines that begin inside a `<private>` part which an earlier line opened."""
-        text, inside = "\n".join(self.lines), set[int]()
+        text, inside = self._joined, set[int]()
         line, position = 1, 0
         for start, end in private_spans(text):
             first = line + text.count("\n", position, start)
@@ -175,6 +181,8 @@ class Note:
     @cached_property
     def conflict_line(self) -> int | None:
         """Where an unresolved git conflict starts."""
+        if not any(marker in self._joined for marker in ("<<<<<<<", ">>>>>>>")):
+            return None
         found = [n for n, line in enumerate(self.lines, 1) if _CONFLICT_MARKER.match(line)]
         code = self._outline.code if found else set()
         outside = [number for number in found if number not in code]
@@ -211,13 +219,18 @@ class Note:
     def appending(self, lines: Sequence[str]) -> Edit:
         """The edit that adds a block at the end, where nothing before it can swallow it."""
         before = []
-        if fence := open_fence(self.blocks, self.written):
+        if fence := open_fence(self.outer_blocks, self.written):
             before.append(fence.markup)
-        last = self.blocks[-1] if self.blocks else None
-        joins_a_list = last and last.kind == "bullet" and lines[0].startswith("- ")
+        joins_a_list = (
+            lines[0].startswith("- ") and self.blocks and self.blocks[-1].kind == "bullet"
+        )
         if before or (self.lines and self.lines[-1].strip() and not joins_a_list):
             before.append("")
         return Edit.insert_after(len(self.lines), [*before, *lines])
+
+    @property
+    def _joined(self) -> str:
+        return "\n".join(self.lines)
 
     @cached_property
     def _outline(self) -> Outline:
@@ -250,10 +263,10 @@ class Note:
             yield 1, reason
         if self.front.flaw:
             yield 1, self.front.flaw
-        if fence := open_fence(self.blocks, self.written):
+        if fence := open_fence(self.outer_blocks, self.written):
             cause = "This code fence is never closed, so all below it is read as code."
             yield fence.first, f"{cause} Close it with {fence.markup}."
-        text = "\n".join(self.lines)
+        text = self._joined
         for start, end in private_spans(text):
             if not _PRIVATE_END.search(text, start, end):
                 message = "<private> is never closed, so the rest of its section is hidden."

@@ -5,9 +5,10 @@ from functools import cached_property, lru_cache
 
 from memorykit.notes.appended import appended_bullets, bullet_entry
 from memorykit.notes.blocks import Block, TooDeep, code_lines, read_blocks
-from memorykit.notes.body import read_body
+from memorykit.notes.body import Body, read_body
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Anchors, Heading, prose_as_paragraph, read_headings
+from memorykit.notes.plain_entries import Skimmed, skim
 from memorykit.notes.references import Reference, may_refer, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 
@@ -23,24 +24,33 @@ class Outline:
 
     @property
     def is_too_deep(self) -> bool:
-        return self._parsed is None
+        return self._skimmed is None
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
-        if self._parsed is None:
+        if not self._plain:
+            return self.outer_blocks
+        return tuple(
+            prose_as_paragraph(block, self._written) for block in read_blocks(self._written)
+        )
+
+    @cached_property
+    def outer_blocks(self) -> tuple[Block, ...]:
+        """`blocks` without the one-line fields of plain entries, which are most of a large file."""
+        if self._skimmed is None:
             filled = (number for number, line in enumerate(self._written, 1) if line.strip())
             return tuple(Block("paragraph", number, number) for number in filled)
-        return tuple(prose_as_paragraph(block, self._written) for block in self._parsed)
+        return tuple(prose_as_paragraph(block, self._written) for block in self._skimmed.blocks)
 
     @cached_property
     def code(self) -> set[int]:
         """The lines that stand in a code block."""
-        return code_lines(self.blocks)
+        return code_lines(self.outer_blocks)
 
     @cached_property
     def headings(self) -> tuple[Heading, ...]:
         implied = [entry.heading for entry in self._appended.values()]
-        return read_headings(self.blocks, self._written, implied)
+        return read_headings(self.outer_blocks, self._written, implied)
 
     @cached_property
     def anchors(self) -> Anchors:
@@ -72,7 +82,9 @@ class Outline:
         """Any heading and what stands under it. An untagged one ends at the next heading."""
         if appended := self._appended.get(heading.line):
             return replace(appended, heading=heading)
-        blocks, position = self.blocks, self._position[heading.line]
+        if plain := self._plain.get(heading.line):
+            return _plain_entry(self._path, heading, self._lines[heading.line - 1], *plain)
+        blocks, position = self.outer_blocks, self._position[heading.line]
         first, last = heading.line, blocks[position].last
         for following in range(position + 1, len(blocks)):
             block = blocks[following]
@@ -90,23 +102,36 @@ class Outline:
         """By line: the bullets that are entries of their own."""
         if self._path not in TYPE_OF_FILE:
             return {}
-        bullets = appended_bullets(self.blocks, self._written)
+        bullets = appended_bullets(self.outer_blocks, self._written)
         type = TYPE_OF_FILE[self._path]
         return {
             block.first: bullet_entry(self._path, type, block, self._lines) for block in bullets
         }
 
     @cached_property
-    def _parsed(self) -> tuple[Block, ...] | None:
-        return blocks_unless_too_deep(self._written)
+    def _skimmed(self) -> Skimmed | None:
+        try:
+            return skim(self._written)
+        except TooDeep:
+            return None
+
+    @cached_property
+    def _plain(self) -> dict[int, tuple[Body, int]]:
+        return self._skimmed.plain if self._skimmed else {}
 
     @cached_property
     def _position(self) -> dict[int, int]:
-        return {block.first: position for position, block in enumerate(self.blocks)}
+        return {block.first: position for position, block in enumerate(self.outer_blocks)}
 
     @cached_property
     def _heading_at(self) -> dict[int, Heading]:
         return {heading.line: heading for heading in self.headings}
+
+
+@lru_cache(maxsize=30_000)
+def _plain_entry(path: str, heading: Heading, heading_line: str, body: Body, last: int) -> Entry:
+    """Cached, so that an entry which a save has not moved keeps all that was worked out for it."""
+    return Entry(path, heading, heading_line, body, heading.type, last)
 
 
 #: For category files, which are large. A heartbeat reads each before and after it renews the
