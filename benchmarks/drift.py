@@ -64,13 +64,14 @@ def is_a_definition(tag: dict) -> bool:
     """In Python a member is a method, and elsewhere a field. Ctags makes up names for lambdas."""
     is_field = tag["kind"] == "member" and not tag["path"].endswith(".py")
     is_named = tag["name"].isidentifier() and tag["name"] in tag.get("pattern", "")
+    if re.search(r"\.min\.js$|(?:^|/)dist/", tag["path"]):  # nobody takes notes on built files
+        return False
     return tag["kind"] in KINDS and is_named and not is_field and len(tag["name"].strip("_")) > 2
 
 
-def words_in_code(tree: Path, paths: set[str]) -> set[str]:
-    suffixes = {Path(path).suffix for path in paths}
+def words_in_code(tree: Path) -> set[str]:
     files = (tree / path for path in git(tree, "ls-files").splitlines())
-    code = (file for file in files if file.suffix in suffixes and file.is_file())
+    code = (file for file in files if file.suffix not in (".md", ".rst", ".txt") and file.is_file())
     return {word for file in code for word in re.findall(r"\w+", file.read_text(errors="replace"))}
 
 
@@ -79,7 +80,7 @@ def claims_about(tree: Path, chance: random.Random) -> list[Claim]:
     last, *earlier = git(tree, "rev-list", "--first-parent", "HEAD").split()
     files_now = set(git(tree, "ls-files").splitlines())
     symbols_now = {tag["name"] for tag in tags(tree)}
-    words_now = words_in_code(tree, {tag["path"] for tag in tags(tree)})
+    words_now = words_in_code(tree)
     claims = {}
     for commit in (earlier[age - 1] for age in AGES if age <= len(earlier)):
         git(tree, "checkout", "-q", commit)

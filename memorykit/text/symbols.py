@@ -30,6 +30,7 @@ _DEFINITIONS = [
         rf"\s*#\s*define\s+({_NAME})",
         rf"type\s+({_NAME})\s+\S+$",
         rf"\s+({_NAME})\s+(?:struct|interface)\s*\{{",
+        rf".*\bfunction\s+({_NAME})\(",
         # name: function (…), a.prototype.name = function (…), const name = (…) =>
         rf"\s*(?:[\w.]+[ .])*[\"']?({_NAME})[\"']?\s*[:=]\s*(?:async\s+)?"
         r"(?:function\b|(?:\([^()]*\)|\w+)\s*=>)",

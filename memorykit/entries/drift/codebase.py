@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,8 +17,8 @@ from memorykit.text.mentions import is_glob, path_matches
 from memorykit.text.symbols import bound_symbols, defined_symbols
 
 #: How far back the history is read the first time. Later checks read only the new commits.
-_COMMITS = 10_000
-_GIT_SECONDS = 300
+_COMMITS, _RECENT_COMMITS = 10_000, 300
+_GIT_SECONDS = 180
 #: The time of a change that is not committed yet: later than any entry.
 _UNCOMMITTED = math.inf
 #: They go on a command line, which Windows holds to 32,000 characters.
@@ -119,7 +120,7 @@ class Codebase:
         for pattern in _patterns(symbols if self._head else ()):
             options = ("-p", "-U0", "--no-prefix", "--no-renames", f"-G{pattern}")
             wanted, is_code, time = re.compile(pattern), False, 0
-            for line in self._git("log", *options, *self._log(commits)).split("\n"):
+            for line in self._diffs(commits, options).split("\n"):
                 if line.isdigit():
                     time = int(line)
                 elif line.startswith("diff --git "):
@@ -128,6 +129,13 @@ class Codebase:
                     for name in defined_symbols(line[1:]) & symbols:
                         removed.setdefault(name, time)
         return removed
+
+    def _diffs(self, commits: str, options: Iterable[str]) -> str:
+        """A huge history takes too long, and a partial clone lacks old files: then read less."""
+        for count in (_COMMITS, _RECENT_COMMITS):
+            with suppress(OSError):
+                return self._git("log", *options, *self._log(commits, count))
+        return ""
 
     def _lines_with(self, symbols: Iterable[str], commit: str = "") -> Iterator[str]:
         """The lines of code that hold one of `symbols`: in `commit`, else in the working tree."""
@@ -160,8 +168,12 @@ class Codebase:
 
     def _departures_in(self, command: str, *options: str) -> dict[str, Departure]:
         """Each path that was deleted or renamed, as it left the last time."""
-        changes = ("-z", "--name-status", "-M", "-l5000", "--diff-filter=DR")
-        fields = iter(self._git(command, *changes, *options).split("\0"))
+        changes = ("-z", "--name-status", "-l5000", "--diff-filter=DR")
+        try:
+            listed = self._git(command, "-M", *changes, *options)
+        except OSError:  # exact renames are found without reading any file
+            listed = self._git(command, "-M100%", *changes, *options)
+        fields = iter(listed.split("\0"))
         departures: dict[str, Departure] = {}
         time = _UNCOMMITTED
         for field in map(str.strip, fields):
@@ -191,9 +203,9 @@ class Codebase:
         best = destinations.most_common(1)
         return best[0][0] if best and 2 * best[0][1] > destinations.total() else None
 
-    def _log(self, commits: str) -> tuple[str, ...]:
+    def _log(self, commits: str, count: int = _COMMITS) -> tuple[str, ...]:
         plain = (*_PLAIN_DIFF, "--no-show-signature", "--format=%ct")
-        oldest = self._git("rev-list", "--max-count=1", f"--skip={_COMMITS}", commits, "--").split()
+        oldest = self._git("rev-list", "--max-count=1", f"--skip={count}", commits, "--").split()
         return (*plain, "--date-order", commits, *(f"^{commit}" for commit in oldest), "--")
 
     def _git(self, *arguments: str) -> str:

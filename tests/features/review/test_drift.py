@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from memorykit import Vault
 from memorykit.entries.drift.check import check_code, refresh_drift_if_changed
 from memorykit.text.symbols import bound_symbols, defined_symbols, named_symbols
 
@@ -103,6 +104,20 @@ def test_a_common_name_that_left_long_before_is_not_meant(git, write, drift, mon
     git("checkout", "-q", "HEAD~")  # the entry may have been written about this commit
     git("checkout", "-q", "-")
     assert len(drift(fact.format(date.today()))) == 2
+
+
+def test_a_partial_clone_is_checked_without_fetching(git, root, tmp_path, write):
+    git("mv", "setup.cfg", "shop.cfg")
+    git("rm", "-q", "web/format.ts")
+    write("memory/knowledge.md", "### [K] formatPrice reads setup.cfg\n")
+    git("add", ".")
+    git("commit", "-qm", "Tidy")
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", "--filter=blob:none", root.as_uri(), clone := tmp_path / "clone")
+    packs = set(clone.glob(".git/objects/pack/*"))
+    with Vault.open(clone) as vault:
+        assert [found.moved_to for found in vault.check(code=True).drift] == ["shop.cfg"]
+    assert set(clone.glob(".git/objects/pack/*")) == packs
 
 
 def test_nothing_that_a_note_or_the_repository_names_is_run(git, drift, root, write):
