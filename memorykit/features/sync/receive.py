@@ -3,20 +3,15 @@
 from dataclasses import dataclass, field
 
 from memorykit.config.files import with_settings
-from memorykit.entries.digest import update_digest
-from memorykit.entries.language import vault_language
 from memorykit.entries.relink import Place, follow
-from memorykit.entries.summaries import summary_edits
 from memorykit.entries.tombstones import FORGOTTEN
 from memorykit.features.check.conflicts import HASH_LISTS, in_entries
-from memorykit.features.distill.repair_links import repair_references
+from memorykit.features.check.fixes import repair_links_and_summaries
 from memorykit.features.forget.elsewhere import erase_here, erase_incoming
 from memorykit.features.sync.merge import Dispute, NoteMerge, conflict_copy, conflict_copy_path
 from memorykit.features.sync.snapshot import carried_settings, take_snapshot
-from memorykit.notes.layout import DIGEST, MEMORY
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
-from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
 from memorykit.store.guard import CONFIG_PATH
 from memorykit.store.mirror import Files
@@ -94,7 +89,7 @@ class _VaultMerge:
             if local.get(path) != remote.get(path):
                 self._merge_file(path, base.get(path), remote.get(path), local.get(path))
         if self._draft.plan("").changes:
-            self._refresh_generated()
+            repair_links_and_summaries(self._draft, self._workspace.config)
         self._result.local, unreadable = take_snapshot(self._workspace, self._draft, ())
         self._result.skipped = self._result.skipped | unreadable
         return self._result
@@ -155,14 +150,3 @@ class _VaultMerge:
                 self._result.problems.append(Problem(CONFIG_PATH, 1, message))
         if changed:
             self._draft.write(CONFIG_PATH, with_settings(self._draft.read(CONFIG_PATH), changed))
-
-    def _refresh_generated(self) -> None:
-        """Unlike a distillation, this adds no summary or block where there was none."""
-        draft, config = self._draft, self._workspace.config
-        repair_references(draft, draft.notes(), into=MEMORY)
-        language = vault_language(draft, config)
-        for note in draft.notes(TYPE_OF_FILE):
-            if note.summary and not draft.obstacle(note):
-                draft.edit(note.path, summary_edits(note, language))
-        if any(note.managed_block for note in draft.notes([DIGEST])):
-            update_digest(draft, language, config.link_style)
