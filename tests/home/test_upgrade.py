@@ -55,7 +55,10 @@ def release(release_source):
     return run
 
 
-def test_every_kind_of_install_keeps_its_vault(code, release, repository, clone, git, run, where):
+def test_every_kind_of_install_keeps_its_vault(
+    code, release, repository, clone, git, run, where, monkeypatch
+):
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     private, shared = repository("private"), repository("shared")
     second = clone(private, "second clone")
     inner, named, named_too = map(repository, ("work/inner", "named", "named too"))
@@ -73,6 +76,7 @@ def test_every_kind_of_install_keeps_its_vault(code, release, repository, clone,
     folders = [*usual, shared, named, named_too]
     assert not (private / ".git/memorykit-id").exists() and len(set(vaults)) == 8
     assert list(map(where, folders)) == vaults
+    assert run("doctor")["healthy"]
     assert all(locate.locate(None, folder).is_trusted for folder in folders)
     assert [Path(outcome["vault"]) for outcome in run("update")] == vaults
     assert list(map(where, folders)) == vaults

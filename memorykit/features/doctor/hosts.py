@@ -2,17 +2,22 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from memorykit.features.doctor.finding import Finding, Status, catch_errors, run_advice
-from memorykit.features.hosts import install, record
-from memorykit.features.hosts.components import Hooks
-from memorykit.features.hosts.launch import PROGRAM
+from memorykit.features.hosts import install, own_memory, record
+from memorykit.features.hosts.components import Hooks, Server
+from memorykit.features.hosts.editor import FileEdit
+from memorykit.features.hosts.launch import PROGRAM, Launch
 from memorykit.features.hosts.placement import is_present
 from memorykit.features.hosts.record import InstallSpec, Placement
 from memorykit.features.hosts.target import InstallTarget
+from memorykit.features.migrate.other_tools import count_new_notes
 from memorykit.home import git, locate
+from memorykit.text.decode import decode
+from memorykit.workspace.workspace import Workspace
 
 
 def check_hosts() -> Iterator[Finding]:
@@ -60,13 +65,13 @@ def _check_install(spec: InstallSpec) -> Iterator[Finding]:
     which = ("--project", spec.project) if spec.project else ("--user",)
     if install.is_gone(spec):
         message = f"It is installed for {where}, which is gone."
-        yield Finding(name, Status.WARNING, message, run_advice("uninstall", name, *which))
+        uninstall = run_advice("uninstall", name, *which)
+        fix = f"{uninstall} If you only moved it, run `memorykit update` there instead."
+        yield Finding(name, Status.WARNING, message, fix)
         return
     result = install.install(spec, dry_run=True)
     for change in result.changes:
-        status, flaw = Status.FAULT, "is missing" if change.action == "created" else "is outdated"
-        if change.only_removes:
-            status, flaw = Status.WARNING, "has parts that are no longer needed"
+        status, flaw = _judge(spec, change)
         message = f"{change.path} {flaw} ({', '.join(change.roles)})."
         yield Finding(name, status, message, run_advice("update", name, *which))
     if not result.changes:
@@ -79,6 +84,44 @@ def _check_install(spec: InstallSpec) -> Iterator[Finding]:
         yield Finding(name, Status.FAULT, message, "Add the folder that holds it to your PATH.")
     target = InstallTarget.of(spec)
     yield from _check_settings(target)
+    yield from _check_own_memory(target, Path(result.vault))
+
+
+def _judge(spec: InstallSpec, change: FileEdit) -> tuple[Status, str]:
+    """How bad it is that `update` would make `change`, and what is wrong with the file."""
+    if change.only_removes:
+        return Status.WARNING, "has parts that are no longer needed"
+    if change.action == "created":
+        return Status.FAULT, "is missing"
+    if _still_works(spec, Path(change.path)):
+        return Status.WARNING, "works, but is out of date"
+    return Status.FAULT, "is not as it should be"
+
+
+def _still_works(spec: InstallSpec, path: Path) -> bool:
+    """Whether `path` has all that was installed in it, and names a program that is there."""
+    installs = (other for other in record.read().installs if other.spec == spec)
+    placed = [part for other in installs for part in other.placements if part.path == path]
+    if not placed or not all(map(is_present, placed)):
+        return False
+    if spec.shared or not any(part.role in (Hooks.role, Server.role) for part in placed):
+        return True
+    program = Path(Launch.on_this_machine(spec.environment, None).words[0])
+    text = decode(path.read_bytes()).text
+    return program.as_posix() in text.replace("\\\\", "/")
+
+
+def _check_own_memory(target: InstallTarget, vault: Path) -> Iterator[Finding]:
+    if (folder := own_memory.unread_folder(target)) and vault.is_dir():
+        with closing(Workspace(vault)) as workspace:
+            count = count_new_notes(workspace, folder)
+        if count:
+            message = (
+                f"{target.host.title} keeps memories of its own for {target.project}. "
+                f"Notes there that memorykit lacks: {count:,}."
+            )
+            fix = own_memory.offer(folder, vault)
+            yield Finding(target.host.name, Status.WARNING, message, fix)
 
 
 def _check_settings(target: InstallTarget) -> Iterator[Finding]:

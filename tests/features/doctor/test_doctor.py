@@ -123,3 +123,18 @@ def test_update_does_not_install_in_another_project_at_the_same_path(project, ru
     git("init", "-q")
     assert run("update") == [] == doctor("fault")
     assert any("which is gone" in finding["message"] for finding in doctor("warning"))
+
+
+def test_claude_codes_own_notes_are_offered_until_they_have_come_in(
+    home, project, save, run, doctor
+):
+    def offers():
+        return [finding for finding in doctor("warning") if "of its own" in finding["message"]]
+
+    run("install", "claude")
+    own = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
+    save(own / "MEMORY.md", "- [Kiln](kiln.md): its port\n")
+    save(own / "kiln.md", "---\nname: Kiln\ntype: project\n---\nThe kiln listens on port 7311.\n")
+    [offer] = offers()
+    run(*fix_command(offer))
+    assert "7311" in run("context", "kiln port")["text"] and offers() == []
