@@ -74,6 +74,12 @@ def review_notice(workspace: Workspace, readonly: bool = False) -> str:
     return ""
 
 
+def update_queue(workspace: Workspace) -> None:
+    """After a write: record since when each entry waits, which also spares the next hook that."""
+    with suppress(MemorykitError, OSError):
+        current_due(workspace)
+
+
 def current_due(workspace: Workspace, readonly: bool = False) -> Due:
     """Whether a review is due. Reads no note unless one has changed since the last survey."""
     summary = _summary(workspace).read()

@@ -13,6 +13,7 @@ from functools import lru_cache
 from heapq import nlargest
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 from indexer.analysis import terms
 from memorykit.entries.reviewed import REVIEWED, pair_fingerprint
@@ -121,7 +122,10 @@ class VectorComparison:
     def __init__(self, entries: Sequence[Hit], vectors: "Floats", scale: "CosineScale") -> None:
         import numpy as np
 
-        self._entries, self._vectors, self._scale = entries, vectors, scale
+        self._entries, self.vectors, self._scale = entries, vectors, scale
+        self.rows = {entry.ref: row for row, entry in enumerate(entries)}
+        self._candidates: dict[int, list[tuple[Hit, Signs]]] = {}
+        self._surroundings: dict[int, tuple[float, float]] = {}
         self._types = np.array([entry.type or "" for entry in entries])
         order = sorted(range(len(entries)), key=lambda row: _written_at(entries[row]))
         self._ages = np.argsort(order)
@@ -129,37 +133,56 @@ class VectorComparison:
         mean_cosines = (np.vecdot(vectors, vectors.sum(axis=0)) - 1) / others
         self._means = (scale.place(mean_cosines) - _UNRELATED) * others / (others + _PRIOR_ENTRIES)
 
-    def candidates(self, old: int) -> Iterator[tuple[Hit, Signs]]:
+    def candidates(self, old: int) -> list[tuple[Hit, Signs]]:
         """The later entries that are nearest to the one in row `old`, each with its signs."""
-        entries, from_old = self._entries, self._similarities(old)
-        rivals = from_old - _OTHER_TYPE * (self._types != self._types[old])
-        nearest = _nearest_rows(rivals, 20 * _CANDIDATES)
-        later = [row for row in nearest if _may_replace(entries[row], entries[old])][:_CANDIDATES]
+        if old not in self._candidates:
+            self._candidates[old] = list(self._weigh(old))
+        return self._candidates[old]
+
+    def nearest(self, row: int) -> list[Hit]:
+        return [self._entries[other] for other in _nearest_rows(self._similarities(row), _NEAREST)]
+
+    def _weigh(self, old: int) -> Iterator[tuple[Hit, Signs]]:
+        entries, similarities = self._entries, self._similarities(old)
+        rivals, crowding = self._as_rivals(similarities, old), _crowding(similarities)
         best_later = _soft_maximum(rivals[self._ages > self._ages[old]])
-        for new in later:
-            from_new = self._similarities(new)
-            earlier = from_new - _OTHER_TYPE * (self._types != self._types[new])
-            best_earlier = _soft_maximum(earlier[self._ages < self._ages[new]])
+        nearest = _nearest_rows(rivals, 20 * _CANDIDATES)
+        later = (row for row in nearest if _may_replace(entries[row], entries[old]))
+        for new in islice(later, _CANDIDATES):
+            best_earlier, crowding_of_new = self._surroundings_of(new)
             signs = Signs(
-                similarity=float(from_old[new]),
+                similarity=float(similarities[new]),
                 behind_a_later_one=max(best_later - float(rivals[new]), 0),
                 behind_an_earlier_one=max(best_earlier - float(rivals[new]), 0),
-                crowding=(_crowding(from_old) + _crowding(from_new)) / 2,
+                crowding=(crowding + crowding_of_new) / 2,
                 announces_a_change=announces_a_change(entries[new].text),
                 is_a_pitfall=entries[old].type == "S",
             )
             yield entries[new], signs
 
-    def nearest(self, row: int) -> list[Hit]:
-        return [self._entries[other] for other in _nearest_rows(self._similarities(row), _NEAREST)]
+    def _surroundings_of(self, new: int) -> tuple[float, float]:
+        """How near the earlier entries come to the one in row `new`, and how crowded it is."""
+        if new not in self._surroundings:
+            similarities = self._similarities(new)
+            earlier = self._as_rivals(similarities, new)[self._ages < self._ages[new]]
+            self._surroundings[new] = _soft_maximum(earlier), _crowding(similarities)
+        return self._surroundings[new]
+
+    def _as_rivals(self, similarities: "Floats", row: int) -> "Floats":
+        rivals: Floats = similarities - _OTHER_TYPE * (self._types != self._types[row])
+        return rivals
 
     def _similarities(self, row: int) -> "Floats":
         import numpy as np
 
-        placed = self._scale.place(np.vecdot(self._vectors, self._vectors[row])) - _UNRELATED
+        placed = self._scale.place(np.vecdot(self.vectors, self.vectors[row])) - _UNRELATED
         similarities: Floats = placed - (self._means + self._means[row]) / 2
         similarities[row] = -math.inf
         return similarities
+
+
+#: By index. It gives the same vectors until it changes, so a listener compares each entry once.
+_COMPARISONS: WeakKeyDictionary[object, VectorComparison] = WeakKeyDictionary()
 
 
 class _Finder:
@@ -169,11 +192,14 @@ class _Finder:
         index = workspace.index
         embedded, vectors = index.entry_vectors()
         scale = index.cosine_scale() if embedded else None
-        self._comparison = VectorComparison(embedded, vectors, scale) if scale else None
-        self._rows = {entry.ref: row for row, entry in enumerate(embedded if scale else ())}
+        self._comparison = _COMPARISONS.get(index) if scale else None
+        if scale and not (self._comparison and self._comparison.vectors is vectors):
+            self._comparison = _COMPARISONS[index] = VectorComparison(embedded, vectors, scale)
+        self._rows = self._comparison.rows if self._comparison else {}
         is_complete = self._rows and not index.status().pending
         listed = embedded if is_complete else index.passages(kinds=["entry"], limit=None).hits
         self.entries = {entry.ref: entry for entry in listed}
+        self._without_vectors = [entry for entry in listed if entry.ref not in self._rows]
 
     def nearest(self, entry: Hit) -> list[Hit]:
         if self._comparison and entry.ref in self._rows:
@@ -188,7 +214,7 @@ class _Finder:
         if self._comparison and old.ref in self._rows:
             for new, signs in self._comparison.candidates(self._rows[old.ref]):
                 chances.append((1.0 if _differ_in_a_value(old, new) else _chance(signs), new))
-            by_words = (entry for entry in by_words if entry.ref not in self._rows)
+            by_words = self._without_vectors
         later = [new for new in by_words if _may_replace(new, old)][:_COMPARED_BY_WORDS]
         chances += [(_chance_by_words(old, new), new) for new in later]
         chances.sort(key=lambda pair: (pair[0], _written_at(pair[1])), reverse=True)
@@ -236,7 +262,8 @@ def _written_at(entry: Hit) -> tuple[str, str, int]:
 
 
 def _nearest_rows(similarities: "Floats", count: int) -> list[int]:
-    rows: list[int] = (-similarities).argsort(kind="stable")[:count].tolist()
+    best = (-similarities).argpartition(min(count, len(similarities)) - 1)[:count]
+    rows: list[int] = best[(-similarities[best]).argsort(kind="stable")].tolist()
     return rows
 
 
@@ -244,12 +271,12 @@ def _soft_maximum(similarities: "Floats") -> float:
     """The highest, and more where others come close. "None of them" competes too."""
     import numpy as np
 
-    return _SOFTNESS * float(np.logaddexp.reduce(np.append(similarities, _SPARSE) / _SOFTNESS))
+    scaled = np.append(similarities, _SPARSE) / _SOFTNESS
+    return _SOFTNESS * float(scaled.max() + np.log(np.exp(scaled - scaled.max()).sum()))
 
 
 def _crowding(similarities: "Floats") -> float:
-    nearest = sorted(similarities[similarities > _SPARSE].tolist(), reverse=True)
-    around = nearest[1 : 1 + _NEIGHBOURS]
+    around = similarities[_nearest_rows(similarities, 1 + _NEIGHBOURS)[1:]].clip(_SPARSE).tolist()
     return (math.fsum(around) + _SPARSE * (_NEIGHBOURS - len(around))) / _NEIGHBOURS
 
 

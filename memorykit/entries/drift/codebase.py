@@ -212,7 +212,7 @@ class Codebase:
         # A partial clone would otherwise download the whole history's files.
         offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
         done = git.run(self._tree, *arguments, timeout=_GIT_SECONDS, env=offline)
-        if done.returncode > 1:  # 1 only says that nothing was found
+        if done.returncode not in (0, 1):  # 1 only says that nothing was found
             reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise OSError(f"git {arguments[0]} failed: {reason}")
         return done.stdout.decode(errors="replace")
