@@ -37,6 +37,7 @@ class Targets:
         self._globs: dict[str, list[Match]] = defaultdict(list)
         self._by_program: dict[str, list[Match]] = defaultdict(list)
         self._hits = list(hits)
+        #: By program: the memories whose text has its name. Filled as programs are run.
         self._naming: dict[str, list[Hit]] = {}
         for hit in self._hits:
             for target in filter(str.strip, hit.applies_to):
@@ -62,7 +63,9 @@ class Targets:
             match for match in self._by_program.get(program, ()) if command.matches(match[1])
         ]
         if program not in self._naming:
-            self._naming[program] = [hit for hit in self._hits if program in hit.text]
+            word = re.compile(rf"\b{re.escape(program)}\b", re.ASCII)
+            naming = (hit for hit in self._hits if program in hit.text and word.search(hit.text))
+            self._naming[program] = list(naming) if len(program) > 1 else []
         for hit in self._naming[program]:
             # "Run pytest with -x" is about every run; a fact that mentions pytest is not.
             by_program = hit.type in RULE_TYPES

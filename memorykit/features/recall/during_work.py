@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from memorykit.entries.successors import LIKELY, POSSIBLE
 from memorykit.features.recall.context import prepare, settings_of
 from memorykit.features.recall.delivery import Delivery, fingerprint
 from memorykit.features.recall.during_targets import Match, Targets, targets_of
@@ -82,9 +83,11 @@ def memories_for_action(
     """What the chat lacks for an action, the most urgent first: any rules, and a few others."""
     error, task = error_summary(action.error), _tasks.get(session or "", _Task("", {}))
     candidates = _for_error(scopes, error) if error else []
+    is_crowded = False
     for scope in () if action.is_repeat else standing_scopes(scopes):
         targets = targets_of(scope.workspace)
         for moment, matches in _matches(targets, scope, scopes.folder, action):
+            is_crowded |= len(matches) > _FEW
             for hit, target in _choose(scope, matches, task):
                 candidates.append(_Candidate(scope, hit, moment, "applies", target))
     limit = settings_of(scopes).prompt_limit
@@ -99,7 +102,10 @@ def memories_for_action(
     if not new:
         return []
     found = [full for full, _ in new.values()]
-    memories, _ = prepare(scopes, found, error or task.text, given, math.inf, room, utf8_size)
+    # Among many notes on one file, nearly each has a later one that resembles it.
+    least = LIKELY if is_crowded and not error else POSSIBLE
+    query = error or task.text
+    memories, _ = prepare(scopes, found, query, given, math.inf, room, utf8_size, least)
     chosen = ((memory, new[memory.ref][1]) for memory in memories)
     return [Delivery(memory, why.moment, why.reason, why.target) for memory, why in chosen]
 

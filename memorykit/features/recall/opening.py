@@ -15,7 +15,7 @@ from memorykit.features.recall.opening_rules import (
     standing_scopes,
     typed_memories,
 )
-from memorykit.features.recall.owner_text import owner_text
+from memorykit.features.recall.owner_text import owner_text, passages_in
 from memorykit.features.recall.render import Size
 from memorykit.features.recall.results import Opening
 from memorykit.features.tasks.checkpoints.opening import opening_checkpoint
@@ -54,7 +54,8 @@ def opening(
     if session and not readonly:
         record_deliveries(Chat(session), deliveries, opened=True)
     text = frame.wrap_in_frame(frame.PREFACE, *paragraphs) if paragraphs else ""
-    return Opening(text, [delivery.memory for delivery in deliveries], skipped_scopes(scopes))
+    rules = [delivery.memory for delivery in deliveries if delivery.reason]
+    return Opening(text, rules, skipped_scopes(scopes))
 
 
 def build_opening(
@@ -91,7 +92,8 @@ def build_opening(
 
     rules = Rules(scopes, memories)
     work = [] if for_subagent else _work_in_progress(trusted, scopes.folder, session)
-    owners = [owner_text(scope, rules.hits_in(scope)) for scope in trusted if scope not in loaded]
+    unloaded = [scope for scope in trusted if scope not in loaded]
+    owners = [owner_text(scope, rules.hits_in(scope)) for scope in unloaded]
     reserved = min(cost(map("\n".join, work)), room // 3)
     reserved += min(cost(map("\n".join, owners)), room // 5)
     rule_paragraphs, deliveries = rules.fit(room - reserved, size)
@@ -102,6 +104,9 @@ def build_opening(
     cut = _share_room([*work, *owners], room - min(cost(_subjects(others, 120)), room // 8), size)
     subjects = _subjects(others, min(_SUBJECT_CHARACTERS, room - cost(cut)), size)
     paragraphs = [*cut[: len(work)], *rule_paragraphs, *cut[len(work) :], *subjects, *notices]
+    for scope, text in zip(unloaded, cut[len(work) :], strict=True):
+        passages = passages_in(scope, text) if text else []
+        deliveries += [Delivery(memory, "opening", "") for memory in passages]
     if for_subagent:
         deliveries = [delivery._replace(moment="subagent") for delivery in deliveries]
     return list(filter(None, paragraphs)), deliveries

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memorykit.errors import MemorykitError
+from memorykit.features.recall.expand_hit import expand_hit
+from memorykit.features.recall.results import RecalledMemory
 from memorykit.notes import generated, layout
 from memorykit.notes.blocks import BULLET, TooDeep, read_blocks
 from memorykit.notes.note import Note
 from memorykit.search import Hit
 from memorykit.text.secrets import mask
-from memorykit.text.words import fold
+from memorykit.text.words import fold, one_line
 from memorykit.workspace.scopes import Scope
 
+_PASSAGES_READ = 500
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _PADDING = re.compile(r"( ) +|(---)-+")
 _QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
@@ -34,6 +37,14 @@ def owner_text(scope: Scope, rules: Sequence[Hit]) -> list[str]:
             parts.append(part)
     hint = f" (`show` its files as {scope.prefix}memory/…)" if scope.prefix else ""
     return [f"From the {scope.name} vault's MEMORY.md{hint}:", *parts] if parts else []
+
+
+def passages_in(scope: Scope, text: str) -> list[RecalledMemory]:
+    """The passages of MEMORY.md that `text` gives whole, so that no prompt brings them again."""
+    hits = scope.workspace.index.passages(path=layout.DIGEST, limit=_PASSAGES_READ).hits
+    given = one_line(text)
+    memories = (expand_hit(scope, hit).memory for hit in hits if one_line(hit.text) in given)
+    return [memory for memory in memories if one_line(memory.text) in given]
 
 
 def _visible_lines(note: Note, rules: Sequence[Hit]) -> list[str]:

@@ -114,3 +114,24 @@ def test_the_skill_names_only_tools_and_arguments_that_exist():
     arguments = {name for tool in TOOLS.values() for name in tool.schema["properties"]}
     named = set(re.findall(r"`([a-z_]+)`", skill))
     assert {"context", "remember", "revise"} <= named <= arguments | TOOLS.keys()
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "added"),
+    [
+        ("claude", ".claude/settings.local.json", {"PreToolUse", "PostToolUseFailure"}),
+        ("codex", ".codex/hooks.json", {"PostToolUse"}),
+    ],
+)
+def test_update_adds_the_tool_events_and_leaves_older_hooks_as_they_are(
+    project, run, host, path, added
+):
+    run("install", host)
+    hooks = json.loads((project / path).read_text())["hooks"]
+    older = {event: hooks[event] for event in ("SessionStart", "UserPromptSubmit")}
+    (project / path).write_text(json.dumps({"hooks": older}))
+    run("update")
+    updated = json.loads((project / path).read_text())["hooks"]
+    assert updated.keys() - older.keys() == added | {"SubagentStart"}
+    assert updated.items() >= older.items()
+    assert all("Bash" in updated[event][0]["matcher"] for event in added)

@@ -169,3 +169,10 @@ def test_an_imported_document_sets_no_standing_rule(opening, recall, vault, home
     vault.distill()
     assert "verse" not in opening().text
     assert "verse" in recall("reply in verse").text
+
+
+def test_the_owners_text_is_not_recalled_again(opening, recall, write):
+    write("MEMORY.md", "# Memory\n\n- The zebra cache is cold on Mondays\n")
+    opening(session="a")
+    assert recall("zebra cache", session="b").memories
+    assert not recall("zebra cache", session="a").memories

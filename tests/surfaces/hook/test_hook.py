@@ -76,6 +76,14 @@ def test_with_the_model_it_knows_small_talk_that_no_list_holds(vectors, say, wri
     assert "zebra" in say("zebra cache")
 
 
+def test_assent_recalls_for_what_the_assistant_last_proposed(say, tmp_path):
+    message = {"role": "assistant", "content": "Shall I move the webhook relay out of Tokyo?"}
+    transcript = tmp_path / "s1.jsonl"
+    transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
+    assert say("ok do it") == ""
+    assert RELAY in say("ok do it", transcript_path=str(transcript))
+
+
 def test_a_lasting_rule_brings_a_reminder_unless_nothing_can_be_saved(say, configure):
     assert REMINDER in say("From now on use pnpm")
     configure('[controls]\nmode = "paused"\n')
@@ -242,3 +250,30 @@ def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
     with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
         opt_outs.require_not_opted_out(root)
     assert RELAY in eventually(lambda: run_hook(root, MEMORYKIT_OFF="0").stdout.decode())
+
+
+def test_the_plugins_hook_leaves_the_answer_to_an_installed_one(root, write):
+    start = json.dumps({"hook_event_name": "SessionStart", "cwd": str(root)}).encode()
+
+    def plugin():
+        return run_hook(root, "--plugin", received=start, CLAUDE_PROJECT_DIR=str(root)).stdout
+
+    assert RULE in plugin().decode()
+    handler = {"type": "command", "command": "memorykit hook --host claude"}
+    write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}}))
+    assert plugin() == b""
+
+
+def test_the_user_is_told_once_that_a_teams_vault_has_arrived(call, cli, home, monkeypatch):
+    project = home / "project"
+    subprocess.run(["git", "init", "-q", project], check=True)
+    monkeypatch.chdir(project)
+    assert cli("install", "claude", vault=None).code == 0
+    for path, text in ((".memorykit/config.toml", ""), ("memory/behaviors.md", "### [B] Pair up")):
+        (project / path).parent.mkdir()
+        (project / path).write_text(text)
+    start = {"hook_event_name": "SessionStart", "cwd": str(project)}
+    first, second = call(start), call(start)
+    assert "shared vault" in first["systemMessage"]
+    assert "Pair up" in injected(second)
+    assert "systemMessage" not in second
