@@ -32,13 +32,8 @@ class Ledger:
         return data
 
     @contextmanager
-    def update(
-        self, timeout: float = LOCK_SECONDS, *, durable: bool = True
-    ) -> Iterator[dict[str, Any]]:
-        """Yield the data under a lock, and store it unless the block raises.
-
-        If not `durable` it is faster, but a power cut may leave the file damaged.
-        """
+    def update(self, timeout: float = LOCK_SECONDS) -> Iterator[dict[str, Any]]:
+        """Yield the data under a lock, and store it unless the block raises."""
         from filelock import FileLock, Timeout
 
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -50,12 +45,12 @@ class Ledger:
         try:
             data = self.read()
             yield data
-            self._write(data, durable)
+            self._write(data)
         finally:
             lock.release()
 
-    def _write(self, data: dict[str, Any], durable: bool) -> None:
+    def _write(self, data: dict[str, Any]) -> None:
         text = json.dumps({"format": self._version, "data": data}, ensure_ascii=False)
         with files.replacing(self.path) as partial:
             # A path that is not valid Unicode becomes a JSON escape, and reads back the same.
-            files.write_new(partial, text.encode("utf-8", "backslashreplace"), durable=durable)
+            files.write_new(partial, text.encode("utf-8", "backslashreplace"))

@@ -1,6 +1,7 @@
 """The rule of docs/vaults.md."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 
 from memorykit.home import checkouts, folders, locate, registry
 from memorykit.home.identity import Identity
+from memorykit.surfaces.hook.respond import respond
 
 FACT = "The kiln listens on port 7311"
 SHOP, OTHER = "https://example.com/acme/shop", "https://example.com/acme/other"
@@ -29,7 +31,8 @@ def test_a_moved_repository_keeps_its_memory_and_its_install(
     vault = install()
     run("remember", "K", FACT)
     moved = move(shop, "store")
-    assert FACT in run("context", "kiln port")["text"]
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Which port does the kiln use?"}
+    assert FACT in respond("claude", "", json.dumps(prompt), math.inf, None, str(moved))
     assert where() == vault and registry.registration(vault).project == moved
     assert [outcome["project"] for outcome in run("update")] == [str(moved)]
     assert list(json.loads((home / ".claude.json").read_text())["projects"]) == [moved.as_posix()]

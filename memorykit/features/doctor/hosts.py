@@ -93,12 +93,12 @@ def _judge(spec: InstallSpec, change: FileEdit) -> tuple[Status, str]:
         return Status.WARNING, "has parts that are no longer needed"
     if change.action == "created":
         return Status.FAULT, "is missing"
-    if _still_works(spec, Path(change.path)):
-        return Status.WARNING, "works, but is out of date"
+    if _is_intact(spec, Path(change.path)):
+        return Status.WARNING, "is out of date"
     return Status.FAULT, "is not as it should be"
 
 
-def _still_works(spec: InstallSpec, path: Path) -> bool:
+def _is_intact(spec: InstallSpec, path: Path) -> bool:
     """Whether `path` has all that was installed in it, and names a program that is there."""
     installs = (other for other in record.read().installs if other.spec == spec)
     placed = [part for other in installs for part in other.placements if part.path == path]
