@@ -54,8 +54,8 @@ def tldr_descriptions() -> list[list[str]]:
 
 def sentences(vault: Path) -> list[str]:
     texts = (file.read_text(encoding="utf-8") for file in sorted(vault.rglob("*.md")))
-    found = (one for text in texts for one in re.split(r"(?<=[.!?]) |(?<=。)|\n", text))
-    return [one.strip("- ") for one in found if 50 < len(one.encode()) < 250]
+    found = (sentence for text in texts for sentence in re.split(r"(?<=[.!?]) |(?<=。)|\n", text))
+    return [sentence.strip("- ") for sentence in found if 50 < len(sentence.encode()) < 250]
 
 
 def compose(half: int) -> tuple[list[str], dict[frozenset[int], str]]:
@@ -75,7 +75,7 @@ def compose(half: int) -> tuple[list[str], dict[frozenset[int], str]]:
     others = (
         [forms[-1] for forms in commands if forms not in translated],
         drawn(sentences(mixed().vault)),
-        drawn([one for case in locomo() for one in sentences(case.vault)]),
+        drawn([sentence for case in locomo() for sentence in sentences(case.vault)]),
     )
     texts = [text for _, pair in planted for text in pair]
     background = {fold(text): text for row in zip_longest(*others) for text in row if text}
@@ -91,7 +91,7 @@ def write_vault(root: Path, texts: list[str]) -> dict[str, int]:
     with Vault.open(root) as vault:
         filed = vault.distill().filed
         vault.index()
-    return {one.entry: int(one.item.rpartition(":")[2]) - 1 for one in filed}
+    return {item.entry: int(item.item.rpartition(":")[2]) - 1 for item in filed}
 
 
 def main() -> None:
@@ -104,7 +104,7 @@ def main() -> None:
         configure(f"index.vectors = {str(not options.words).lower()}")
         position = write_vault(folder / "vault", texts)
         with Vault.open(folder / "vault") as vault:
-            pairs = vault.review.list().pairs
+            pairs = [pair for pair in vault.review.list().pairs if pair.kind != "replacement"]
     queued = {frozenset((position[pair.first], position[pair.second])) for pair in pairs}
     totals = Counter(planted.values())
     found = Counter(planted[pair] for pair in queued & planted.keys())

@@ -18,7 +18,7 @@ def main() -> None:
     options = parser.parse_args()
     tally: Counter[str] = Counter()
     # Questions about encyclopedia articles, which chats between friends do not answer.
-    off_topic = [one["q"] for one in mixed().questions[::6]]
+    off_topic = [question["q"] for question in mixed().questions[::6]]
     with scratch_home():
         configure("[index]\nvectors = false\n" if options.words else "")
         for number, case in enumerate(locomo()):
@@ -31,8 +31,8 @@ def main() -> None:
                     tally["quotations"] += len(answer.quotations)
                     tally["disagree"] += bool(answer.disagreements)
                     tally["gold"] += any(
-                        one.path == path and one.line <= line <= one.end_line
-                        for one in answer.quotations
+                        quoted.path == path and quoted.line <= line <= quoted.end_line
+                        for quoted in answer.quotations
                         for path, line in asked["gold"]
                     )
                 for question in off_topic[number * _OFF_TOPIC :][:_OFF_TOPIC]:

@@ -85,8 +85,8 @@ def try_each_use(root: Path) -> dict[str, bool]:
         workspace = Workspace(root)
         (root / "memory/2026-03-01.md").write_text(LOG, encoding="utf-8")
         vault.distill()
-        said = ({"type": "user", "message": {"content": text}} for text in CHAT)
-        (root / "chat.jsonl").write_text("\n".join(map(json.dumps, said)), encoding="utf-8")
+        messages = ({"type": "user", "message": {"content": text}} for text in CHAT)
+        (root / "chat.jsonl").write_text("\n".join(map(json.dumps, messages)), encoding="utf-8")
         captured = vault.backfill("claude", root / "chat.jsonl")
         print("Captured:", captured.candidates, *captured.notices, end="\n\n")
         answers = [vault.reflect(question) for question in QUESTIONS]

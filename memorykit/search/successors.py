@@ -1,7 +1,7 @@
 """Of two entries that say nearly the same in nearly the same words, the newer comes first.
 
-That is how a correction reads when nobody marked it. One in other words is left to review:
-by similarity it cannot be told from a neighbouring fact.
+That is how a correction reads when nobody marked it. One in other words cannot be told from a
+neighbouring fact, so `entries/successors.py` only shows it beside the old one.
 """
 
 from collections.abc import Collection, Sequence
@@ -17,13 +17,13 @@ _SHARED_WORDS = 0.6
 
 
 def newer_first(hits: list[Hit], asked: Collection[str]) -> list[Hit]:
-    """`hits` are in order, and `asked` is the question's terms. Both entries stay."""
+    """`hits`, with each correction lifted above what it corrects. `asked` is the query's terms."""
     head = hits[:_COMPARED]
-    said = [set(terms(hit.text)) if _states_a_fact(hit) else set() for hit in head]
+    term_sets = [set(terms(hit.text)) if _states_a_fact(hit) else set() for hit in head]
     lifted = list(head)
     for late, newer in enumerate(head):
         for early, older in enumerate(head[:late]):
-            if _replaces(newer, older, said[late], said[early], asked):
+            if _replaces(newer, older, term_sets[late], term_sets[early], asked):
                 gain = round(older.score - newer.score + 0.001 * _days_rank(newer, head), 4)
                 scores = newer.scores | {"newer": gain}
                 lifted[late] = replace(newer, score=round(newer.score + gain, 4), scores=scores)
@@ -32,7 +32,7 @@ def newer_first(hits: list[Hit], asked: Collection[str]) -> list[Hit]:
 
 
 def _states_a_fact(hit: Hit) -> bool:
-    """Events of different days all hold."""
+    """Whether a later hit could correct this one. Events of different days all hold."""
     return bool(hit.date) and hit.type not in (None, "E")
 
 
@@ -46,5 +46,5 @@ def _replaces(newer: Hit, older: Hit, new: set[str], old: set[str], asked: Colle
 
 
 def _days_rank(hit: Hit, among: Sequence[Hit]) -> int:
-    """So that the newest of several successors leads."""
+    """How many of `among` are older, so that the newest of several successors leads."""
     return sum((other.date or "") < (hit.date or "") for other in among)
