@@ -1,5 +1,6 @@
 """A query, read once for everything that ranking asks of it."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 
@@ -14,6 +15,7 @@ MODES = ("hybrid", "words", "vectors")
 _LONGEST = 100_000
 # A date is mostly in a note's name and not in its text, so its words are the weaker evidence.
 _DATE_WORD_WEIGHT = 0.5
+_YEAR = re.compile(r"\d{4}")
 _ANY_EVENT = frozenset(
     analysis.terms("happened done worked 我们做了什么 干了什么 发生了哪些事 我做 都做")
 )
@@ -22,7 +24,7 @@ _ANY_EVENT = frozenset(
 @dataclass(frozen=True)
 class Question:
     text: str
-    #: The text without its dates, which say when and not what. This is what is embedded.
+    #: What is embedded: the text without "last week". A year stays, since notes also name years.
     topic: str
     terms: dict[str, float]
     #: The words of its dates. They add to a passage that has them, and cost others nothing.
@@ -49,13 +51,15 @@ def read_question(query: str, today: date) -> Question:
         in_the_past = all(period.first < today for period in named.periods)
         only_names_days = in_the_past and _ANY_EVENT.issuperset(other_terms)
         if other_terms:
-            topic, undated = " ".join(named.rest.split()), analysis.query_terms(named.rest)
+            undated = analysis.query_terms(named.rest)
             date_terms = {
                 term: weight * _DATE_WORD_WEIGHT
                 for term, weight in terms.items()
                 if term not in undated
             }
             terms = undated
+            if not any(_YEAR.search(term) for term in date_terms):
+                topic = " ".join(named.rest.split())
     return Question(
         text=text,
         topic=topic,
