@@ -269,6 +269,9 @@ class Database:
                 total += file.stat().st_size
         return total
 
+    def count_files(self) -> int:
+        return int(self.value("SELECT count(*) FROM files"))
+
     def count_passages(self) -> int:
         return int(self.value("SELECT count(*) FROM passages"))
 

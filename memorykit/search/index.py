@@ -108,7 +108,7 @@ class Index:
             files=status.files,
             passages=status.passages,
             added=update.added,
-            updated=update.changed,
+            updated=update.updated,
             removed=update.removed,
             embedded=self._backlog.done - embedded_before,
             pending=status.pending,
@@ -117,6 +117,11 @@ class Index:
             problems=update.problems,
             degraded=db.disk_error or failure or status.degraded,
         )
+
+    @_retry_once
+    def update_words(self, paths: Iterable[str] | None = None) -> Update:
+        """`update` without vectors or a report, for a caller that does it before each request."""
+        return self._update_words(None if paths is None else list(paths), LONG_TIMEOUT_SECONDS)
 
     @_retry_once
     def embed_backlog(self, seconds: float | None = None) -> int:
@@ -362,7 +367,7 @@ class Index:
         config, model = self._vault.config, self._model
         passages, pending = db.count_passages(), embedding.count_unembedded(db, model)
         return IndexStatus(
-            files=db.value("SELECT count(*) FROM files"),
+            files=db.count_files(),
             passages=passages,
             vectors=passages - pending,
             pending=pending if config.index.vectors else 0,

@@ -75,12 +75,12 @@ class Search:
         with self.connection.open() as db, db.reading():
             ranker = Ranker(db, self.snapshot, weights, self.today)
             hits = ranker.rank(question, query, use_words, request.filters, count)
+        if request.min_relevance is not None:
+            hits = [hit for hit in hits if hit.relevance >= request.min_relevance]
         if question.periods:  # it has said which days it wants, and they need not be the latest
             weights = replace(weights, recency_weight=0)
         hits = _break_ties(hits, self.usage, self.today, weights)
         hits = newer_first(hits, question.terms)
-        if request.min_relevance is not None:
-            hits = [hit for hit in hits if hit.relevance >= request.min_relevance]
         if request.reranked:
             hits = self._rerank(hits, request)
         if request.min_score:

@@ -50,8 +50,10 @@ class Update:
     queue: deque[tuple[str, Stamp | None]] = field(default_factory=deque)
     #: Whether to look for flaws in the notes, which takes a reading of all their entries.
     finds_problems: bool = False
+    #: How many files the index holds afterwards.
+    files: int = 0
     added: int = 0
-    changed: int = 0
+    updated: int = 0
     removed: int = 0
     skipped: list[Problem] = field(default_factory=list)
     left_out: list[Problem] = field(default_factory=list)
@@ -80,6 +82,7 @@ def update_words(
             # The last two are left behind by a process that was killed.
             if update.queue or has_unresolved(db) or not db.words_in_step():
                 _run_transaction(db, store, log_folders, update, timeout)
+            update.files = db.count_files()
         if progress and total:
             progress("index", total - len(update.queue), total)
         if not update.queue:
@@ -149,7 +152,7 @@ def _run_transaction(
                 note = Note(path, data, log_folders)
                 writer.put(note, settled)
                 update.problems += note.problems if update.finds_problems else ()
-                update.changed += bool(indexed)
+                update.updated += bool(indexed)
                 update.added += not indexed
         writer.finish()
         if not update.queue:

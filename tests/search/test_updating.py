@@ -126,7 +126,7 @@ def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, r
     write("a.md", "pot\n")
     write("b.md", "tea\n")
     (root / "c.md").unlink()
-    report = index.update()
+    report = index.update_words()
     assert (report.added, report.updated, report.removed, report.files) == (0, 1, 1, 2)
 
 
