@@ -155,8 +155,8 @@ class Entry:
 
     @property
     def sources(self) -> tuple[str, ...]:
-        listed = re.split(r"\n|[,，、]? *(?:→|->) *|; ", self.body.value("source"))
-        return tuple(source.strip() for source in listed if source.strip())
+        listed = re.split(r"\n|→|->|; ", self.body.value("source"))
+        return tuple(filter(None, (source.strip().rstrip(",，、 ") for source in listed)))
 
     @property
     def was_filed(self) -> bool:
