@@ -64,14 +64,14 @@ def test_only_the_owner_can_reach_the_socket_and_the_token(folder):
 
 @pytest.mark.parametrize("over_tcp", [False, True] if HAS_UNIX_SOCKETS else [True])
 def test_an_address_with_the_wrong_token_gets_nothing(folder, over_tcp):
-    heard = []
-    with Server(folder, heard.append, over_tcp=over_tcp) as server:
+    received = []
+    with Server(folder, received.append, over_tcp=over_tcp) as server:
         stale = client.read_address(str(folder)) | {"token": "from an earlier run"}
         (folder / client.ADDRESS_FILE).write_text(json.dumps(stale))
         with pytest.raises(client.NoAnswer):
             ask(folder)
         assert not server.reachable
-    assert heard == []
+    assert received == []
 
 
 def test_the_address_of_a_listener_that_died_means_none(folder):

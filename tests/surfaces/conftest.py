@@ -45,7 +45,9 @@ def listen(root, eventually):
         def is_ready():
             status = listener_client.ask("status") or {}
             vaults = status["vaults"] if status.get("pid") and not status["background"] else []
-            return any(one["vault"] == str(root) and one["files"] is not None for one in vaults)
+            return any(
+                vault["vault"] == str(root) and vault["files"] is not None for vault in vaults
+            )
 
         eventually(is_ready)
         return started[-1]

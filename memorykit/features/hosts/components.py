@@ -82,7 +82,7 @@ class Context:
 
 
 #: Each part, with its file's path below the spot: "" for the spot itself.
-Made = Iterator[tuple[str, file_edits.Part]]
+FileParts = Iterator[tuple[str, file_edits.Part]]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Piece:
     shared: Spot | None = None
     user: Spot | None = None
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         raise NotImplementedError
 
 
@@ -107,7 +107,7 @@ class Guidance(Piece):
     role = "guidance"
     is_neutral = True
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         yield "", file_edits.GuidanceBlock()
 
 
@@ -116,7 +116,7 @@ class Skills(Piece):
     role = "skills"
     is_neutral = True
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         for name, content in _packaged("skills"):
             yield name, file_edits.OwnFile(Path(name).suffix, content)
 
@@ -127,7 +127,7 @@ class Server(Piece):
 
     entry: dict[str, Any]
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         address, entry = (*context.address, "memorykit"), context.fill(self.entry)
         if context.spot.path.endswith(".toml"):
             yield "", file_edits.TomlTable((address[0], address[1]), entry)
@@ -141,7 +141,7 @@ class ServerRows(Piece):
 
     rows: list[Any]
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         yield "", file_edits.YamlRows(context.fill(self.rows))
 
 
@@ -158,7 +158,7 @@ class Hooks(Piece):
     #: The events of tool calls, each with a pattern for the tools that it should be called for.
     tool_events: Mapping[str, str] = field(default_factory=dict)
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         for event in (*self.events, *self.tool_events):
             options = ("--event", event) if self.names_event else ()
             handler = context.fill(self.handler, *options) | context.launch.windows_command(
@@ -179,7 +179,7 @@ class Plugin(Piece):
 
     role = "hooks"
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         launch = context.launch
         words = [*launch.words, "hook", "--host", context.host]
         settings = json.dumps({"words": words, "environment": dict(launch.environment)})
@@ -198,7 +198,7 @@ class PluginEntry(Piece):
 
     folder: str
 
-    def make(self, context: Context) -> Made:
+    def make(self, context: Context) -> FileParts:
         json5, folder = context.spot.json5, str(Path(context.fill(self.folder)))
         yield "", file_edits.JsonItem(("plugins", "load", "paths"), json5, item=folder)
         yield (

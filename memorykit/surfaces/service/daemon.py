@@ -27,8 +27,8 @@ from memorykit.workspace import chats
 logger = logging.getLogger(__name__)
 
 _SETTLING_SECONDS = 1.0
-#: A request gives up the interpreter at each of its hundreds of system calls, and a busy thread
-#: then keeps it for this long. At Python's 5 ms, indexing one vault would silence every hook.
+#: A request gives up the interpreter at each of its many system calls, and a thread that is busy
+#: with another vault then keeps it for this long. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0001
 
 

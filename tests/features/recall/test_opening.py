@@ -149,11 +149,12 @@ def test_open_threads_and_the_checkpoint_come_first(opening, vault, cli, write):
     assert text.index("Move the relay") < text.index("Ask Osaka") < text.index("Always answer")
 
 
-def test_a_review_that_is_due_is_mentioned_once(opening, recall, write):
-    write("memory/knowledge.md", "".join(f"### [K] Relay number {n}\n\n" for n in range(6)))
-    assert opening().text.count("Review is due") == 1
-    assert recall("relay number").text.count("Review is due") == 1
-    assert recall("bake a lemon cake").text == ""
+def test_a_review_that_is_due_is_mentioned_once_a_chat(opening, recall, write):
+    write("memory/knowledge.md", "### [K] The relay is in Tokyo\n- **Status**: conflicted\n")
+    assert opening(session="a").text.count("Review is due") == 1
+    later = opening(session="a").text + recall("relay in Tokyo", session="a").text
+    assert "Tokyo" in later
+    assert "Review is due" not in later
 
 
 def test_a_filed_rule_is_given_once(opening, vault):

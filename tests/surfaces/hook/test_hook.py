@@ -116,7 +116,7 @@ def test_a_plugins_first_prompt_and_first_after_compaction_open_the_chat(call):
     assert text.index(RULE) < text.index(f"  {RELAY}")
 
 
-def test_openclaw_hears_only_in_the_owners_direct_chat(call):
+def test_openclaw_is_answered_only_in_the_owners_direct_chat(call):
     for unsure in ({}, {"owner_direct_chat": False}, {"owner_direct_chat": "true"}):
         assert call(PROMPT | unsure, "openclaw") is None
     text = call(PROMPT | {"owner_direct_chat": True}, "openclaw")["additionalContext"]
@@ -241,11 +241,11 @@ def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
     listen()
     received = json.dumps(PROMPT | {"cwd": str(root), "session_id": "s1"}).encode()
 
-    def is_heard():
+    def is_recorded():
         assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
         return opt_outs.was_switched_off("s1")
 
-    eventually(is_heard)
+    eventually(is_recorded)
     assert run_hook(root, "--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
     with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
         opt_outs.require_not_opted_out(root)

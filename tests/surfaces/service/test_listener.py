@@ -5,6 +5,8 @@ import shutil
 import signal
 import sqlite3
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -17,7 +19,8 @@ from listener import client as wire
 from memorykit import Memory
 from memorykit.home import folders, registry
 from memorykit.surfaces import listener_client, mcp_server, tools
-from memorykit.surfaces.service.served import is_watched
+from memorykit.surfaces.service.served import ServedVault, is_watched
+from memorykit.surfaces.service.vaults import Vaults
 
 LOG = "# 2026-03-01\n\n- [K] The gateway times out after 30 seconds\n"
 
@@ -35,7 +38,9 @@ def indexed_paths(root):
 
 
 def status_of(root):
-    return next(one for one in listener_client.ask("status")["vaults"] if one["vault"] == str(root))
+    return next(
+        vault for vault in listener_client.ask("status")["vaults"] if vault["vault"] == str(root)
+    )
 
 
 def quiet_log(write):
@@ -198,7 +203,7 @@ def test_one_listener_serves_every_vault_until_it_is_stopped(listen, cli, root, 
     (tmp_path / "second").mkdir()
     second = cli("listen", "--background", "--json", vault=tmp_path / "second").json
     assert second["pid"] != background["pid"]
-    assert {Path(one["vault"]).name for one in second["vaults"]} == {root.name, "second"}
+    assert {Path(vault["vault"]).name for vault in second["vaults"]} == {root.name, "second"}
     assert cli("listen", "--stop", "--json").json == {"stopped": True}
     assert process.wait(30) == 0
     assert cli("listen", "--stop", "--json").json == {"stopped": False}
@@ -253,3 +258,22 @@ def test_the_clients_folder_is_in_the_users_data_folder(monkeypatch, profile):
     if not profile:
         monkeypatch.delenv("MEMORYKIT_HOME")
     assert Path(listener_client.folder()) == folders.data_dir() / "listener"
+
+
+def test_a_vault_that_is_slow_to_open_holds_up_no_other(root, tmp_path, monkeypatch):
+    entered, release = threading.Event(), threading.Event()
+
+    def open_slowly(path, wake):
+        if path == root:
+            entered.set()
+            release.wait(60)
+        return ServedVault(path, wake)
+
+    monkeypatch.setattr("memorykit.surfaces.service.vaults.ServedVault", open_slowly)
+    (tmp_path / "other").mkdir()
+    with closing(Vaults()) as vaults, ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(vaults.get, root)
+        entered.wait(60)
+        vaults.get(tmp_path / "other")
+        assert not slow.done()
+        release.set()
