@@ -34,7 +34,7 @@ TEXTS = (
     ("K", "The staging host, they say, runs {}"),
     ("K", "Service {} listens on the second port"),
     ("K", "网关 {} 每天夜里重启"),
-    ("S", "The login test is flaky; fix: pin {} to the last release"),
+    ("S", "Flaky test; fix: pin {} to the last release"),
     ("E", "Shipped {} to the first customers"),
     ("B", "Always run {} before a deploy"),
     ("P", "Prefers {} for writing notes"),

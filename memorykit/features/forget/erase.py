@@ -209,9 +209,15 @@ class Eraser:
                 )
 
     def _lists_target(self, line: str) -> bool:
-        cut_short = re.search(r"(?:、|, |涵盖 |Covers )((?:(?!、|, ).)+)…$", line)
-        begins = cut_short and any(title.startswith(cut_short[1]) for title in self._target.titles)
-        return bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
+        """Whether a generated line has the target, or a topic that is made of its words."""
+        listed = re.search(r"(?:涵盖 |Covers )(.+)", line)
+        topics = re.split("[、；]|[,;] ", listed[1]) if listed else []
+        words = [set(phrase_of(topic)) for topic in topics]
+        texts = [*map(phrase_of, self._target.titles), *self._target.statements]
+        has_topic = any(topic.issubset(text) for topic in words if topic for text in texts)
+        cut_short = topics[-1][:-1] if topics and line.endswith("…") else None
+        begins = cut_short and any(title.startswith(cut_short) for title in self._target.titles)
+        return has_topic or bool(begins) or self._titles.is_in(line) or self._quotes.is_in(line)
 
     def _erase_quotes(self, erasure: Erasure) -> None:
         numbers = erasure.nonblank_lines()

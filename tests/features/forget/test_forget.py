@@ -370,3 +370,11 @@ def test_a_chats_activity_loses_the_memory_and_keeps_its_opt_out(log, forget, tr
     record = chat_ledger("one").read()
     assert [item["ref"] for item in record["activity"]] == ["memory/other.md#Tea"]
     assert (record["off"], traces()) == ("chat", [])
+
+
+def test_the_topic_that_memory_md_made_of_it_leaves_history(log, read, forget, traces):
+    ref = log("K", f"Service {MARKER} listens on the second port of the staging host")
+    assert f"Covers Service {MARKER}." in read("MEMORY.md")
+    log("B", "Always run the tests")
+    forget(ref)
+    assert traces() == []
