@@ -24,8 +24,8 @@ from memorykit.text.shell import parse_commands
 from memorykit.workspace.activity import Moment, Reason
 from memorykit.workspace.scopes import GLOBAL, Scope, Scopes
 
-#: The facts that one file or command brings. Where more apply to it, the task chooses.
-_FEW = 4
+#: So few facts about a file or command all come. Of more, the task chooses the best.
+_FEW, _BEST = 4, 3
 #: People quote errors, so a memory about one mostly shares more than one rare word with it.
 _QUOTING = 1.5
 #: The relevance that such a memory needs, by type; and a pitfall that only describes the error.
@@ -167,8 +167,9 @@ def _choose(scope: Scope, matches: list[Match], task: _Task) -> list[Match]:
     if len(facts) > _FEW and task.text:
         refs = tuple(fact.hit.ref for fact in facts)
         if refs not in task.best_of:
-            found = scope.workspace.index.search(task.text, limit=_FEW, refs=refs, wait=False)
+            found = scope.workspace.index.search(task.text, limit=_BEST, refs=refs, wait=False)
             task.best_of[refs] = [hit.ref for hit in found.hits]
         best = task.best_of[refs]
-        facts.sort(key=lambda fact: best.index(fact.hit.ref) if fact.hit.ref in best else _FEW)
+        facts.sort(key=lambda fact: best.index(fact.hit.ref) if fact.hit.ref in best else _BEST)
+        del facts[_BEST:]
     return certain + facts[:_FEW]

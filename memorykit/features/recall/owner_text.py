@@ -7,14 +7,15 @@ from memorykit.errors import MemorykitError
 from memorykit.features.recall.expand_hit import expand_hit
 from memorykit.features.recall.results import RecalledMemory
 from memorykit.notes import generated, layout
-from memorykit.notes.blocks import BULLET, TooDeep, read_blocks
+from memorykit.notes.blocks import BULLET, Block, TooDeep, read_blocks
 from memorykit.notes.note import Note
 from memorykit.search import Hit
 from memorykit.text.secrets import mask
 from memorykit.text.words import fold, one_line
 from memorykit.workspace.scopes import Scope
 
-_PASSAGES_READ = 500
+_PASSAGES_READ, _LONG_BLOCK = 500, 1500
+_STATEMENT_BREAK = re.compile(r"(?<=[.!?。！？|])\n")
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _PADDING = re.compile(r"( ) +|(---)-+")
 _QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
@@ -73,8 +74,8 @@ def _parts(lines: list[str]) -> Iterator[str]:
     headings: list[tuple[int, str]] = []
     part: list[str] = []
     introduces = False
-    for block in blocks:
-        text = "\n".join(filter(None, lines[block.first - 1 : block.last]))
+    texts = [(block, text) for block in blocks for text in _texts(block, lines)]
+    for block, text in texts:
         continues = (introduces and block.kind != "paragraph") or block.kind == "code"
         if part and (block.kind == "heading" or not (continues or _QUALIFIES.match(text))):
             yield "\n".join(part)
@@ -87,6 +88,13 @@ def _parts(lines: list[str]) -> Iterator[str]:
             headings, introduces = [], introduces or text.rstrip("*").endswith((":", "："))
     if part:
         yield "\n".join(part)
+
+
+def _texts(block: Block, lines: list[str]) -> list[str]:
+    """A block's text. A long table comes by rows, and a long paragraph by whole sentences."""
+    text = "\n".join(filter(None, lines[block.first - 1 : block.last]))
+    is_long = len(text) > _LONG_BLOCK and block.kind in ("table", "paragraph")
+    return _STATEMENT_BREAK.split(text) if is_long else [text]
 
 
 def _is_bare_title(heading: str) -> bool:

@@ -139,9 +139,7 @@ class ServedVault:
         if not self.workspace.root.is_dir():  # an unplugged drive has not lost its notes
             raise NotFound("Its folder is missing.")
         if changes:
-            report = self._index.update(
-                paths=None if changes.everything else changes.paths, embed=False
-            )
+            report = self._index.update_words(None if changes.everything else changes.paths)
             self._files = report.files
             if report.added or report.updated or report.removed:
                 counts = (report.added, report.updated, report.removed)

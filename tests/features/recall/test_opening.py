@@ -177,3 +177,9 @@ def test_the_owners_text_is_not_recalled_again(opening, recall, write):
     opening(session="a")
     assert recall("zebra cache", session="b").memories
     assert not recall("zebra cache", session="a").memories
+
+
+def test_a_paragraph_longer_than_the_budget_gives_its_first_sentences(opening, write):
+    write("MEMORY.md", "".join(f"Gate {n} opens at dawn,\nif it is dry.\n" for n in range(400)))
+    text = opening().text
+    assert text.count("opens at dawn") == text.count("if it is dry") > 100
