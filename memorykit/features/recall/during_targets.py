@@ -37,6 +37,7 @@ class Targets:
         self._globs: dict[str, list[Match]] = defaultdict(list)
         self._by_program: dict[str, list[Match]] = defaultdict(list)
         self._hits = list(hits)
+        self.has_facts = any(hit.type not in RULE_TYPES for hit in self._hits)
         #: By program: the memories whose text has its name. Filled as programs are run.
         self._naming: dict[str, list[Hit]] = {}
         for hit in self._hits:

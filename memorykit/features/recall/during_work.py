@@ -116,6 +116,8 @@ def _for_error(scopes: Scopes, error: str) -> list[_Candidate]:
     found = [
         _Candidate(scope, hit, "failure", "error")
         for scope in scopes.readable
+        # The global vault often holds preferences alone, and a search is most of a call's time.
+        if scope.name != GLOBAL or targets_of(scope.workspace).has_facts
         for hit in scope.workspace.index.search(
             error, limit=3, min_relevance=least, wait=False
         ).hits

@@ -69,6 +69,12 @@ def test_a_failure_brings_the_pitfall_that_matches_its_error(fail):
     assert fail(ERROR) == ""
 
 
+def test_a_global_pitfall_comes_in_any_project(memory, fail):
+    pitfall = "gpg failed to sign the data; fix: export GPG_TTY"
+    memory.remember("S", pitfall, scope="global", nearest=False)
+    assert "GPG_TTY" in fail("error: gpg failed to sign the data")
+
+
 def test_a_fact_that_only_resembles_an_error_stays_away(vectors, memory, workspace, fail):
     memory.remember("K", "退货期限改为 30 天，从物流显示妥投当天算起", nearest=False)
     memory.remember("B", "跑集成测试要加 -p 1，各个包共用一个库", nearest=False)
