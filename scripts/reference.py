@@ -19,14 +19,14 @@ With `--json` after its name a command prints one JSON value; a failure is then
 `{"error": {"code": …, "message": …}}`. The exit code is 0 on success, 1 on failure and 2 on wrong
 usage. `--` ends the options.
 
-The vault is `--vault`, else `MEMORYKIT_VAULT`, else the nearest folder upward with `.memorykit/`,
-else the one registered for this project, else this folder if it has `memory/` or `MEMORY.md`, else
-the global one. Inside a git repository, a new memory never falls through to the global vault."""
+The vault is `--vault`, else `MEMORYKIT_VAULT`, else that of the project you are in, else the global
+one. [Which vault](vaults.md) has the rule, and `memorykit where` says why it chose as it did."""
 
 CONFIG_INTRODUCTION = """\
 Settings are TOML. The user's file (`memorykit where --json` names it) holds for every vault, and a
-vault's `.memorykit/config.toml` overrides it. `memorykit config set KEY VALUE` edits either and
-keeps comments. An unknown key or a bad value is an error. A vault may arrive with a clone, so
+vault's `.memorykit/config.toml` overrides it, except in [a clone that you never installed
+in](vaults.md). `memorykit config set KEY VALUE` edits either and keeps comments.
+An unknown key or a bad value is an error. A vault may arrive with a clone, so
 settings that name an endpoint, a key or an outside path are *user only*. Agents can change those
 marked *agents* over MCP.
 

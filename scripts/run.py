@@ -10,25 +10,14 @@ It needs only Python 3.11+. The environment is `.venv`, which git ignores.
 import hashlib
 import io
 import os
-import shlex
-import shutil
 import subprocess
 import sys
-import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-
-DEMO = (
-    ("add", "B", "Write the changelog before tagging a release"),
-    ("heartbeat",),
-    ("search", "why do payment callbacks time out?", "--limit", "2"),
-    ("search", "我喜欢喝什么茶", "--limit", "1"),
-    ("show", "knowledge.md#支付网关"),
-)
 
 
 def prepare(requirement: str) -> None:
@@ -52,13 +41,7 @@ def run(program: str, *arguments: str, **variables: str) -> None:
 
 def demo() -> None:
     prepare(".")
-    with tempfile.TemporaryDirectory() as scratch:
-        vault = shutil.copytree(ROOT / "vault", Path(scratch, "vault"))
-        for command in DEMO:
-            shown = " ".join(f'"{word}"' if shlex.quote(word) != word else word for word in command)
-            print(f"\n$ memorykit {shown}", flush=True)
-            home = str(Path(scratch, "home"))
-            run("memorykit", *command, MEMORYKIT_VAULT=str(vault), MEMORYKIT_HOME=home)
+    run("python", "-m", "scripts.demo", PYTHONUTF8="1")
 
 
 def test() -> None:

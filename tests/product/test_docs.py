@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -85,3 +86,11 @@ def test_the_sample_vault_is_sound(sample, cli):
     assert cli("check", "--json", vault=None).json["problems"] == []
     report = cli("distill", "--json", vault=None).json
     assert [len(report[action]) for action in ("filed", "merged", "replaced")] == [3, 1, 1]
+
+
+def test_the_readmes_show_what_the_demo_prints(vectors):
+    demo = [sys.executable, "-X", "utf8", "-m", "scripts.demo"]
+    printed = subprocess.run(demo, cwd=CHECKOUT, capture_output=True, encoding="utf-8").stdout
+    for page in CHECKOUT.glob("README*.md"):
+        for piece in re.split(r"\n|…", blocks(page, "text")[0]):
+            assert piece.strip() in printed

@@ -16,7 +16,7 @@ class Project:
     vault: Path
     folder: Path | None
     #: The listener may write to it on a timer.
-    looked_after: bool
+    allows_timed_writes: bool
     capture: bool
     missing: bool
 
@@ -35,7 +35,7 @@ def _project(root: Path, registered: registry.Registration | None) -> Project:
         name=(folder or root).name,
         vault=root,
         folder=folder,
-        looked_after=registered is not None,
+        allows_timed_writes=registered is not None,
         capture=bool(registered and registered.capture),
         missing=not root.is_dir(),
     )
