@@ -9,8 +9,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import SequenceMatcher
 
+from memorykit.errors import BadInput
 from memorykit.notes.blocks import BULLET, bullet_content, read_blocks
-from memorykit.notes.body import Body, Part, Statement
+from memorykit.notes.body import Body, Part, Statement, read_body
 from memorykit.notes.entries import Entry
 from memorykit.notes.note import Note
 from memorykit.text.compare import overlap
@@ -48,6 +49,21 @@ def with_text(
         for place in places:
             place.new = []
         edited = _rebuilt(entry, places, day, language).with_statements("note", [text], language)
+    return edited, removed_wording([place.old for place in places], text)
+
+
+def with_lines(entry: Entry, text: Statement) -> tuple[Entry, list[Statement]]:
+    """As `with_text`, for a text that is the entry's own lines, with its labels, edited."""
+    parts = (part for part in entry.body.parts if not part.is_bookkeeping)
+    places = [_Place(part, Statement(part.lines)) for part in parts if part.lines[0].strip()]
+    _distribute(text.lines, places)
+    lines = _with_places(entry.body, places).lines
+    edited = replace(entry, body=read_body(entry.heading_line, tuple(lines)))
+    if not _reads_back(edited):
+        raise BadInput(
+            "Nothing was written: the text has a heading or an unclosed code fence that would "
+            "break the entry. Take it out."
+        )
     return edited, removed_wording([place.old for place in places], text)
 
 
@@ -123,19 +139,25 @@ def _distribute(lines: Sequence[str], places: Sequence[_Place]) -> None:
             done = number + 1
 
 
-def _rebuilt(entry: Entry, places: Sequence[_Place], day: date, language: str) -> Entry:
-    owners = {id(place.part): place.new for place in places if not place.part.field}
+def _with_places(body: Body, places: Sequence[_Place]) -> Body:
+    """The body with new lines for these parts. One that has none goes, with its blank line."""
+    new_lines = {id(place.part): place.new for place in places}
     parts: list[Part] = []
-    for part in entry.body.parts:
-        lines = owners.get(id(part), part.lines)
+    for part in body.parts:
+        lines = new_lines.get(id(part), part.lines)
         is_blank = not "".join(part.lines).strip()
         if lines and not (is_blank and parts and not parts[-1].lines[0].strip()):
             parts.append(replace(part, lines=tuple(lines)))
     while parts and not parts[-1].lines[0].strip():
         parts.pop()
+    return Body(tuple(parts))
+
+
+def _rebuilt(entry: Entry, places: Sequence[_Place], day: date, language: str) -> Entry:
+    body = _with_places(entry.body, [place for place in places if not place.part.field])
     in_the_note = [place for place in places if place.part.field]
     statements = [new for place in in_the_note for new in _statements(place, in_the_note, day)]
-    return replace(entry, body=Body(tuple(parts))).with_statements("note", statements, language)
+    return replace(entry, body=body).with_statements("note", statements, language)
 
 
 def _statements(place: _Place, note: Sequence[_Place], day: date) -> list[Statement]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from memorykit.entries.add_item import checked_text
 from memorykit.entries.validate import as_item
-from memorykit.notes.body import Statement, read_body
+from memorykit.notes.body import Part, Statement, read_body
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import HASHES, read_title
 from memorykit.notes.labels import WORDING, read_label
@@ -30,6 +30,8 @@ class TextEdit:
     is_whole: bool = False
     #: A Problem and a Solution take the place of the Note.
     ends_the_note: bool = False
+    #: "note" is the entry's own lines, edited, with the labels of its fields among them.
+    is_verbatim: bool = False
 
 
 def read_edit(entry: Entry, text: str) -> TextEdit:
@@ -39,10 +41,13 @@ def read_edit(entry: Entry, text: str) -> TextEdit:
         title = read_title(first)[0]
     elif rest and first == entry.bare_title and _is_shown_under_its_title(entry):
         title = entry.title
-    lines = list(_without_our_labels(entry, [first, *rest] if title is None else rest))
-    if not "".join(lines).strip() and title is not None:
+    parts = read_body("", tuple([first, *rest] if title is None else rest)).parts
+    if lines := _verbatim_lines(entry, parts, is_whole=title is not None):
+        return TextEdit({"note": Statement(lines)}, title=title, is_verbatim=True)
+    unlabelled = "\n".join(_without_our_labels(entry, parts)).strip("\n")
+    if not unlabelled.strip() and title is not None:
         return TextEdit({}, title=title)
-    edit = _read_fields(entry, "\n".join(lines).strip("\n"))
+    edit = _read_fields(entry, unlabelled)
     return replace(edit, title=edit.title or title, is_whole=title is not None)
 
 
@@ -50,14 +55,30 @@ def _is_shown_under_its_title(entry: Entry) -> bool:
     return entry.title_field != "note" and entry.text != entry.body.text
 
 
-def _without_our_labels(entry: Entry, lines: Sequence[str]) -> Iterator[str]:
+def _without_our_labels(entry: Entry, parts: Sequence[Part]) -> Iterator[str]:
     """The lines without the Note's label and dates, and without fields that did not change."""
     unchanged = {part.lines for part in entry.body.parts if part.field not in (*WORDING, None)}
-    for part in read_body("", tuple(lines)).parts:
+    for part in parts:
         if part.field == "note" and part.lines[0].startswith("- **"):
             yield from (line for statement in part.statements for line in statement.lines)
         elif part.lines not in unchanged:
             yield from part.lines
+
+
+def _verbatim_lines(entry: Entry, given: Sequence[Part], is_whole: bool) -> tuple[str, ...]:
+    """The given lines without bookkeeping, if they are a hand-written entry's own: that is, if
+    they have the same fields in the same order."""
+    unchanged = {part.lines for part in entry.body.parts if part.is_bookkeeping}
+    old = [part for part in entry.body.parts if not part.is_bookkeeping]
+    new = [part for part in given if part.lines not in unchanged]
+    fields = [part.field for part in old if part.field]
+    is_by_hand = any(not part.field and part.lines[0].strip() for part in old)
+    kept = {part.lines for part in new}
+    is_whole = is_whole or (
+        bool(fields) and 2 * sum(part.lines in kept for part in old) >= len(old)
+    )
+    is_its_own = fields == [part.field for part in new if part.field] and is_whole
+    return tuple(line for part in new for line in part.lines) if is_by_hand and is_its_own else ()
 
 
 def _read_fields(entry: Entry, text: str) -> TextEdit:

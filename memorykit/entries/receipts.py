@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memorykit.entries.refresh import refresh_generated
 from memorykit.entries.refs import locate_entry
+from memorykit.entries.review_queue import update_queue
 from memorykit.entries.sizes import quotas
 from memorykit.errors import Conflict
 from memorykit.home.ledger import Ledger
@@ -97,6 +98,7 @@ def write_entry(
             _record_request(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
         workspace.usage.follow({outcome.was: receipt.ref})
+    update_queue(workspace)
     warnings = (quota.warning for quota in quotas(workspace, workspace.draft()))
     notice = " ".join(filter(None, warnings))
     return replace(receipt, notice=notice or None)

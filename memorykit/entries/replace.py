@@ -153,12 +153,17 @@ def _states_old_wording(old: Entry, new: Entry, replaced: Sequence[Statement]) -
     ):
         return False
     folded, stale_numbers = fold(title), set(numbers(title)) - set(numbers("\n".join(current)))
-    texts = [without_correction_label(statement.text) for statement in replaced]
+    texts = [without_correction_label(_without_label(statement.text)) for statement in replaced]
     return any(
         is_cut_from(text, title)
         or (folded in fold(text) and (stale_numbers or len(folded) > 0.6 * len(fold(text))))
         for text in texts
     )
+
+
+def _without_label(text: str) -> str:
+    label = read_label(text)
+    return text[label.end :] if label else text
 
 
 def _titles_in_its_place(old: Entry, new: Entry) -> Iterator[str]:

@@ -8,7 +8,7 @@ from memorykit.config import Config
 from memorykit.entries import validate
 from memorykit.entries.add_item import checked_text
 from memorykit.entries.category import Category
-from memorykit.entries.edit_text import removed_wording, with_text
+from memorykit.entries.edit_text import removed_wording, with_lines, with_text
 from memorykit.entries.language import vault_language
 from memorykit.entries.read_edit import TextEdit, read_edit
 from memorykit.entries.receipts import Outcome, Receipt, Request, write_entry
@@ -101,18 +101,16 @@ def _reworded(category: Category, old: Entry, revision: Revision, day: date) -> 
     """The entry with the revision's text, Problem, Solution and title."""
     language, entry = category.language, old.spelled_out()
     edit = read_edit(old, revision.text) if revision.text is not None else TextEdit({})
-    for name, value in edit.facts.items():
-        if name != "status" or entry.status not in UNDECIDED:
-            entry = entry.with_value(name, value, language)
-    for reference in edit.related:
-        entry = entry.with_listed("related", reference, language)
+    entry = _with_bookkeeping(entry, edit, language)
     wording = dict(edit.wording)
     for name, text in (("problem", revision.problem), ("solution", revision.solution)):
         if text is not None:
             wording[name] = Statement.of(checked_text(text))
-    replaced = [] if old.wording or not wording else [Statement((old.title,))]
+    replaced = [] if old.wording or old.body.text or not wording else [Statement((old.title,))]
     for name, new in wording.items():
-        if name == "note":
+        if name == "note" and edit.is_verbatim:
+            entry, removed = with_lines(old, new)
+        elif name == "note":
             entry, removed = with_text(entry, new, day, language, is_whole=edit.is_whole)
         else:
             removed = removed_wording(entry.body.statements(name), new)
@@ -129,6 +127,16 @@ def _reworded(category: Category, old: Entry, revision: Revision, day: date) -> 
     if title in (None, old.title, old.heading.title):
         return with_current_title(category, old, entry, replaced, title_for_wording(wording), day)
     return _retitled(category, old, entry, validate.checked_title(title or ""), day)
+
+
+def _with_bookkeeping(entry: Entry, edit: TextEdit, language: str) -> Entry:
+    """The entry with the fields and references that the new text brought along."""
+    for name, value in edit.facts.items():
+        if name != "status" or entry.status not in UNDECIDED:
+            entry = entry.with_value(name, value, language)
+    for reference in edit.related:
+        entry = entry.with_listed("related", reference, language)
+    return entry
 
 
 def _retitled(category: Category, old: Entry, entry: Entry, title: str, day: date) -> Entry:

@@ -35,6 +35,7 @@ IMPORTANT = 0.8
 CURRENT = ("active", "conflicted")
 
 _NUMBER = re.compile(r" \(\d+\)$")
+_NOTE_OR_PROBLEM = re.compile(r"(?:note|内容|problem|问题)[*_ ]{0,3}[:：][*_ ]*(.*)", re.IGNORECASE)
 _BULLET_AND_DATE = re.compile(r"^(?:[-*+] +)?(?:\d{4}-\d\d-\d\d:? )?")
 _FORMER_TITLE = re.compile(rf"(?:{'|'.join(FORMER_TITLE.values())})[:：] ?(.+)")
 
@@ -72,7 +73,11 @@ class Entry:
     @cached_property
     def title(self) -> str:
         """The heading's title, or a new one if a correction by hand has left that outdated."""
-        title, opening = self.heading.title, self._opening
+        title = self.heading.title
+        texts = _NOTE_OR_PROBLEM.findall("\n".join(self.body.lines))
+        if all(text == title or text.startswith((f"{title} ", f"{title},")) for text in texts):
+            return title  # as it nearly always is, and found without parsing the body
+        opening = self._opening
         if opening and not opening.date and is_outdated(_NUMBER.sub("", title), opening.text):
             return (self.period and title_for(opening.text)) or title
         return title

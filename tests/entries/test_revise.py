@@ -211,3 +211,13 @@ def test_a_bare_now_replaces_only_the_same_claim(log, vault, old, new, replaces)
 )
 def test_what_counts_as_a_restatement(first, second, is_same):
     assert (fold_strictly(first) == fold_strictly(second)) == is_same
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["**Problem:** It is slow\n**Fix:** Use a cache\n**Impact:** None", "| a |\n|---|\n| slow |"],
+)
+def test_a_hand_written_entry_keeps_its_form(memory, entry, body):
+    shown = f"### [S] Page loads\n{body}\n{DATE}"
+    edited = shown.replace("slow", "fast")
+    assert revised(memory, entry(shown), edited).startswith(f"{edited}\n- **History**")
