@@ -53,20 +53,20 @@ class Anchors:
 
     def __init__(self, headings: Sequence[Heading] = ()) -> None:
         self._titled: dict[str, tuple[Heading, ...]] = {}
-        self._numbered: dict[str, tuple[Heading, ...]] = {}
+        self._by_anchor: dict[str, tuple[Heading, ...]] = {}
         for heading in headings:
             self.add(heading)
 
     def copy(self) -> "Anchors":
         copied = Anchors()
-        copied._titled, copied._numbered = dict(self._titled), dict(self._numbered)
+        copied._titled, copied._by_anchor = dict(self._titled), dict(self._by_anchor)
         return copied
 
     def add(self, heading: Heading) -> None:
         title = fold_anchor(heading.title)
         self._titled[title] = (*self._titled.get(title, ()), heading)
-        if heading.anchor[-1:].isdigit() and (anchor := fold_anchor(heading.anchor)) != title:
-            self._numbered[anchor] = (*self._numbered.get(anchor, ()), heading)
+        if (anchor := fold_anchor(heading.anchor)) != title:
+            self._by_anchor[anchor] = (*self._by_anchor.get(anchor, ()), heading)
 
     def is_taken(self, title: str) -> bool:
         return bool(self._equal(fold_anchor(title)))
@@ -82,10 +82,10 @@ class Anchors:
 
     def _equal(self, folded: str) -> tuple[Heading, ...]:
         """The headings that fold to just this. In other tools' anchors the tag comes first."""
-        if equal := self._titled.get(folded) or self._numbered.get(folded):
+        if equal := self._titled.get(folded) or self._by_anchor.get(folded):
             return equal
         tag, rest = folded[:1].upper(), folded[1:]
-        untagged = self._numbered.get(rest, ()) + self._titled.get(rest, ())
+        untagged = self._by_anchor.get(rest, ()) + self._titled.get(rest, ())
         return tuple(h for h in untagged if h.type == tag and fold_anchor(h.anchor) == rest)
 
 

@@ -205,3 +205,8 @@ def test_colour_codes_and_an_unclosed_private_part_are_reported():
         (1, "Not filed"),
         (3, "<private>"),
     ]
+
+
+def test_a_heading_is_found_by_its_own_anchor_though_that_drops_a_symbol():
+    note = Note("a.md", "### [K] Steep at 80 ℃ always\n".encode())
+    assert note.anchors.find(note.headings[0].anchor).heading == note.headings[0]
