@@ -90,6 +90,7 @@ _UNITS_AWAY = re.compile(
     r"(?P<side>before|after) $",
     re.I | re.A,
 )
+_BLANKED_DATE = re.compile(r"\x00+(?:['’]s\b|的)?")
 _LOOKED_BACK = 40
 
 _Parts = dict[str, str]
@@ -217,7 +218,7 @@ def find_periods(question: str, today: date) -> NamedPeriods:
     for mention in mentions:
         text = _blank(text, mention.start, mention.end)
     periods = _intersect_open_ends([mention.period for mention in mentions])
-    return NamedPeriods(periods, re.sub("\0+", " ", text))
+    return NamedPeriods(periods, _BLANKED_DATE.sub(" ", text))
 
 
 def _find_dates(text: str, today: date) -> list[_Mention]:

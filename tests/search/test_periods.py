@@ -83,7 +83,8 @@ def test_what_is_no_date(question):
 
 
 @pytest.mark.parametrize(
-    "dated", ["since last week", "between March and May", "从上周开始", "3月之前"]
+    "dated",
+    ["since last week", "between March and May", "从上周开始", "3月之前", "today's", "昨天的"],
 )
 def test_the_qualifier_goes_with_its_date(dated):
     assert find_periods(f"deploys {dated}", WEDNESDAY).rest.strip() == "deploys"
