@@ -37,6 +37,8 @@ _DEFINITIONS = [
         # A variable at the top level, or a constant at any.
         rf"{_MODIFIERS}(?:(?:let|var|val)\s+)?({_NAME})\s*(?::[^=]+)?=(?!=)",
         r"\s+(?:[\w<>\[\]]+\s+)*([A-Z][A-Z0-9]*_[A-Z0-9_]+)\s*(?::[^=]+)?=(?!=)",
+        # A C function whose type stands on the line above.
+        rf"(?!{_STATEMENT})({_NAME})\((?:void|\w+ [\w *]+)(?:,[^;=]*|\) *\{{?)$",
         # A C function at the top level, then a method with its opening brace.
         rf"(?!{_STATEMENT})(?:[\w:<>,\[\]]+[\s*&]+)+(?:\w+::)?({_NAME})\([^;]*$",
         rf"\s+(?!{_STATEMENT})(?:[\w<>,.?\[\]]+\s+)*({_NAME})(?:<[^()]*>)?\([^()]*\)[^;=()]*\{{$",

@@ -174,6 +174,8 @@ def test_without_a_repository_or_git_it_says_so(workspace, drift, monkeypatch, r
         "export default function target() {",
         "static CURLcode *target(struct easy *data,",
         "#define target 4",
+        "target(tsdn_t *tsdn, size_t size) {",
+        "target(const ckh_t *ckh,",
         "  public static List<Order> target(int id) throws IOException {",
         "  def self.target",
         "  target: function (test) {",
