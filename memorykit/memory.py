@@ -93,7 +93,7 @@ class Memory:
     def opening(
         self, *, session: str | None = None, budget: int | None = None, readonly: bool = False
     ) -> Opening:
-        """What a chat starts with: work in progress, standing rules and the MEMORY.md blocks."""
+        """What a chat starts with: work in progress, rules, the owner's text, and subjects."""
         from memorykit.features.recall.opening import opening
 
         return opening(self._scopes, session=session, budget=budget, readonly=readonly)
@@ -145,9 +145,12 @@ class Memory:
         Wording that was forgotten is refused, unless it is wanted `again`.
         """
         from memorykit.entries import permission, remember, validate
-        from memorykit.features.review.scoped import ref_in_scope
 
         chosen = self._scopes.named(scope)
+        if replaces is not None:
+            from memorykit.features.review.scoped import ref_in_scope  # slow to import
+
+            replaces = ref_in_scope(self._scopes, chosen, replaces)
         words = f"{title or ''}\n{text}"
         permission.require_writable(self._scopes, chosen, words, session, is_new=True)
         new = remember.NewEntry(
@@ -160,7 +163,7 @@ class Memory:
             evidence=evidence,
             task=task or session,
             again=again,
-            replaces=ref_in_scope(self._scopes, chosen, replaces),
+            replaces=replaces,
         )
         receipt = remember.remember(chosen.workspace, new, request_id).prefixed(chosen.prefix)
         return self._after_save(receipt, session, nearest)

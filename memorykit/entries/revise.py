@@ -24,7 +24,7 @@ from memorykit.notes.parsed_item import title_for_wording
 from memorykit.notes.written_dates import leading_date
 from memorykit.store.draft import Draft
 from memorykit.store.guard import refuse_credentials
-from memorykit.text.secrets import find_credentials, is_masked
+from memorykit.text.secrets import is_masked, mask
 from memorykit.workspace.workspace import Workspace
 
 
@@ -65,9 +65,10 @@ def apply_revision(
     given_texts = (revision.text, revision.title, revision.problem, revision.solution)
     if any(map(Tombstones(draft).quoted_in, filter(None, given_texts))):
         raise Forgotten(REFUSAL)
-    if any(map(is_masked, filter(None, given_texts))) and find_credentials("\n".join(old.lines)):
+    written = "\n".join(old.lines)
+    if any(map(is_masked, filter(None, given_texts))) and mask(written) != written:
         raise Refused(
-            "Nothing was written: the text would replace a credential with its mask. "
+            "Nothing was written: the text would replace a secret with its mask. "
             f"Leave that part out, or edit {old.path} by hand."
         )
     language = vault_language(draft, config)

@@ -17,6 +17,7 @@ from memorykit.notes.generated import (
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.tags import TYPES
+from memorykit.text.private import private_spans
 from memorykit.text.secrets import find_credentials
 
 MAX_CHARACTERS = 199
@@ -73,7 +74,7 @@ def most_important(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def is_quotable(text: str) -> bool:
-    return "<!--" not in text and not find_credentials(text)
+    return "<!--" not in text and not find_credentials(text) and not private_spans(text)
 
 
 def _auto(note: Note, language: str) -> list[str]:

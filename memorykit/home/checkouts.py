@@ -18,6 +18,8 @@ from memorykit.home.recognize import (
     add_checkout,
     at_path,
     id_of_path,
+    inode_of_id,
+    is_copy_of,
     is_outdated,
     is_same_project,
     moved_without_id,
@@ -51,7 +53,7 @@ def of_tree(tree: Path) -> Checkout | None:
         with _updating(LOOKUP_SECONDS) as checkouts:
             return recognize(checkouts, tree)
     except (OSError, Busy):  # as in an agent's sandbox: answer all the same, and record it later
-        is_copy = found.git_dir not in (None, git_dir) and found.is_present
+        is_copy = found.git_dir not in (None, git_dir) and is_copy_of(found, git_dir)
         is_ours = not is_copy if stamped else is_same_project(found, tree)
         return found if is_ours else None
 
@@ -65,11 +67,15 @@ def plain_folders() -> dict[Path, Checkout]:
     }
 
 
-def add(folder: Path, vault: Path | None = None) -> None:
+def add(folder: Path, vault: Path | None = None, *, is_separate: bool = False) -> None:
     """Record that the user installed in `folder`. Without `vault`, it keeps the one it has."""
     tree = git.working_tree(folder)
     with _updating() as checkouts:
         checkout = (recognize(checkouts, tree) if tree else None) or add_checkout(checkouts, folder)
+        if is_separate or (vault and vault != checkout.vault):
+            checkout = checkout._replace(
+                identity=checkout.identity._replace(is_separate=is_separate)
+            )
         if vault and vault != checkout.vault:
             checkout = checkout._replace(vault=vault, told_of_team=False)
         checkouts[checkout.id] = refreshed(checkout, _GIT_SECONDS, thorough=True)
@@ -202,6 +208,8 @@ def _unlinked() -> list[registry.Registration]:
 
 def _to_json(checkout: Checkout) -> dict[str, Any]:
     paths = {name: getattr(checkout, name) for name in ("folder", "git_dir", "vault")}
+    if checkout.git_dir and checkout.is_present:
+        checkout = checkout._replace(inode=inode_of_id(checkout.git_dir))
     return {
         **checkout._asdict(),
         **{name: path and str(path) for name, path in paths.items()},
@@ -223,6 +231,7 @@ def _checkout_from_json(record: dict[str, Any]) -> Checkout:
         history_is_read=record["history_is_read"],
         former_folders=tuple(map(Path, record["former_folders"])),
         told_of_team=record["told_of_team"],
+        inode=record["inode"],
     )
 
 

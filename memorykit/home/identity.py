@@ -29,16 +29,21 @@ class Identity(NamedTuple):
     #: Its remote, normalized; with no remote, its own path. Empty for a plain folder.
     origin: str = ""
     has_remote: bool = False
+    #: The user said that it is a project of its own, whatever it shares with others.
+    is_separate: bool = False
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Identity":
         first_commits = tuple(map(str, stored["first_commits"]))
-        return cls(str(stored["id"]), first_commits, str(stored["origin"]), stored["has_remote"])
+        origin = str(stored["origin"]), stored["has_remote"]
+        return cls(str(stored["id"]), first_commits, *origin, bool(stored.get("is_separate")))
 
     def matches(self, other: "Identity") -> bool:
         """Whether both are of one project. A fork, or a project from the same template, is not."""
         if self.id == other.id:
             return True
+        if self.is_separate or other.is_separate:
+            return False
         if not self.has_remote and not other.has_remote:
             return self.shares_history(other)
         if self.first_commits and other.first_commits and not self.shares_history(other):

@@ -33,6 +33,8 @@ class Checkout(NamedTuple):
     former_folders: tuple[Path, ...] = ()
     #: The user has been told that the repository has a shared vault beside their own.
     told_of_team: bool = False
+    #: Of the file that holds its id. A move keeps it, and a copy does not.
+    inode: int = 0
 
     @property
     def id(self) -> str:
@@ -59,11 +61,12 @@ def recognize(checkouts: Checkouts, tree: Path) -> Checkout | None:
     """Find `tree` in `checkouts`, and bring them up to date with what happened to it."""
     git_dir = git.shared_dir(tree)
     found = checkouts.get(read_id(git_dir) or "")
-    if found and found.git_dir and found.git_dir != git_dir and found.is_present:
-        if found.git_dir.samefile(git_dir):  # one folder by two names
+    if found and found.git_dir and found.git_dir != git_dir:
+        if found.is_present and found.git_dir.samefile(git_dir):  # one folder by two names
             return found
-        (git_dir / ID_FILE).unlink()  # a copy, which must not pass for the original later
-        found = None
+        if is_copy_of(found, git_dir):
+            (git_dir / ID_FILE).unlink()  # it must not pass for the original later
+            found = None
     earlier = at_path(checkouts, tree)
     if earlier and earlier is not found:
         if found is None and is_same_project(earlier, tree):
@@ -79,6 +82,20 @@ def recognize(checkouts: Checkouts, tree: Path) -> Checkout | None:
         found = _moved(found, tree)
     checkouts[found.id] = refreshed(found, LOOKUP_SECONDS)
     return checkouts[found.id]
+
+
+def is_copy_of(checkout: Checkout, git_dir: Path) -> bool:
+    """Whether a repository in another place has the checkout's id because it was copied.
+
+    If the original is gone, a copy that has the same remote is as good as moved.
+    """
+    origin, has_remote = read_origin(git_dir)
+    is_new_project = has_remote and origin != checkout.identity.origin
+    return checkout.is_present or (is_new_project and inode_of_id(git_dir) != checkout.inode)
+
+
+def inode_of_id(git_dir: Path) -> int:
+    return (git_dir / ID_FILE).stat().st_ino
 
 
 def add_checkout(checkouts: Checkouts, folder: Path) -> Checkout:
@@ -125,7 +142,14 @@ def moved_without_id(checkouts: Checkouts, tree: Path) -> Checkout | None:
         checkout
         for checkout in checkouts.values()
         if checkout.folder and not checkout.git_dir and not checkout.is_present
-        if folder.name == checkout.folder.name or folder.parent == checkout.folder.parent
+    ]
+    # A missing neighbour may just have been deleted, so that sign counts only for a lone one.
+    missing = [
+        checkout
+        for checkout in missing
+        if checkout.folder
+        if folder.name == checkout.folder.name
+        or (folder.parent == checkout.folder.parent and len(missing) == 1)
     ]
     if len(missing) != 1 or read_id(git_dir) or not _has_our_excludes(git_dir):
         return None
@@ -160,7 +184,8 @@ def refreshed(checkout: Checkout, timeout: float, *, thorough: bool = False) -> 
     ):
         return checkout
     first_commits = read_first_commits(git_dir, timeout) or checkout.identity.first_commits
-    identity = Identity(checkout.id, first_commits, *read_origin(git_dir))
+    is_separate = checkout.identity.is_separate
+    identity = Identity(checkout.id, first_commits, *read_origin(git_dir), is_separate)
     return checkout._replace(identity=identity, history_is_read=git.has_branches(git_dir))
 
 

@@ -25,8 +25,7 @@ from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import read_tag, with_tag
 from memorykit.notes.titles import is_outdated, opens_with, says_something
-from memorykit.notes.titles import title_for as title_for
-from memorykit.text.private import private_spans
+from memorykit.text.private import private_spans, without_private
 from memorykit.text.secrets import holds_a_credential
 
 DEFAULT_IMPORTANCE = 0.5
@@ -146,7 +145,7 @@ class Entry:
 
     @property
     def domain(self) -> str | None:
-        return self.body.value("domain") or None
+        return self.public_value("domain") or None
 
     @cached_property
     def importance(self) -> float:
@@ -156,7 +155,13 @@ class Entry:
     @property
     def applies_to(self) -> tuple[str, ...]:
         """The paths, globs and commands that the entry is about, as they were given."""
-        return read_targets(self.body.value("applies_to"))
+        return read_targets(self.public_value("applies_to"))
+
+    def public_value(self, field: str) -> str:
+        """A field's value, or "" if it stands inside a private part."""
+        value = self.body.value(field)
+        text = "\n".join(self.body.lines) if value else ""
+        return "" if private_spans(text) and value not in without_private(text) else value
 
     @property
     def sources(self) -> tuple[str, ...]:

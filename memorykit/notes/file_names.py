@@ -6,6 +6,7 @@ import unicodedata
 
 from memorykit.notes.layout import HAND_KEPT
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.text.private import without_private
 
 _LONGEST = 40
 #: Windows' devices, the files that hosts load as instructions, and those that references mean.
@@ -18,7 +19,9 @@ _RESERVED = re.compile(
 
 def slug(title: str, fallback: str) -> str:
     """Letters, digits and hyphens, in any script: a file name on every system."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title).lower())
+    words = re.findall(
+        r"[^\W_]+", unicodedata.normalize("NFKC", without_private(title, " ")).lower()
+    )
     joined = "-".join(words)
     if len(joined) > _LONGEST:
         whole_words = joined[: _LONGEST + 1].rpartition("-")[0]

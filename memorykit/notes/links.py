@@ -22,7 +22,7 @@ from memorykit.notes.references import (
     read_addresses,
     read_references,
 )
-from memorykit.text.secrets import holds_a_credential
+from memorykit.text.secrets import mask
 
 _BULLET_LINE = re.compile(r"\s+[-*+] ")
 _LOGSEQ_JOURNALS = "journals"
@@ -204,9 +204,11 @@ def _in_note(note: Note, anchor: str) -> Target:
     match = find_heading(note.anchors, anchor)
     if match.heading:
         return Target(note.path, match.heading, match.heading.line)
+    options = match.headings or note.headings[:2000]
+    public = [heading for heading in options if heading.line not in note.private_lines]
     if match.headings:
-        return Target(note.path, flaw=ambiguity(note.path, anchor, match.headings), ambiguous=True)
-    hint = did_you_mean(f"#{anchor}", _anchors_to_offer(note.headings[:2000]))
+        return Target(note.path, flaw=ambiguity(note.path, anchor, public), ambiguous=True)
+    hint = did_you_mean(f"#{anchor}", _anchors_to_offer(public))
     return Target(note.path, flaw=f"{note.path} has no heading #{anchor}.{hint}")
 
 
@@ -217,8 +219,8 @@ def ambiguity(path: str, anchor: str, headings: Iterable[Heading]) -> str:
 
 
 def _anchors_to_offer(headings: Iterable[Heading]) -> list[str]:
-    """The headings' anchors, except those that spell out a credential where masking misses it."""
-    return [f"#{heading.anchor}" for heading in headings if not holds_a_credential(heading.title)]
+    """The headings' anchors, except those that spell out a secret where masking misses it."""
+    return [f"#{heading.anchor}" for heading in headings if mask(heading.title) == heading.title]
 
 
 def fold_path(path: str) -> str:

@@ -72,7 +72,7 @@ class Note:
 
     @property
     def title(self) -> str:
-        top = next((heading.title for heading in self.headings[:1] if heading.level == 1), "")
+        top = next((first.title for first in self._public_headings[:1] if first.level == 1), "")
         stem = posixpath.splitext(posixpath.basename(self.path))[0]
         return self.front.text("title") or top or self.front.text("name") or stem
 
@@ -140,8 +140,15 @@ class Note:
 
     @cached_property
     def items(self) -> tuple[Item, ...]:
-        items = read_items(self.blocks, self.headings, self.written) if self.log_date else ()
+        items = (
+            read_items(self.blocks, self._public_headings, self.written) if self.log_date else ()
+        )
         return tuple(item for item in items if item.line not in self.private_lines)
+
+    @property
+    def _public_headings(self) -> Sequence[Heading]:
+        hidden = self.private_lines
+        return [h for h in self.headings if h.line not in hidden] if hidden else self.headings
 
     @cached_property
     def private_lines(self) -> frozenset[int]:

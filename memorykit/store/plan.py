@@ -5,6 +5,7 @@ from difflib import unified_diff
 from enum import Enum
 
 from memorykit.notes.lines import Text
+from memorykit.text.private import without_private
 
 
 class Purpose(Enum):
@@ -29,7 +30,8 @@ class FileChange:
 
     def diff(self) -> str:
         def lines(data: bytes | None) -> list[str]:
-            return [line.rstrip("\r\n") + "\n" for line in Text.decode(data or b"").lines]
+            text = "".join(line.rstrip("\r\n") + "\n" for line in Text.decode(data or b"").lines)
+            return [f"{line}\n" for line in without_private(text, keep_lines=True).split("\n")[:-1]]
 
         old = "/dev/null" if self.before is None else f"a/{self.path}"
         new = "/dev/null" if self.after is None else f"b/{self.path}"

@@ -8,11 +8,11 @@ from memorykit.text.words import CODE_SPAN
 PLACEHOLDER = "[masked private text]"
 
 _MENTION = re.compile(r"<\s*/?\s*private\b", re.IGNORECASE)
-#: In code, the tag is only being written about.
+_TAG = re.compile(r"<\s*(?P<closes>/?)\s*private(?:\s[^<>]{0,300})?>", re.IGNORECASE)
 _TOKEN = re.compile(
     rf"{CODE_SPAN.pattern}"
     r"|(?P<fence>^[ \t]*(?:`{3,}(?=[^`\n]*$)|~{3,}))|(?P<heading>^#{1,6} )"
-    r"|(?P<tag><\s*(?P<closes>/?)\s*private(?:\s[^<>]{0,300})?>)",
+    rf"|(?P<tag>{_TAG.pattern})",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -29,7 +29,7 @@ def private_spans(text: str) -> list[tuple[int, int]]:
     open_tags: list[int] = []
     headings = [0]
     for token in _tags_and_headings(text):
-        if token["heading"]:
+        if token.lastgroup == "heading":
             headings.append(token.start())
         elif token["closes"]:
             spans.append((open_tags.pop() if open_tags else headings[-1], token.end()))
@@ -40,28 +40,43 @@ def private_spans(text: str) -> list[tuple[int, int]]:
     return _merged(spans)
 
 
-def without_private(text: str, placeholder: str = PLACEHOLDER) -> str:
-    """`text` with `placeholder` for each private part."""
-    spans = private_spans(text)
-    starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
-    return placeholder.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+def without_private(text: str, placeholder: str = PLACEHOLDER, *, keep_lines: bool = False) -> str:
+    """`text` with `placeholder` for each private part. With `keep_lines`, no line's number changes.
+
+    Show part of a note only after this: a line from the middle of a private part has no tag.
+    """
+    pieces, position = [], 0
+    for start, end in private_spans(text):
+        line_ends = "\n" * text.count("\n", start, end) if keep_lines else ""
+        pieces += [text[position:start], placeholder, line_ends]
+        position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _tags_and_headings(text: str) -> Iterator[re.Match[str]]:
-    tokens = [token for token in _TOKEN.finditer(text) if token.lastgroup]
-    fence, in_code = "", list[re.Match[str]]()
-    for token in tokens:
-        mark = (token["fence"] or "").strip()
-        if fence and mark.startswith(fence):
-            fence, in_code = "", []
-        elif fence:
-            in_code.append(token)
-        elif mark:
-            fence = mark
+    fence: re.Match[str] | None = None
+    for token in _TOKEN.finditer(text):
+        if fence:
+            if (token["fence"] or "").strip().startswith(fence[0].strip()):
+                yield from _closed_tags(text, fence.end(), token.start())
+                fence = None
+        elif token["fence"]:
+            fence = token
         else:
-            yield token
-    # A fence that is never closed must not lay bare what was meant to be hidden.
-    yield from (token for token in in_code if token["tag"])
+            yield from [token] if token.lastgroup else _closed_tags(text, *token.span())
+    if fence:  # one that is never closed must not lay bare what was meant to be hidden
+        yield from _TAG.finditer(text, fence.end())
+
+
+def _closed_tags(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """The tags in a piece of code that open and close there. One alone is being written about."""
+    paired, open_tags = [], list[re.Match[str]]()
+    for tag in _TAG.finditer(text, start, end):
+        if not tag["closes"]:
+            open_tags.append(tag)
+        elif open_tags:
+            paired += [open_tags.pop(), tag]
+    return sorted(paired, key=lambda tag: tag.start())
 
 
 def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

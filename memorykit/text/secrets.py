@@ -16,7 +16,8 @@ _TOKENS = {
     "Slack token": r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{16}",
     "Stripe key": r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16}",
     "Google API key": r"AIza[\w-]{35}|GOCSPX-[\w-]{24}|ya29\.[\w-]{30}",
-    "API key": r"(?:sk-|xai-|gsk_|pplx-|r8_|lin_api_|SG\.)(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{20}",
+    "API key": r"(?:sk-|xai-|gsk_|pplx-|r8_|lin_api_|SG\.)(?=[\w-]{0,60}[A-Za-z0-9]{16})[\w-]{20}"
+    r"|sk-(?:ant|proj|svcacct)-[\w-]{40}",
     "access token": r"(?:hf|npm|ntn|do[opr]_v1|shp(?:at|ss|ca))_[A-Za-z0-9]{30}|pypi-AgE[\w-]{40}"
     r"|LTAI[A-Za-z0-9]{16}|AKID[A-Za-z0-9]{30}|hv[sb]\.[\w-]{24}|tskey-[a-z]+-[\w-]{24}",
     "JSON web token": r"eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{16}",
@@ -38,7 +39,7 @@ _SHAPES = {kind: f"{_EDGE}(?:{start}){_REST}" for kind, start in _TOKENS.items()
     r"|\bmysql\w* (?:(?!docker |&&|; )[^\n]){0,200}?(?<![\w-])-p|\bsshpass -p ?['\"]?"
     r"|(?:--password|\bredis-cli [^\n]{0,200}?(?<![\w-])-a) ['\"]?(?=\S{0,100}\d))"
     r"([^\s'\"`]{6,200})",
-    "password in a URL": r"://[^\s:/@]{0,100}:(?!\d+\?\w+=)([^\s/@]{3,200})@[\w.-]",
+    "password in a URL": r"://[^\s:/@]{0,100}:(?!\d+\?\w+=)([^\s/]{3,200})@[\w.-]",
 }
 _SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
 _LABEL = (
@@ -52,10 +53,10 @@ _NAMED = re.compile(
     r"|\s*(?:现在)?(?:是|为|已?[改设换][为成]了?)[:：]?|(?<=密码) (?=[a-z]+\d{3})"
     r"|(?: \|)? (?=[a-z]+[@!#]\d{3}))"
     r"[ \t]*(?P<quote>[\"'“‘「])?`?"
-    r"(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”]|[,;.)]*(?:[^!-~]|$))",
+    r"(?P<value>(?![\"'`-])[!-~]{6,200}?)(?=[\"'`”](?!\w)|[,;.)]*(?:[^!-~]|$))",
     re.IGNORECASE,
 )
-_COLUMN = re.compile(rf"(?:\w+ ?)??{_LABEL}s?", re.IGNORECASE)
+_COLUMN = re.compile(rf"(?:\w{{1,20}} ){{0,3}}?\w{{0,20}}?{_LABEL}s?(?: ?[(（].*)?", re.IGNORECASE)
 _CELL = re.compile(r"(?:\\\||[^|\n])+|(?<=\|)(?=\|)")
 _TABLE_RULE = re.compile(r"[\s>|:]*-[-\s|:]*")
 _IN_A_CELL = re.compile(r"\s*[`*]*([!-~]{6,200}?)[`*]*\s*")

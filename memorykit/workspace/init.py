@@ -41,7 +41,9 @@ def initialize(
     tree = None if folders.is_in_data_dir(root) else git.working_tree(root)
     if tree:
         checkouts.add(tree)
-    if project is None and locate.locate_folder(root).team_vault == root == tree:
+    created = bool(written.plan.changes)
+    # A vault that came with a pull must not take a private one's place for a mere `init`.
+    if created and project is None and locate.locate_folder(root).team_vault == root == tree:
         project = root  # from now on it comes before the project's private vault
     registry.register(root, project=project)
-    return InitResult(str(root), bool(written.plan.changes))
+    return InitResult(str(root), created)

@@ -46,7 +46,7 @@ def test_a_pull_leaves_a_private_install_private_and_adds_the_teams_notes(
     git("pull", "-q")
     first, second = (cli("remember", "K", fact, vault=None) for fact in (OWN_FACT, "I like tea"))
     assert "shared vault" in first.err and second.err == ""
-    assert run("doctor")["healthy"]
+    assert run("doctor")["healthy"] and not run("init")["created"]
     assert [outcome["vault"] for outcome in run("update")] == [str(vault)]
     assert where() == vault and git("status", "--porcelain") == ""
     assert OWN_FACT in run("context", "salary talk")["text"]

@@ -96,6 +96,15 @@ def test_an_old_install_is_followed_when_it_moves_before_or_after_the_upgrade(
     assert install() == vaults[1]
 
 
+def test_a_moved_old_install_does_not_get_a_deleted_neighbours_vault(
+    release, repository, move, where
+):
+    gone, far = repository("gone"), repository("far/shop")
+    release((gone, "install", "claude"), (far, "install", "claude"))
+    move(gone, "far/elsewhere")
+    assert where(move(far, "store")) is None
+
+
 def test_hooks_that_a_teammate_committed_with_the_old_version_are_not_doubled(
     release, repository, clone, commit, install, monkeypatch
 ):

@@ -1,5 +1,6 @@
 """The rule of docs/vaults.md."""
 
+from memorykit.home import checkouts
 import json
 import math
 import os
@@ -195,6 +196,24 @@ def test_a_copy_is_not_taken_for_the_original_even_once_that_is_gone(
     assert where(shop) == vault
     delete(shop)
     assert where(code / "copy") is None
+
+
+def test_a_copy_with_another_remote_does_not_take_the_vault_of_an_original_that_moved(
+    code, repository, install, where, git, move
+):
+    shop, vault = repository("shop", "git@example.org:one/shop.git"), install()
+    copy = shutil.copytree(shop, code / "copy")
+    git("-C", copy, "remote", "set-url", "origin", "git@example.org:two/app.git")
+    archived = move(shop, "archived")
+    git("remote", "set-url", "origin", "git@example.org:one/archived.git")
+    assert where(copy) is None and where(archived) == vault
+
+
+def test_a_separate_install_is_not_joined_to_a_synced_vault(repository, clone, install):
+    shop = repository("shop", "git@example.org:one/template.git")
+    elsewhere = checkouts.identify(shop)._replace(id="f" * 32)
+    vault = install("--separate")
+    assert checkouts.receive_private_vault("shop", [elsewhere]) != vault
 
 
 def test_a_plain_folder_keeps_its_vault_through_git_init_but_not_a_clone(

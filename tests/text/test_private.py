@@ -14,6 +14,8 @@ from memorykit.text.private import without_private
         ("Write `<private>` around it", "Write `<private>` around it"),
         ("```\n<private>\n```\nb", "```\n<private>\n```\nb"),
         ("```\na <private>b</private>", "```\na …"),
+        ("```\nhost = <private>db</private>\n```", "```\nhost = …\n```"),
+        ("a ` b <private>c</private> `d`", "a ` b … `d`"),
         ("<private-key> is a file", "<private-key> is a file"),
     ],
 )

@@ -21,6 +21,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.references import ARROWS, Reference, read_attachments, without_references
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.store.draft import Draft
+from memorykit.text.private import private_spans
 
 #: A path that stands for many, or for a file somewhere else on the machine.
 _NO_PATH_OF_THE_VAULT = re.compile(r"YYYY|MM-DD|[{}$<>]|^[~/]|^[A-Za-z]:")
@@ -34,6 +35,11 @@ class LinkChecker:
 
     def flaws(self, note: Note) -> Iterator[tuple[int, str]]:
         """The line and message of each broken or ambiguous link in `note`."""
+        for line, message in self._flaws(note):
+            is_private = line in note.private_lines or private_spans(note.lines[line - 1])
+            yield line, "A broken reference in private text." if is_private else message
+
+    def _flaws(self, note: Note) -> Iterator[tuple[int, str]]:
         targets = (
             (link, self._draft.links.resolve(note.path, link)) for link in all_references(note)
         )

@@ -19,6 +19,7 @@ from memorykit.store.guard import check_mode
 from memorykit.store.mirror import STATE_PATH, delete_mirror
 from memorykit.store.plan import Purpose
 from memorykit.store.traces import Trace
+from memorykit.text.private import without_private
 from memorykit.text.secrets import mask
 from memorykit.workspace.workspace import Workspace
 
@@ -112,12 +113,14 @@ class _Forgetting:
         if note.path in self._target.files:
             yield Removal("file", note.path, 1, _masked(note.lines))
             return
+        public = without_private("\n".join(note.lines), keep_lines=True).split("\n")
         changed = enumerate(sorted(erasure.lines))
         for (_, kind), run in groupby(changed, lambda n: (n[1] - n[0], erasure.kinds[n[1]])):
             numbers = [number for _, number in run if note.lines[number - 1].strip()]
             if kind != GENERATED and numbers:
-                lines = [note.lines[number - 1] for number in numbers]
-                left = [line for number in numbers if (line := erasure.lines[number])]
+                lines = [public[number - 1] for number in numbers]
+                in_full = (n for n in numbers if public[n - 1] == note.lines[n - 1])
+                left = [line for number in in_full if (line := erasure.lines[number])]
                 kind = "quarantine" if note.path.startswith(f"{VAULT_MARKER}/") else kind
                 yield Removal(kind, note.path, numbers[0], _masked(lines), _masked(left))
 

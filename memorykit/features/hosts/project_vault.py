@@ -32,6 +32,7 @@ class ProjectVault:
     #: The project that it belongs to. None for one that the project only sees, such as the global.
     project: Path | None = None
     is_shared: bool = False
+    is_separate: bool = False
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -50,6 +51,7 @@ class ProjectVault:
             chosen = cls(folder, folder, is_shared=True)
         elif kind is not None:
             chosen = _private(target, folder, location, separate=kind is VaultKind.SEPARATE)
+            chosen = replace(chosen, is_separate=kind is VaultKind.SEPARATE)
         else:
             return _by_default(target, folder, location)
         old = location.vault
@@ -68,7 +70,8 @@ class ProjectVault:
         init.initialize(self.root, settings, self.project)
         registry.register(folders.global_vault())  # the host's agents write there too
         if folder:
-            checkouts.add(folder, self.root if self.project and self.root != folder else None)
+            outside = self.root if self.project and self.root != folder else None
+            checkouts.add(folder, outside, is_separate=self.is_separate)
 
 
 def _by_default(target: InstallTarget, folder: Path, location: locate.Location) -> ProjectVault:

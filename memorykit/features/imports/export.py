@@ -1,5 +1,6 @@
 """Every entry as one JSON object."""
 
+from memorykit.text.private import PLACEHOLDER, private_spans
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -64,7 +65,12 @@ def _with_credentials(entries: Iterable[Entry]) -> int:
 
 
 def _record(entry: Entry, today: date, shown: Callable[[str], str]) -> dict[str, Any]:
-    body = entry.spelled_out().body
+    whole = entry.spelled_out()
+    fields = {name: value for name in LABELS if (value := whole.body.value(name))}
+    for name, value in fields.items():
+        # A field inside a private part has no tag of its own, by which to mask it.
+        if not (private_spans(value) or whole.public_value(name)):
+            fields[name] = value if shown is not mask else PLACEHOLDER
     has_secret_title = shown(entry.title) != entry.title
     return {
         "format": FORMAT,
@@ -81,7 +87,7 @@ def _record(entry: Entry, today: date, shown: Callable[[str], str]) -> dict[str,
         "domain": entry.domain and shown(entry.domain),
         "importance": entry.importance,
         "sources": [shown(source) for source in entry.sources],
-        "fields": {name: shown(value) for name in LABELS if (value := body.value(name))},
+        "fields": {name: shown(value) for name, value in fields.items()},
         "markdown": shown("\n".join(entry.lines)),
     }
 

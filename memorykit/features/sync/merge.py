@@ -1,5 +1,6 @@
 """Merge two versions of a note that both machines changed. Nothing here touches a file."""
 
+from memorykit.text.private import without_private
 import posixpath
 import re
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from memorykit.features.check.conflicts.hunks import Hunk, as_note
 from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.note import Note
 from memorykit.store.merge import Region, merge_lines, regions
+from memorykit.text.private import private_spans
 
 #: A bullet or a line nested in one; but not a labelled field, which has one value.
 _LIST_ITEM = re.compile(r"[-*+] (?!\*\*)|\s")
@@ -31,6 +33,10 @@ class NoteMerge:
     def __init__(self, base: Note | None, remote: Note, local: Note) -> None:
         self._base, self._remote, self._local = base, remote, local
         self.disputes: list[Dispute] = []
+
+    @property
+    def has_private_text(self) -> bool:
+        return any(private_spans("\n".join(note.lines)) for note in (self._remote, self._local))
 
     def merged(self) -> bytes:
         local = self._local
@@ -67,7 +73,9 @@ class NoteMerge:
         contested: dict[int, Region[str]] = {}
         for by_entry in regions(*map(_entry_blocks, (base, self._remote, self._local))):
             region = Region(*(list(chain(*blocks)) for blocks in by_entry))
-            if (uncontested := region.uncontested) is None:
+            if not region.base and all(map(_is_only_private, (region.ours, region.theirs))):
+                lines += region.uncontested or [*region.ours, *region.theirs]
+            elif (uncontested := region.uncontested) is None:
                 lines.append("<<<<<<<")
                 contested[len(lines)] = region
             else:
@@ -109,8 +117,11 @@ def conflict_copy_path(path: str, time: datetime, content: bytes) -> str:
     return f"{stem}.sync-conflict-{time:%Y%m%d-%H%M%S}-{version_of(content)[:6]}{suffix}"
 
 
-def conflict_copy(path: str, disputes: Sequence[Dispute]) -> bytes:
-    """A note with both texts of each dispute. They are fenced, so that they are no entries."""
+def conflict_copy(path: str, disputes: Sequence[Dispute], *, is_private: bool = False) -> bytes:
+    """A note with both texts of each dispute. They are fenced, so that they are no entries.
+
+    All of it `is_private` if part of the note is, since the texts may come from there.
+    """
     lines = [f"# Sync conflict in {path}"]
     for kept, other in disputes:
         if other:
@@ -119,6 +130,8 @@ def conflict_copy(path: str, disputes: Sequence[Dispute]) -> bytes:
         else:
             lines += ["", "One machine changed what another deleted. The changed text was kept."]
             lines += _fenced(kept) if kept else []
+    if is_private:
+        lines = [lines[0], "", "<private>", *lines[1:], "", "</private>"]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -129,9 +142,15 @@ def _fenced(lines: Sequence[str]) -> list[str]:
     return ["", fence, *lines, fence]
 
 
+def _is_only_private(lines: Sequence[str]) -> bool:
+    text = "\n".join(lines)
+    return bool(private_spans(text)) and not without_private(text, "").strip()
+
+
 def _entry_blocks(note: Note) -> list[tuple[str, ...]]:
     """The note's lines in groups: an entry or one other line, with the blank lines above it."""
     inside = {n for entry in note.entries for n in range(entry.line, entry.end_line)}
+    inside |= {line - 1 for line in note.private_lines}
     blocks, block = [], []
     for number, line in enumerate(note.lines, 1):
         block.append(line)

@@ -128,7 +128,8 @@ class _VaultMerge:
         merge = NoteMerge(None if base is None else Note(path, base, log_folders), *sides)
         merged = merge.merged()
         if merge.disputes:
-            self._keep_copy(path, conflict_copy(path, merge.disputes))
+            copy = conflict_copy(path, merge.disputes, is_private=merge.has_private_text)
+            self._keep_copy(path, copy)
         self._draft.write(path, merged)
 
     def _keep_copy(self, path: str, content: bytes) -> None:

@@ -88,6 +88,7 @@ def _blocks(log: Note) -> list[_Block]:
     spans = [(item.line, item.end_line) for item in log.items if item.is_section]
     spans += [(block.first, block.last) for block in log.blocks if block.kind == "code"]
     continued = {number for first, last in spans for number in range(first + 1, last + 1)}
+    continued |= log.private_lines  # cut apart, it could lose a tag
     starts, last_filled = [0], 0
     for number, line in enumerate(log.lines, 1):
         if line.strip():
