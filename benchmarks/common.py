@@ -85,7 +85,7 @@ def generate_vault(root: Path, passages: int, per_log: int = 40) -> list[str]:
     so that words are about as common, and lines as long, as in real technical notes.
     """
     chance = random.Random(0)
-    write_line = _line_writer(chance)
+    write_line = line_writer(chance)
     bullets: dict[str, None] = {}
     while len(bullets) < passages:
         bullets[write_line()] = None
@@ -99,7 +99,7 @@ def generate_vault(root: Path, passages: int, per_log: int = 40) -> list[str]:
     return [f"how do I {words}?" if words.isascii() else words for words in asked]
 
 
-def _line_writer(chance: random.Random) -> Callable[[], str]:
+def line_writer(chance: random.Random) -> Callable[[], str]:
     following: dict[str, list[str]] = {}
     with tarfile.open(data("tldr.tar.gz")) as archive:
         pages = (archive.extractfile(member).read() for member in archive if member.isfile())

@@ -46,7 +46,7 @@ LINE_UNITS = {
 
 
 def facts(count: int) -> list[str]:
-    write_line = common._line_writer(random.Random(0))
+    write_line = common.line_writer(random.Random(0))
     return [f"{write_line()} in case {number}" for number in range(count)]
 
 

@@ -16,8 +16,8 @@ from benchmarks.common import interleaved, print_table, scratch_home
 from memorykit import Memory, Vault
 from memorykit.__main__ import collect_rarely
 from memorykit.entries.digest import BLOCK_LIMIT
-from memorykit.notes.entries import title_for
 from memorykit.notes.references import anchor_for
+from memorykit.notes.titles import title_for
 
 ITEMS_A_DAY, EARLY_DAY, TIMED_DAYS = 20, 30, 5
 FIRST_DAY = datetime(2025, 1, 1, 18).astimezone()

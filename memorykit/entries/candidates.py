@@ -10,9 +10,10 @@ from memorykit.entries.category import Category
 from memorykit.entries.language import vault_language
 from memorykit.entries.tombstones import Tombstones
 from memorykit.errors import Refused
-from memorykit.notes.entries import Entry, title_for
+from memorykit.notes.entries import Entry
 from memorykit.notes.escape import escape_markdown
 from memorykit.notes.labels import STATUSES
+from memorykit.notes.titles import title_for
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import find_credentials
 

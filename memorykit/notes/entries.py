@@ -24,7 +24,7 @@ from memorykit.notes.labels import (
 from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import read_tag, with_tag
-from memorykit.notes.titles import is_outdated, opens_with, says_something
+from memorykit.notes.titles import is_outdated, opens_with, says_something, title_for
 from memorykit.text.private import private_spans, without_private
 from memorykit.text.secrets import holds_a_credential
 

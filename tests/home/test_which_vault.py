@@ -1,6 +1,5 @@
 """The rule of docs/vaults.md."""
 
-from memorykit.home import checkouts
 import json
 import math
 import os

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from memorykit.entries.relink import Place, relink
-from memorykit.notes.entries import Entry, title_for
+from memorykit.notes.entries import Entry
 from memorykit.notes.headings import Heading, fold_anchor
 from memorykit.notes.items import Item
 from memorykit.notes.layout import CHECKPOINTS, IMPORTS
 from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import Reference, references_in
+from memorykit.notes.titles import title_for
 from memorykit.store.draft import Draft
 from memorykit.text.compare import is_negated, numbers
 from memorykit.text.words import fold, words

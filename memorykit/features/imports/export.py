@@ -1,6 +1,5 @@
 """Every entry as one JSON object."""
 
-from memorykit.text.private import PLACEHOLDER, private_spans
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +14,7 @@ from memorykit.home import folders
 from memorykit.home.files import replacing, write_new
 from memorykit.notes.entries import Entry
 from memorykit.notes.labels import LABELS
+from memorykit.text.private import PLACEHOLDER, private_spans
 from memorykit.text.secrets import mask
 from memorykit.workspace.workspace import Workspace
 

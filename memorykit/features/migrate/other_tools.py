@@ -20,7 +20,7 @@ from memorykit.home.folders import real_path
 from memorykit.notes import layout
 from memorykit.notes.body import Statement
 from memorykit.notes.dates import read_date
-from memorykit.notes.entries import Entry, title_for
+from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import type_of_memory
 from memorykit.notes.headings import fold_anchor
 from memorykit.notes.lines import Edit
@@ -30,6 +30,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.references import retargeted, write_link
 from memorykit.notes.tags import TYPE_OF_FILE
+from memorykit.notes.titles import title_for
 from memorykit.store.draft import Draft
 from memorykit.store.paths import Paths
 from memorykit.store.scan import Finder

@@ -10,7 +10,6 @@ from memorykit.features.migrate.report import Migration, entries
 from memorykit.features.suggest.cues import type_of_heading
 from memorykit.notes.blocks import Block, bullet_content
 from memorykit.notes.dates import DAY, read_period, without_versions
-from memorykit.notes.entries import title_for
 from memorykit.notes.headings import Anchors, Heading, fold_anchor, heading_text
 from memorykit.notes.items import heading_topic
 from memorykit.notes.labels import read_label
@@ -19,6 +18,7 @@ from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, with_tag
+from memorykit.notes.titles import title_for
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import mask
 from memorykit.text.words import columns

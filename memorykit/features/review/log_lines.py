@@ -9,8 +9,8 @@ from memorykit.features.review.results import Proposal, QueueItem
 from memorykit.features.suggest.pending import read_log_items
 from memorykit.features.suggest.suggestions import Suggestions
 from memorykit.features.suggest.untagged import UntaggedItem
-from memorykit.notes.entries import title_for
 from memorykit.notes.tags import require_type
+from memorykit.notes.titles import title_for
 from memorykit.text.secrets import mask
 from memorykit.workspace.scopes import GLOBAL, PROJECT
 from memorykit.workspace.workspace import Workspace

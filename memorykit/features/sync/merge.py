@@ -1,6 +1,5 @@
 """Merge two versions of a note that both machines changed. Nothing here touches a file."""
 
-from memorykit.text.private import without_private
 import posixpath
 import re
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ from memorykit.features.check.conflicts.hunks import Hunk, as_note
 from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.note import Note
 from memorykit.store.merge import Region, merge_lines, regions
-from memorykit.text.private import private_spans
+from memorykit.text.private import private_spans, without_private
 
 #: A bullet or a line nested in one; but not a labelled field, which has one value.
 _LIST_ITEM = re.compile(r"[-*+] (?!\*\*)|\s")
