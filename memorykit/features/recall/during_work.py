@@ -29,7 +29,7 @@ _FEW, _BEST = 4, 3
 #: People quote errors, so a memory about one mostly shares more than one rare word with it.
 _QUOTING = 1.5
 #: The relevance that such a memory needs, by type; and a pitfall that only describes the error.
-_NEEDED_IF_QUOTING, _NEEDED_OTHERWISE = {"S": 0.45, None: 0.7}, 0.65
+_NEEDED_IF_QUOTING, _NEEDED_OTHERWISE = {"S": 0.3, None: 0.7}, 0.65
 _CLOSE_SECOND = 0.9
 _MOST_FILES, _CHATS_KEPT, _SHORT_PROMPT, _TASK_CHARACTERS = 20, 200, 40, 1000
 
