@@ -60,6 +60,8 @@ _WORDS = {
         "entries": "**Most important**",
         "covers": "Covers {}.",
         "separator": "; ",
+        "applies": "applies to {}",
+        "until": "until {}",
         "unquoted": "(read it whole)",
         "more": "- and {} more: `memorykit thread status`",
         "pointer": "More is remembered in `memory/`. Find it with `memorykit search`.",
@@ -72,6 +74,8 @@ _WORDS = {
         "entries": "**最重要**",
         "covers": "涵盖 {}。",
         "separator": "；",
+        "applies": "适用于 {}",
+        "until": "至 {} 止",
         "unquoted": "（请读全文）",
         "more": "- 另有 {} 个：`memorykit thread status`",
         "pointer": "更多记忆在 `memory/` 中，可用 `memorykit search` 查找。",
@@ -191,11 +195,7 @@ class _Block:
         if not (note.summary and note.summary.auto):
             return summary_words(note)
         entries = most_important(note.entries)[:_COVERED_ENTRIES]
-        topics = (
-            _whole(entry, _TOPIC_CHARACTERS) or _subject(entry)
-            for entry in entries
-            if is_quotable(entry.title)
-        )
+        topics = (_topic(entry) for entry in entries if is_quotable(entry.title))
         listed = self._words["separator"].join(dict.fromkeys(filter(None, topics)))
         return self._words["covers"].format(listed) if listed else ""
 
@@ -206,7 +206,13 @@ class _Block:
     def _entry_words(self, entry: Entry) -> str:
         """An entry whole, or else only its subject: its title may be a rule without conditions."""
         pointer = f"{_subject(entry)} {self._words['unquoted']}".lstrip()
-        return _whole(entry, _QUOTED_CHARACTERS) or pointer
+        if not (words := _whole(entry, _QUOTED_CHARACTERS)):
+            return pointer
+        targets = ", ".join(f"`{target}`" for target in entry.applies_to)
+        limits = [self._words["applies"].format(targets)] if targets else []
+        limits += [self._words["until"].format(entry.expires)] if entry.expires else []
+        line = f"{words} ({'; '.join(limits)})" if limits else words
+        return line if is_quotable(line) and len(targets) <= _QUOTED_CHARACTERS else pointer
 
     def _thread_line(self, thread: Thread, language: str) -> str:
         """A thread's line. It holds nothing that a step changes, so steps need not rewrite it."""
@@ -242,6 +248,14 @@ def _whole(entry: Entry, characters: int) -> str:
         "; ".join(rest if repeats_title else [first, *rest]).replace(":; ", ": ").removesuffix(":")
     )
     return words if len(words) <= characters else ""
+
+
+def _topic(entry: Entry) -> str:
+    """An entry in a file's summary: a pitfall's title, a short plain fact, or a subject."""
+    if entry.type == "S":
+        return entry.title
+    is_plain = "\n" not in entry.text and not (entry.applies_to or entry.expires)
+    return (_whole(entry, _TOPIC_CHARACTERS) if is_plain else "") or _subject(entry)
 
 
 def _subject(entry: Entry) -> str:

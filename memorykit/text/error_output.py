@@ -17,12 +17,22 @@ _HOST_LINE = re.compile(
 )
 #: Folders say where an error happened and not what it is, and every error has line numbers.
 _PLACE = re.compile(r"(?<![\w@.~/-])/?(?:[\w@.~-]{1,80}/)+|(?<=\w)(?::\d+)+:|\(\d+,\d+\)")
+#: Two words, then a name in quotes. One with digits is often generated, and differs each time.
+_QUOTED_NAME = re.compile(r"\b(\w+ \w+:? )['\"`]([A-Za-z_.-]+)['\"`]")
 _CHARACTERS_READ, _LINE_CHARACTERS, _SUMMARY_CHARACTERS = 20_000, 300, 600
 
 
 def reports_failure(output: str) -> bool:
     """Whether the end of a command's output reads like an error."""
     return bool(_FAILURE.search(_COLOUR.sub("", output[-2000:])))
+
+
+def names_something_else(error: str, text: str) -> bool:
+    """Whether `text` quotes the error's message about another name, such as another module."""
+    return any(
+        name not in text and re.search(rf"{re.escape(lead)}['\"`]", text)
+        for lead, name in _QUOTED_NAME.findall(error)
+    )
 
 
 def error_summary(output: str) -> str:

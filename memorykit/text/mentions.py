@@ -12,10 +12,12 @@ _PROGRAMS = (
 )
 _EXTENSIONLESS = "Dockerfile|Makefile|Gemfile|Procfile|Jenkinsfile|Justfile|Rakefile|CODEOWNERS"
 
-_URL = re.compile(r"(?<![\w+.-])[a-z][\w+.-]{0,30}://\S+|(?<![\w.+-])[\w.+-]{0,64}@[\w./-]+", re.I)
+_URL = re.compile(
+    r"(?<![\w+.-])[a-z][\w+.-]{0,30}://\S+|(?<![\w.+-])[\w.+-]{1,64}@[\w./-]+|(?<!/)@[\w./-]+", re.I
+)
 _PLACEHOLDER = re.compile(r"<[\w-]{1,40}>|\{[\w-]{1,40}\}")
 # Chinese is written without spaces, so outside backticks it ends a path.
-_PROSE_TOKEN = re.compile(rf"(?:[^\W{CJK}]|[./\\*~+-]|(?<=/)\[[\w.]+\])+")
+_PROSE_TOKEN = re.compile(rf"(?:[^\W{CJK}]|[./\\*~+-]|(?<=/)(?:@|\[[\w.]+\]|\([\w.-]+\)(?=/)))+")
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\n]{1,300})`(?!`)")
 _FILE_NAME = re.compile(
     rf"(?:\.?[\w*+-]+(?:\.[\w*+-]+)*)?\.(?:[a-z][a-z0-9-]{{0,14}}|\*|[CHRS])|{_EXTENSIONLESS}"

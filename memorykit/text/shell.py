@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from memorykit.text.mentions import normal_path
@@ -34,6 +34,8 @@ _FILE_TOOLS = frozenset(
 _SEARCH_TOOLS = frozenset(["grep", "rg", "ls", "find", "echo", "printf", "wc", "cd", "which"])
 #: Subcommands that only introduce the next word, as in `docker compose down` and `npm run build`.
 _GROUPS = frozenset(["compose", "run", "exec", "pr", "issue", "mod", "pip", "db", "manage.py"])
+#: `pnpm run build` is `pnpm build`.
+_SCRIPT_RUNNERS = frozenset(["npm", "pnpm", "yarn", "bun"])
 _WORD = re.compile(r"[A-Za-z][\w:.-]*")
 _CLAUSE_END = re.compile(rf"[`,;()'\"\n，。；：（）、{CJK}]|[.:](?!\S)")
 
@@ -79,17 +81,23 @@ class Command(NamedTuple):
         """
         if self.program in _FILE_TOOLS | _SEARCH_TOOLS:
             by_program = False
-        own = _subcommands(self.words[1:])
+        own = _subcommands(self.program, self.words[1:])
+        # One that only follows an option, as in `pytest -k slow`, may be no subcommand.
+        has_subcommand = any(
+            word in own or word in _GROUPS
+            for before, word in pairwise(self.words)
+            if not before.startswith("-")
+        )
         options = {word.partition("=")[0] for word in self.words[1:] if word.startswith("-")}
         for found in re.finditer(rf"(?<![\w.-]){re.escape(self.program)}(?![\w./-])", text, re.A):
             following = _CLAUSE_END.split(text[found.end() : found.end() + 120], 1)[0].split()
-            if own & _subcommands(following):
+            if own & _subcommands(self.program, following):
                 return True
-            if self.words[1:] and _WORD.fullmatch(self.words[1]) and "." not in self.words[1]:
+            if has_subcommand:
                 continue  # `git status` is not what a text about git or `git push` means
             is_quoted = text[found.start() - 1 : found.start()] == "`" and not following
-            shares_option = not own and following and following[0].partition("=")[0] in options
-            if is_quoted or shares_option or (by_program and not own):
+            shares_option = following and following[0].partition("=")[0] in options
+            if is_quoted or shares_option or by_program:
                 return True
         return False
 
@@ -153,18 +161,19 @@ def _is_argument(word: str, expected: str) -> bool:
     return fnmatchcase(normal_path(word), normal_path(expected)) or word.startswith(f"{expected}=")
 
 
-def _subcommands(arguments: Sequence[str]) -> set[str]:
+def _subcommands(program: str, arguments: Sequence[str]) -> set[str]:
     """What the subcommand may be. A word after an option may instead be that option's value."""
     found: set[str] = set()
     for position, word in enumerate(arguments):
         follows_option = position > 0 and arguments[position - 1].startswith("-")
-        if word in _GROUPS and (inner := _subcommands(arguments[position + 1 :])):
-            return {f"{word} {subcommand}" for subcommand in inner}
-        if word.startswith("-"):
+        if word in _GROUPS and (inner := _subcommands(program, arguments[position + 1 :])):
+            is_optional = word == "run" and program in _SCRIPT_RUNNERS
+            return inner if is_optional else {f"{word} {subcommand}" for subcommand in inner}
+        if word.startswith("-") or _ASSIGNMENT.match(word):
             continue
         if _WORD.fullmatch(word) and "." not in word:
-            # `add` in `pnpm --filter web add` outranks `web`, and `x` in `-p x` is only a value.
-            found = found if follows_option else {word}
+            # `add` in `pnpm --filter web add` outranks `web`.
+            found = found | {word} if follows_option else {word}
         if not follows_option:
             break
     return found

@@ -13,6 +13,8 @@ from memorykit.text.mentions import named_commands, named_paths, path_matches
         ("Pinned in .nvmrc (and the Dockerfile)", [".nvmrc", "Dockerfile"]),
         ("Build with -f services/<name>/Dockerfile", ["services/*/Dockerfile"]),
         ("Copy .env.example to .env.local", [".env.example", ".env.local"]),
+        ("Mind `app/(shop)/layout.tsx` (or lib/a.ts)", ["app/(shop)/layout.tsx", "lib/a.ts"]),
+        ("Keys are in packages/@shop/pay/config.ts", ["packages/@shop/pay/config.ts"]),
         (r"On Windows it is .\tools\build.ps1", ["tools/build.ps1"]),
         ("**src/a.py** and app/[id]/page.tsx", ["src/a.py", "app/[id]/page.tsx"]),
         ("See https://example.com/a/b.md, mail a@example.com, use @acme/money", []),

@@ -23,6 +23,9 @@ _HANDLER = {"type": "command", "command": Slot.HOOK_LINE, "timeout": TIMEOUT_SEC
 #: A session also starts on resuming, and after compaction.
 _START_AND_PROMPT = ("SessionStart", "UserPromptSubmit")
 _WITH_SUBAGENTS = (*_START_AND_PROMPT, "SubagentStart")
+_SHELLS = "Bash|PowerShell"
+#: Before these the hook recalls nothing. It finds an opt-out that was typed mid-turn.
+_OUR_TOOLS = "mcp__.*memorykit__.*"
 _SERVERS = ("mcpServers",)
 _VERSIONED = '{\n  "version": 1\n}\n'
 _COMMON_SKILLS = Skills(
@@ -71,8 +74,8 @@ _CLAUDE = Host(
             _WITH_SUBAGENTS,
             _HANDLER,
             tool_events={
-                "PreToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell",
-                "PostToolUseFailure": "Bash|PowerShell",
+                "PreToolUse": f"Read|Edit|MultiEdit|Write|NotebookEdit|{_SHELLS}|{_OUR_TOOLS}",
+                "PostToolUseFailure": _SHELLS,
             },
             windows_shell=WindowsShell.NONE,
             project=Spot("{project}/.claude/settings.local.json"),
@@ -124,7 +127,7 @@ _CODEX = Host(
             _WITH_SUBAGENTS,
             _HANDLER,
             # Text added before a call reaches the model no sooner, and this event has the output.
-            tool_events={"PostToolUse": "Bash|apply_patch"},
+            tool_events={"PostToolUse": "Bash|apply_patch", "PreToolUse": _OUR_TOOLS},
             windows_shell=WindowsShell.POWERSHELL,
             project=Spot("{project}/.codex/hooks.json"),
             user=Spot("{config}/hooks.json"),

@@ -18,7 +18,7 @@ from memorykit.features.recall.render import utf8_size
 from memorykit.home import git
 from memorykit.notes.entries import IMPORTANT
 from memorykit.search import RELEVANT, Hit
-from memorykit.text.error_output import error_summary
+from memorykit.text.error_output import error_summary, names_something_else
 from memorykit.text.mentions import normal_path
 from memorykit.text.shell import parse_commands
 from memorykit.workspace.activity import Moment, Reason
@@ -121,7 +121,7 @@ def _for_error(scopes: Scopes, error: str) -> list[_Candidate]:
         for hit in scope.workspace.index.search(
             error, limit=3, min_relevance=least, wait=False
         ).hits
-        if is_allowed(hit, WITHHELD) and _explains_the_error(hit)
+        if is_allowed(hit, WITHHELD) and _explains(hit, error)
     ]
     found.sort(key=lambda candidate: -candidate.hit.relevance)
     close = found[0].hit.relevance * _CLOSE_SECOND if found else 0
@@ -129,7 +129,9 @@ def _for_error(scopes: Scopes, error: str) -> list[_Candidate]:
     return [*found[:1], *(other for other in pitfalls if other.hit.relevance >= close)]
 
 
-def _explains_the_error(hit: Hit) -> bool:
+def _explains(hit: Hit, error: str) -> bool:
+    if names_something_else(error, hit.text):
+        return False
     if hit.measures.get("rare_evidence", 0) >= _QUOTING:
         return hit.relevance >= _NEEDED_IF_QUOTING.get(hit.type, RELEVANT)
     return hit.type == "S" and hit.relevance >= _NEEDED_OTHERWISE

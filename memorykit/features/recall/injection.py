@@ -14,7 +14,6 @@ from memorykit.features.recall.delivery import (
 )
 from memorykit.features.recall.during_work import Action, memories_for_action, set_task
 from memorykit.features.recall.for_prompt import recall_for_prompt
-from memorykit.features.recall.opening import build_opening
 from memorykit.features.recall.render import utf8_size
 from memorykit.text import frame
 from memorykit.text.cues import states_something_lasting
@@ -52,6 +51,9 @@ class Injection:
         self._recalled: list[Delivery] = []
 
     def add_opening(self, kept_free: int = 0) -> None:
+        # Not above: with no listener, a prompt has no time to load what only an opening needs.
+        from memorykit.features.recall.opening import build_opening
+
         if self._is_opted_out():
             return
         self._mark_active()

@@ -1,7 +1,7 @@
 """The rules, profile entries and important memories of an opening, and which of them fit."""
 
 import os
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from memorykit.entries.successors import HOW_TO_SETTLE, LIKELY
@@ -53,10 +53,10 @@ class Rules:
     """Every [P] and [B] memory, whatever its wording, and any other that is marked important."""
 
     def __init__(self, scopes: Scopes, memories: Iterable[ScopedHit]) -> None:
-        distinct: dict[tuple[str, tuple[str, ...]], ScopedHit] = {}
+        distinct: dict[Hashable, ScopedHit] = {}
         for scope, hit in memories:
             if hit.type in RULE_TYPES or _is_important(hit):
-                distinct.setdefault((hit.text, hit.context[1:]), (scope, hit))
+                distinct.setdefault((hit.text, hit.context[1:], hit.applies_to), (scope, hit))
         self._standing = sorted(distinct.values(), key=_priority)
         self._scopes = scopes
         self._expanded: dict[tuple[str, str], RecalledMemory] = {}

@@ -45,7 +45,7 @@ def respond(
         return ""
     if call.session and (call.kind in ("start", "compacting") or _was_compacted(call, dialect)):
         Chat(call.session, call.subagent).start_over()
-    if call.kind == "compacting":
+    if call.kind == "compacting" or (call.kind == "tool" and not call.action):
         return ""
     scopes = Scopes.find(chosen, folder, open)
     if call.prompt and scopes.project:

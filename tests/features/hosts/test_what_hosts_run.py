@@ -120,7 +120,7 @@ def test_the_skill_names_only_tools_and_arguments_that_exist():
     ("host", "path", "added"),
     [
         ("claude", ".claude/settings.local.json", {"PreToolUse", "PostToolUseFailure"}),
-        ("codex", ".codex/hooks.json", {"PostToolUse"}),
+        ("codex", ".codex/hooks.json", {"PostToolUse", "PreToolUse"}),
     ],
 )
 def test_update_adds_the_tool_events_and_leaves_older_hooks_as_they_are(
@@ -134,4 +134,6 @@ def test_update_adds_the_tool_events_and_leaves_older_hooks_as_they_are(
     updated = json.loads((project / path).read_text())["hooks"]
     assert updated.keys() - older.keys() == added | {"SubagentStart"}
     assert updated.items() >= older.items()
-    assert all("Bash" in updated[event][0]["matcher"] for event in added)
+    assert any(re.fullmatch(updated[event][0]["matcher"], "Bash") for event in added)
+    for tool in ("mcp__memorykit__remember", "mcp__plugin_memorykit_memorykit__remember"):
+        assert re.fullmatch(updated["PreToolUse"][0]["matcher"], tool)

@@ -183,3 +183,19 @@ def test_a_paragraph_longer_than_the_budget_gives_its_first_sentences(opening, w
     write("MEMORY.md", "".join(f"Gate {n} opens at dawn,\nif it is dry.\n" for n in range(400)))
     text = opening().text
     assert text.count("opens at dawn") == text.count("if it is dry") > 100
+
+
+def test_memory_md_says_what_a_rule_applies_to_and_until_when(memory, read):
+    memory.remember("B", "Do not edit by hand", applies_to=["gen/**"], expires="2026-03-08")
+    memory.remember("S", "Build hangs on ARM; fix: use a native runner")
+    text = read("MEMORY.md")
+    assert "Do not edit by hand (applies to `gen/**`; until 2026-03-08)" in text
+    assert text.count("Do not edit by hand") == 1
+    assert "Covers Build hangs on ARM." in text
+
+
+def test_rules_of_one_wording_for_different_files_both_come(opening, write, write_global):
+    rule = "### [B] Do not edit by hand\n- **Applies to**: `{}`\n"
+    write("memory/behaviors.md", rule.format("gen/**"))
+    write_global("memory/behaviors.md", rule.format("*.lock"))
+    assert len(opening().memories) == 2

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memorykit import Memory
+from memorykit import Memory, MemorykitError
 from memorykit.workspace.activity import recent_chats
 from memorykit.workspace.chats import chats_folder
 from tests.surfaces.hook.conftest import injected
@@ -67,6 +67,23 @@ def test_a_failure_brings_the_pitfall_that_matches_its_error(fail):
     noise = [f"compiling module number {number}" for number in range(3000)]
     assert "quince" in fail("\n".join([*noise, f"\x1b[31m{ERROR}\x1b[0m", *noise[:50]]))
     assert fail(ERROR) == ""
+
+
+def test_the_same_message_about_another_name_brings_nothing(memory, fail):
+    message = "ModuleNotFoundError: No module named '{}'"
+    memory.remember("S", f"{message.format('psycopg2')}; fix: add libpq", nearest=False)
+    assert fail(message.format("yaml")) == ""
+    assert "libpq" in fail(message.format("psycopg2"))
+
+
+def test_an_opt_out_typed_mid_turn_stops_the_save_that_follows(call, memory, tmp_path):
+    typed = {"type": "queued_command", "commandMode": "prompt", "prompt": "#nomemory-chat"}
+    transcript = tmp_path / "s1.jsonl"
+    transcript.write_text(json.dumps({"type": "attachment", "attachment": typed}) + "\n")
+    saving = tool_call("mcp__memorykit__remember", type="K", text="Salaries rise in May")
+    assert call(saving | {"transcript_path": str(transcript)}) is None
+    with pytest.raises(MemorykitError, match="opted out"):
+        memory.remember("K", "Salaries rise in May")
 
 
 def test_a_global_pitfall_comes_in_any_project(memory, fail):

@@ -181,6 +181,8 @@ def test_an_old_chat_is_forgotten_but_not_that_it_opted_out(say):
 def run_hook(root, *arguments, received=None, **environment):
     received = json.dumps(PROMPT | {"cwd": str(root)}).encode() if received is None else received
     command = [sys.executable, "-m", "memorykit", "hook", *arguments]
+    # With bytecode, as an installed package has: compiling it all takes most of a hook's time.
+    environment["PYTHONDONTWRITEBYTECODE"] = ""
     return subprocess.run(
         command, input=received, capture_output=True, timeout=60, env=os.environ | environment
     )
