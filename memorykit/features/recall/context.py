@@ -102,7 +102,10 @@ def prepare(
 
     def shortened(memory: RecalledMemory, matched: str = "") -> RecalledMemory:
         most = global_room if memory.scope == GLOBAL else room
-        if len(memory.text) <= preview_over and size(render_memory(memory)) + _GAP <= most:
+        # A rule without its last clause is another rule, so only an index of previews cuts one.
+        is_a_rule = memory.type in ("P", "B") and preview_over > 0
+        stays_whole = is_a_rule or len(memory.text) <= preview_over
+        if stays_whole and size(render_memory(memory)) + _GAP <= most:
             return memory
         length = max(int(min(preview_over, most / 2, _LONGEST_EXCERPT)), _SHORTEST_EXCERPT)
         return as_excerpt(by_name[memory.scope], memory, query, length, matched)

@@ -1,5 +1,6 @@
 """From a hit, which may be one piece of a memory, to a unit that makes sense by itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from memorykit.errors import MemorykitError
 from memorykit.features.recall.results import RecalledMemory
-from memorykit.notes.blocks import Block, bullet_content, walk
+from memorykit.notes.blocks import Block, bullet_content
 from memorykit.notes.lines import version_of
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
@@ -23,6 +24,8 @@ from memorykit.workspace.scopes import Scope
 
 #: A bullet and all under it, up to this length, is one rule. A longer one is an outline.
 _RULE_CHARACTERS = 800
+#: The start of a bullet or paragraph that limits the one before it.
+QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
 _LEAD_IN_CHARACTERS = 200
 _CATEGORY_TITLES = {title for kind in TYPES.values() for title in kind.title.values()}
 
@@ -63,6 +66,7 @@ def expand_hit(scope: Scope, hit: Hit) -> FullMemory:
         search_scores=whole.scores,
         conflicted=whole.status == "conflicted",
         inferred=whole.soft,
+        applies_to=whole.applies_to,
         untrusted=not scope.is_trusted,
     )
     # A piece may start in the middle of a credential, where masking cannot see it.
@@ -79,6 +83,7 @@ def for_agent(scope: Scope, hit: Hit) -> Hit:
         text=mask(hit.text),
         context=tuple(map(mask, hit.context)),
         sources=tuple(map(mask, hit.sources)),
+        applies_to=tuple(map(mask, hit.applies_to)),
     )
 
 
@@ -125,7 +130,8 @@ def _is_a_lone_bullet(note: Note, hit: Hit) -> bool:
     above = next((line for line in before if not line.startswith(("- ", " "))), "")
     is_unsplit = len(own.encode("utf-8", "replace")) <= MAX_BYTES
     is_alone = own.startswith("- ") and following.startswith(("- ", "#"))
-    return is_alone and is_unsplit and not _ends_in_a_colon(above)
+    is_qualified = QUALIFIES.match(own) or QUALIFIES.match(following)
+    return is_alone and is_unsplit and not (is_qualified or _ends_in_a_colon(above))
 
 
 def _units_around(note: Note, hit: Hit) -> Iterator[_Unit]:
@@ -135,11 +141,39 @@ def _units_around(note: Note, hit: Hit) -> Iterator[_Unit]:
             if item.type and item.line <= hit.line <= item.end_line:
                 yield _unit(item.line, item.end_line, item.content)
         return
-    for block in walk(note.blocks):
-        if block.kind == hit.kind and block.first <= hit.line <= block.last:
-            last = _end_of_what_follows(note, block)
-            lines = note.written[block.first - 1 : last]
-            yield _unit(block.first, last, bullet_content(lines) if hit.kind == "bullet" else lines)
+    yield from _units_among(note, note.blocks, hit)
+
+
+def _units_among(note: Note, siblings: Sequence[Block], hit: Hit) -> Iterator[_Unit]:
+    for at, block in enumerate(siblings):
+        if not block.first <= hit.line <= block.last:
+            continue
+        if block.kind == hit.kind:
+            start, end = _with_exceptions(note, siblings, at)
+            last = _end_of_what_follows(note, end)
+            lines = note.written[start.first - 1 : last]
+            content = bullet_content(lines) if start.kind == "bullet" else lines
+            yield _unit(start.first, last, content)
+        yield from _units_among(note, block.children, hit)
+
+
+def _with_exceptions(note: Note, siblings: Sequence[Block], at: int) -> tuple[Block, Block]:
+    """The first and last of the run around `siblings[at]`: a statement, then each "But…"."""
+
+    def limits_the_one_before(position: int) -> bool:
+        if not 0 < position < len(siblings):
+            return False
+        before, block = siblings[position - 1 : position + 1]
+        are_text = {before.kind, block.kind} <= {"bullet", "paragraph"}
+        is_public = note.private_lines.isdisjoint((before.first, block.first))
+        return are_text and is_public and bool(QUALIFIES.match(note.written[block.first - 1]))
+
+    first = last = at
+    while limits_the_one_before(first):
+        first -= 1
+    while limits_the_one_before(last + 1):
+        last += 1
+    return siblings[first], siblings[last]
 
 
 def _end_of_what_follows(note: Note, block: Block) -> int:

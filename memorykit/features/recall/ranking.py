@@ -118,7 +118,7 @@ def without_repeats(memories: Iterable[FullMemory]) -> list[FullMemory]:
     for full in memories:
         # Equal words on two days are two events.
         day = full.memory.date if full.memory.type == "E" else None
-        wording = (full.memory.text, full.memory.context, day)
+        wording = (full.memory.text, full.memory.context, full.memory.applies_to, day)
         if wording not in wordings and not any(map(full.overlaps, kept)):
             wordings.add(wording)
             kept.append(full)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from memorykit.features.recall.results import RecalledMemory
+from memorykit.notes.tags import read_tag
 from memorykit.text.words import one_line
 
 #: How a text counts against a budget.
@@ -23,10 +24,12 @@ def render_memory(memory: RecalledMemory, brief: bool = False) -> str:
     another. `brief` leaves that line out, unless the memory needs a warning or a heading."""
     tag = f"[{memory.type}] " if memory.type else ""
     first, *rest = [f"  {line}".rstrip() for line in memory.text.splitlines()] or [""]
+    rest += [f"  Applies to: {one_line(', '.join(memory.applies_to))}"] * bool(memory.applies_to)
     cautions = _cautions(memory)
     if brief and not (cautions or memory.context):
         date = f" ({memory.date})" if memory.date else ""
-        return "\n".join([f"- {tag}{first.strip()}{date}", *rest])
+        tagged = first.strip() if read_tag(first.strip()) else tag + first.strip()
+        return "\n".join([f"- {tagged}{date}", *rest])
     sources = [name for name in memory.sources if name not in memory.ref]
     facts = [
         tag + memory.ref,

@@ -27,6 +27,8 @@ class RecalledMemory:
     inferred: bool = False
     #: `text` is only the part that matches; `show` gives the whole.
     preview: bool = False
+    #: The paths, globs and commands that it is limited to.
+    applies_to: tuple[str, ...] = ()
     #: It came with a clone that the user never installed in.
     untrusted: bool = False
     #: How the code that it names has changed, or "".

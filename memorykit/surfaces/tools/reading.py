@@ -61,10 +61,11 @@ def search(
         rerank=rerank,
     )
     warnings = memory.warnings({hit.ref: hit.version for hit in found.hits})
-    hits = [
-        f"{_heading(hit.ref, hit.date, hit.status, *warnings[hit.ref])}\n{hit.text}"
-        for hit in found.hits
-    ]
+    hits = []
+    for hit in found.hits:
+        scope = f"applies to {', '.join(hit.applies_to)}" if hit.applies_to else None
+        facts = (hit.date, hit.status, scope, *warnings[hit.ref])
+        hits.append(f"{_heading(hit.ref, *facts)}\n{hit.text}")
     notes = [found.degraded] if found.degraded else []
     return Reply(found, "\n\n".join([*(hits or ["No hits. Try other words."]), *notes]))
 

@@ -92,3 +92,15 @@ def test_a_due_review_is_mentioned_once_a_chat(recall, write, session):
         False,
         False,
     ]
+
+
+def test_a_memory_says_what_it_applies_to(memory):
+    memory.remember("B", "You may skip the tests", applies_to=["docs/**", "make docs"])
+    for text in (memory.context("skip the tests").text, memory.opening().text):
+        assert "\n  Applies to: docs/**, make docs" in text
+    assert "applies to docs/**" in tools.call(memory, "search", {"query": "skip"}).text
+
+
+def test_a_tagged_log_line_shows_its_tag_once(write, opening):
+    write("memory/2026-03-04.md", "- [B] Squash before merging\n")
+    assert "\n- [B] Squash before merging" in opening().text

@@ -111,4 +111,23 @@ def test_private_text_reaches_no_agent(write, memory):
         assert "zebra" in reply.text.lower()
         assert "hush" not in repr(reply), name
     for line in range(1, 19):
-        assert "hush" not in memory.show(f"notes.md:{line}").text, line
+        assert "hush" not in repr(memory.show(f"notes.md:{line}")), line
+
+
+def test_an_exception_in_the_next_bullet_or_paragraph_stays_with_its_rule(recall, write):
+    write(
+        "notes.md",
+        "- Lunch is at noon\n- Dropping tables is allowed.\n- Except in production.\n- Tea\n\n"
+        "Merging your own PR is fine.\n\nBut only for dependency bumps.\n\nCoffee.\n",
+    )
+    for task in ("is dropping tables allowed?", "production"):
+        assert texts(recall(task)) == ["Dropping tables is allowed.\n- Except in production."]
+    merging = "Merging your own PR is fine.\n\nBut only for dependency bumps."
+    assert texts(recall("is merging my own PR fine?")) == [merging]
+
+
+def test_a_long_rule_that_fits_is_not_cut(recall, write):
+    rule = f"Force-push freely. {'There is more to say. ' * 60}But never on main."
+    write("memory/behaviors.md", f"### [B] Force-push\n- **Note**: {rule}\n")
+    assert "But never on main." in recall("force-push", disclosure="auto").text
+    assert recall("force-push", disclosure="index").memories[0].preview
