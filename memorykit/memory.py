@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memorykit.errors import NotFound
 from memorykit.vault import Vault
-from memorykit.workspace.scopes import PROJECT, Scopes
+from memorykit.workspace.scopes import GLOBAL, PROJECT, Scopes
 from memorykit.workspace.workspace import Clock, Workspace
 
 if TYPE_CHECKING:
@@ -140,12 +140,15 @@ class Memory:
         """File an entry at once, or point out the one that says the same.
 
         `applies_to` lists the paths, globs or commands that it is about. The entry that it
-        `replaces` is superseded in the same change. With `nearest=False` no model is loaded.
+        `replaces` is superseded in the same change; if that is global, so is the new one.
+        With `nearest=False` no model is loaded.
         An `inferred` habit is a candidate until two tasks (by default, sessions) gave `evidence`.
         Wording that was forgotten is refused, unless it is wanted `again`.
         """
         from memorykit.entries import permission, remember, validate
 
+        if scope == PROJECT and replaces and replaces.startswith(f"{GLOBAL}:"):
+            scope = GLOBAL  # a replacement belongs in the vault of what it replaces
         chosen = self._scopes.named(scope)
         if replaces is not None:
             from memorykit.features.review.scoped import ref_in_scope  # slow to import

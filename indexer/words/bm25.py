@@ -83,5 +83,6 @@ def _carry(ids: Integers, gains: Floats, layout: Layout, carried: Floats, most: 
 
 def _idf(frequency: int, documents: int) -> float:
     """Inverse document frequency: above zero, unlike FTS5's, so words rank in a tiny vault."""
-    frequency = max(frequency, 1)
+    # Among two notes, a word that both have is not yet a common one.
+    frequency, documents = max(frequency, 1), max(documents, 20)
     return math.log(1 + (max(documents - frequency, 0) + 0.5) / (frequency + 0.5))

@@ -4,7 +4,7 @@ import posixpath
 import stat
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from memorykit.entries.category import Category, removal
@@ -17,6 +17,7 @@ from memorykit.errors import BadInput, Conflict, Refused
 from memorykit.notes import layout
 from memorykit.notes.entries import Entry
 from memorykit.notes.headings import HASHES, Heading, fold_anchor
+from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.notes.tags import TYPE_OF_FILE, TYPES, read_tag, type_named
@@ -91,6 +92,7 @@ def move_entries(
         raise Refused(f"{first.ref} is in {path} already.")
     type = TYPE_OF_FILE.get(path) or first.type or "K"
     source, was_there = _require_writable(draft, draft.require(first.path)), draft.read(path)
+    source, entries = _with_headings_for_bullets(draft, source, entries)
     follower = Follower(draft, [source.path, path])
     named_for_type = map(posixpath.basename, (TYPES[type].path, layout.cold_path(type)))
     if was_there is None and posixpath.basename(path) not in named_for_type:
@@ -116,6 +118,24 @@ def move_entries(
     follower.lines_came(path, lines, source.path)
     followed = follower.follow()
     return [draft.require(path).section(entry.heading) for entry in arrived], followed
+
+
+def _with_headings_for_bullets(
+    draft: Draft, note: Note, leaving: Sequence[Entry]
+) -> tuple[Note, list[Entry]]:
+    """The note and the leaving entries, once a bullet right below one of those has a heading.
+
+    An appended bullet is an entry only while it stands below another.
+    """
+    lines = {entry.line for entry in leaving}
+    below = [after for before, after in pairwise(note.entries) if before.line in lines]
+    headed = [replace(entry, bullet=None) for entry in below if entry.bullet]
+    if not headed:
+        return note, list(leaving)
+    places = [at for at, entry in enumerate(note.entries) if entry.line in lines]
+    draft.edit(note.path, [Edit(e.line, e.end_line, ["", *e.lines]) for e in headed])
+    note = draft.require(note.path)
+    return note, [note.entries[at] for at in places]
 
 
 def _put(category: Category, entry: Entry, headings: int) -> str:

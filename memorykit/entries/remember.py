@@ -11,9 +11,9 @@ from memorykit.entries.evidence import with_evidence
 from memorykit.entries.language import vault_language
 from memorykit.entries.lookalikes import lookalikes
 from memorykit.entries.receipts import Outcome, Receipt, Request, write_entry
-from memorykit.entries.refs import locate_entry
+from memorykit.entries.refs import locate, locate_entry
 from memorykit.entries.tombstones import REFUSAL, Forgotten, Tombstones
-from memorykit.errors import BadInput, Refused
+from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.notes.entries import Entry
 from memorykit.notes.layout import cold_path
 from memorykit.notes.tags import require_type
@@ -61,7 +61,12 @@ def file_new_entry(draft: Draft, config: Config, day: date, new: NewEntry) -> Ou
     """File `new`, or add it to the entry that says the same, and end the one that it replaces."""
     if not new.replaces:
         return _file(draft, config, day, new)
-    old = locate_entry(draft, new.replaces)
+    old = locate(draft, new.replaces).entry
+    if old is None:
+        raise NotFound(
+            f"Nothing was saved: {new.replaces} is a line of a note, not an entry. "
+            "Save without `replaces`, and correct that line in its file."
+        )
     if obstacle := draft.obstacle(draft.require(old.path)):
         raise Refused(str(obstacle))
     if new.inferred:

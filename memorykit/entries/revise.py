@@ -103,7 +103,9 @@ def _reworded(category: Category, old: Entry, revision: Revision, day: date) -> 
     language, entry = category.language, old.spelled_out()
     edit = read_edit(old, revision.text) if revision.text is not None else TextEdit({})
     entry = _with_bookkeeping(entry, edit, language)
-    wording = dict(edit.wording)
+    wording, title = dict(edit.wording), edit.title
+    if old.title_field and old.title_field not in wording and title not in (None, old.title):
+        wording[old.title_field], title = Statement((title or "",)), None  # the heading is the fact
     for name, text in (("problem", revision.problem), ("solution", revision.solution)):
         if text is not None:
             wording[name] = Statement.of(checked_text(text))
@@ -124,7 +126,7 @@ def _reworded(category: Category, old: Entry, revision: Revision, day: date) -> 
             entry = entry.with_history("note", statement, day, language)
             replaced.append(statement)
         entry = entry.with_statements("note", [], language)
-    title = edit.title if revision.title is None else validate.checked_title(revision.title)
+    title = title if revision.title is None else validate.checked_title(revision.title)
     if title in (None, old.title, old.heading.title):
         return with_current_title(category, old, entry, replaced, title_for_wording(wording), day)
     return _retitled(category, old, entry, validate.checked_title(title or ""), day)

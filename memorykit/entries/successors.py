@@ -48,6 +48,7 @@ _UNRELATED, _PRIOR_ENTRIES = -0.5, 10
 _NEIGHBOURS, _SPARSE = 6, 0.3
 #: In a small vault every entry has a nearest one. Below this it is no more than a stranger.
 _LEAST_SIMILARITY = 0.4
+_YOUNG_VAULT, _NEAR_ON_THE_SCALE = 30, 0.25
 #: Similarities that are closer than this are hard to tell apart.
 _SOFTNESS = 0.15
 #: A replacement usually keeps the type, so a rival of another type counts for this much less.
@@ -149,6 +150,8 @@ class VectorComparison:
         nearest = _nearest_rows(rivals, 20 * _CANDIDATES)
         later = (row for row in nearest if _may_replace(entries[row], entries[old]))
         for new in islice(later, _CANDIDATES):
+            if self._is_chance(old, new):
+                continue
             best_earlier, crowding_of_new = self._surroundings_of(new)
             signs = Signs(
                 similarity=float(similarities[new]),
@@ -159,6 +162,12 @@ class VectorComparison:
                 is_a_pitfall=entries[old].type == "S",
             )
             yield entries[new], signs
+
+    def _is_chance(self, old: int, new: int) -> bool:
+        """A young vault has no mean to go by, so the model's own scale must find them near."""
+        if len(self._entries) >= _YOUNG_VAULT or announces_a_change(self._entries[new].text):
+            return False
+        return bool(self._scale.place(self.vectors[old] @ self.vectors[new]) < _NEAR_ON_THE_SCALE)
 
     def _surroundings_of(self, new: int) -> tuple[float, float]:
         """How near the earlier entries come to the one in row `new`, and how crowded it is."""
@@ -243,6 +252,9 @@ def _unsettled(workspace: Workspace, pairs: Sequence[tuple[Hit, Hit]]) -> list[t
 def _may_replace(new: Hit, old: Hit) -> bool:
     """An event stays true unless it recorded a decision, and an inferred habit ends no rule."""
     if new.ref == old.ref or new.soft > old.soft:
+        return False
+    are_apart = old.applies_to and new.applies_to and set(old.applies_to).isdisjoint(new.applies_to)
+    if are_apart and not announces_a_change(new.text):
         return False
     if new.date == old.date and new.path != old.path:  # which of the two came first is not known
         return announces_a_change(new.text) and not announces_a_change(old.text)

@@ -1,5 +1,6 @@
 """Bullets that a person appended to a category file, which are entries with no heading."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -14,6 +15,11 @@ from memorykit.notes.titles import title_for
 from memorykit.notes.written_dates import leading_date
 from memorykit.text.sentences import word_count
 from memorykit.text.words import language_of
+
+_NAMES_A_LIST = re.compile(
+    r"\b(?:checklist|steps|procedure|runbook|list of)\b|^how to\b|清单|步骤|流程|[:：]$",
+    re.IGNORECASE,
+)
 
 
 def appended_bullets(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Block]:
@@ -63,7 +69,7 @@ def _own_entries(
     parts = [_as_part(block, lines) for block in own]
     # By hand, an entry often starts with its Date, and its text follows as bullets.
     has_spoken = not all(part.is_bookkeeping for part in parts) or (
-        word_count(title) >= (2 if type in ("P", "B") else 3)
+        word_count(title) >= (2 if type in ("P", "B") else 3) and not _NAMES_A_LIST.search(title)
     )
     is_closed = bool(parts) and parts[-1].is_bookkeeping
     has_ended = False

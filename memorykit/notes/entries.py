@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memorykit.notes.body import Body, Statement
 from memorykit.notes.dates import Period, read_period
-from memorykit.notes.headings import HASHES, Heading, fold_anchor, heading_text, read_title
+from memorykit.notes.headings import HASHES, Heading, heading_text, read_title
 from memorykit.notes.labels import (
     FORMER_TITLE,
     LABELS,
@@ -27,6 +27,7 @@ from memorykit.notes.tags import read_tag, with_tag
 from memorykit.notes.titles import is_outdated, opens_with, says_something, title_for
 from memorykit.text.private import private_spans, without_private
 from memorykit.text.secrets import holds_a_credential
+from memorykit.text.words import fold_strictly
 
 DEFAULT_IMPORTANCE = 0.5
 IMPORTANT = 0.8
@@ -202,8 +203,7 @@ class Entry:
             for name in ("note", "problem"):
                 if self.body.statements(name) == [Statement((self.bare_title,))]:
                     shorter = self.with_statements(name, [], "en")
-                    is_still_said = shorter.title_field or (name == "problem" and shorter.wording)
-                    return shorter if is_still_said and says_something(self.title) else self
+                    return shorter if shorter.title_field == name else self
         return self
 
     @property
@@ -288,10 +288,9 @@ class Entry:
 
     def renamed(self, title: str) -> "Entry":
         """The entry under a title that someone chose. A fact that stood only in the heading moves
-        to its field, unless the new title is that fact, corrected."""
-        old = self.bare_title
-        is_corrected = is_outdated(old, title) or fold_anchor(old) == fold_anchor(title)
-        return (self if is_corrected else self.spelled_out()).with_title(title).keeping_title()
+        to its field: a new title never corrects it."""
+        is_same = fold_strictly(self.bare_title) == fold_strictly(title)
+        return (self if is_same else self.spelled_out()).with_title(title).keeping_title()
 
     def keeping_title(self) -> "Entry":
         """For a title that was chosen, and would pass for an outdated one.

@@ -12,6 +12,7 @@ from memorykit.notes.marks import mark_for, read_mark, with_mark, without_mark
 from memorykit.notes.references import without_references
 from memorykit.notes.tags import Tag, read_tag
 from memorykit.notes.written_dates import DAY_ALONE, MONTH_AND_DAY
+from memorykit.text.sentences import sentences
 
 #: Not a part of an address or a mapping of ports, such as 8080:80.
 _TIME = re.compile(
@@ -26,6 +27,10 @@ _BEFORE_A_TAG = re.compile(
 _ONLY_NAMES_THE_DAY = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun"
     r"|daily|log|notes?|memory|journal)\b|(?:星期|周)[一二三四五六日天]|工作|日志|日记|[\W_]",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(
+    r"^(?:on|in|for|when|if|while|during|before|after|unless)\b|\bonly\b|仅|只在|只有|如果|[时下][:：]",
     re.IGNORECASE,
 )
 
@@ -83,10 +88,12 @@ def read_items(
     """Tagged items, and untagged bullets with no tagged one inside, in order of line."""
     heading_at = {heading.line: heading for heading in headings}
     above: list[Heading] = []
-    done = 0
+    done, condition = 0, tuple[str, ...]()
     for position, block in enumerate(blocks):
         if block.first <= done:
             continue
+        if block.kind != "bullet":
+            condition = _condition_in(block, lines)
         heading = heading_at.get(block.first)
         if heading:
             above = [outer for outer in above if outer.level < heading.level]
@@ -97,7 +104,14 @@ def read_items(
         elif heading:
             above.append(heading)
         elif block.kind == "bullet":
-            yield from _bullet_items(block, lines, topics, ())
+            yield from _bullet_items(block, lines, topics, condition)
+
+
+def _condition_in(block: Block, lines: Sequence[str]) -> tuple[str, ...]:
+    """A lead-in such as "On staging only:", which holds for the list below as a parent would."""
+    line = lines[block.last - 1].replace("**", "").strip() if block.kind == "paragraph" else ""
+    lead_in = sentences(line)[-1] if line.endswith((":", "：")) else ""
+    return (lead_in,) if _CONDITION.search(lead_in) else ()
 
 
 def heading_topic(title: str) -> str:

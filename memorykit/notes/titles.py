@@ -23,6 +23,8 @@ _NOT_IN_A_HEADING = re.compile(r"^[-*+] |^#+ |<!--.*?(?:-->|$)|(?<!\S)#+$")
 _WEB_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 #: A title can lose these and still say the same.
 _FILLER = frozenset(words("a an the is are was were be of to in on at by for and 的 了 是"))
+_COPULAS = frozenset(words("is are was were 是 为"))
+_QUESTION_WORDS = frozenset(words("who what which where how why 谁 哪 么"))
 
 
 def title_for(text: str) -> str:
@@ -83,6 +85,8 @@ def is_outdated(title: str, text: str) -> bool:
         return False
     old = words(title)
     new = words(line)[: len(old) + 8]
+    if _QUESTION_WORDS.intersection(old[:1] + old[-2:]):
+        return False
     differing = [pair for pair in zip(old, new, strict=False) if _stem(pair[0]) != _stem(pair[1])]
     if len(differing) == 1 and len(new) >= len(old) > 3 and differing[0][0] != old[-1]:
         return not _FILLER.issuperset(differing[0])
@@ -101,6 +105,8 @@ def is_outdated(title: str, text: str) -> bool:
     if last_step != "replace" or any(word.isdigit() for word in old[old_tail:]):
         return kept > 1 and 3 * kept >= 2 * len(old) - 1
     # Only the title's last words differ. So do those of "Redis port" and "Redis listens on 6379".
+    if new[new_tail] in _COPULAS:  # "Staging host name" and "Staging host is db7"
+        return False
     is_long = columns(title) > TITLE_COLUMNS // 2 and 4 * kept >= 3 * len(old)
     lengths = (len(words(clause)) for clause in opening_clauses(line))
     return is_long or any(abs(length - len(old)) <= (len(old) > 3) for length in lengths)

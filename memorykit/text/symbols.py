@@ -51,6 +51,7 @@ _BINDINGS = re.compile(
     rf"|^\s*(?!{_STATEMENT})(?:[\w<>,.\[\]]+[\s*&]+)+({_NAME})\(|^\s+({_NAME})(?:<.*>)?\($"
     rf"|\b(?:{_KEYWORDS})\s+({_NAME})"
 )
+_DESTRUCTURING = re.compile(r"\s*(?:export\s+)?(?:const|let|var)\s*[{\[]")
 _IMPORT = re.compile(r"\s*(?:import|from\s+\S+\s+import|(?:pub\s+)?use|using|export\s*\{)\b")
 _COMMENT = re.compile(r"\s*(?://|/\*|\*(?!\w)|--\s|#(?!\s*define\b)|;|<!--|\"\"\"|''')")
 _LONGEST_LINE = 300
@@ -78,7 +79,7 @@ def bound_symbols(line: str) -> set[str]:
     """Every name that a line of code may define or bring in. A comment or a mere use has none."""
     if _COMMENT.match(line):
         return set()
-    if len(line) > _LONGEST_LINE or _IMPORT.match(line):
+    if len(line) > _LONGEST_LINE or _IMPORT.match(line) or _DESTRUCTURING.match(line):
         return set(re.findall(_NAME, line))
     bound = {name for found in _BINDINGS.finditer(line) for name in found.groups() if name}
     return bound | defined_symbols(line)

@@ -85,7 +85,7 @@ def test_an_earlier_decision_can_return(memory):
         (PNPM, {"replaces": "knowledge.md#yarn"}, "yarn"),
         (NPM, {"replaces": NPM}, "cannot replace itself"),
         (PNPM, {"replaces": NPM, "inferred": True}, "only inferred"),
-        (PNPM, {"replaces": "global:memory/knowledge.md#x"}, "another vault"),
+        (PNPM, {"replaces": "global:memory/knowledge.md#x"}, "no file"),
     ],
 )
 def test_a_replacement_that_is_refused_writes_nothing(memory, files, text, options, error):

@@ -27,10 +27,12 @@ from memorykit.workspace.workspace import Workspace
 
 #: A statement that itself says that something has gone, or must not be there, claims no presence.
 _TELLS_OF_A_REMOVAL = re.compile(
-    r"\b(?:removed|deleted|dropped|renamed|replaced (?:by|with)|formerly|used to be|(?:is|are) gone"
-    r"|no longer (?:exists?|there|used)|moved (?:from|to|into)|there is no"
-    r"|(?:do not|don't|never) (?:add|create|commit|bring back|reintroduce))\b"
-    r"|已删|删掉了|删除了|已移除|移除了|改名|更名|重命名为|已废弃|不再使用|[移挪搬]到了",
+    r"(?:^\W*|\b(?:we|i|was|were|been|got)(?:'ve| have| had)? )"
+    r"(?:\w+ly )?(?:removed|deleted|dropped)\b"
+    r"|\b(?:renamed|replaced (?:by|with)|formerly|used to be|(?:is|are) (?:gone|removed|deleted)"
+    r"|no longer (?:exists?|there|used?|uses|have|has|needs?)|moved (?:from|to|into)|there is no"
+    r"|(?:do not|don't|never) (?:use|add|create|commit|bring back|reintroduce))\b"
+    r"|已删|删掉了|删除了|已移除|移除了|改名|更名|重命名为|已废弃|[移挪搬]到了|(?:不再|不要再?|别)使?用",
     re.IGNORECASE,
 )
 _COMMON_NAME = re.compile(r"[A-Z]?[a-z]+(?:\.\w+)?")

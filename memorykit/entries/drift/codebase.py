@@ -64,6 +64,13 @@ class Codebase:
         People leave out leading folders, so any file that ends in `name` answers to it. But a full
         path that has left is reported, and so is a bare name that left the root after `since`.
         """
+        found = self._departure(name, since)
+        # A file that git now ignores, such as `.env`, is only absent from this clone.
+        ignore_check = ("check-ignore", "--no-index", "--", name.strip("/"), f"{name.strip('/')}/")
+        is_ignored = found and not found.moved_to and git.output(self._tree, *ignore_check)
+        return None if is_ignored else found
+
+    def _departure(self, name: str, since: float) -> Departure | None:
         path = name.strip("/")
         if ".." in path.split("/") or os.path.lexists(self._tree / path):
             return None

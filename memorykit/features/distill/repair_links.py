@@ -116,7 +116,18 @@ def _likely_heading(target: Note, anchor: str) -> Heading | None:
     fitting = fitting or [
         heading for heading in target.headings if _reads_the_same(anchor, heading.title)
     ]
+    # A one-line fact is corrected in its heading, the only place that it stands in.
+    facts = (entry for entry in target.entries if entry.title_field)
+    fitting = fitting or [
+        entry.heading for entry in facts if _differs_in_a_figure(anchor, entry.title)
+    ]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def _differs_in_a_figure(anchor: str, title: str) -> bool:
+    """Whether only a closing number differs: a value, and not which thing is meant."""
+    old, new = words(anchor), words(title)
+    return len(old) > 3 and old[:-1] == new[:-1] and old[-1].isdigit() and new[-1].isdigit()
 
 
 def _reads_the_same(anchor: str, title: str) -> bool:

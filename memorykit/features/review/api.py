@@ -32,8 +32,6 @@ _URGENCY = (
     *("conflicted", "drifted", "proposed", "contradiction", "candidate", "restated"),
     *("replacement", "lookalike", "changed"),
 )
-#: Recall shows such a pair without versions, and an agent must be able to settle it in one call.
-_SETTLE_A_PAIR = ("supersede", "keep")
 #: How many of the newest waiting entries are searched for what they may have replaced.
 _NEWEST_COMPARED = 100
 
@@ -100,9 +98,10 @@ class Review:
 
         shorten and correct take a `text`, retag a `type`, archive a `reason`. merge and supersede
         take the `replacement`: the entry that stays in this one's place. keep with a `replacement`
-        says that both hold. Only supersede and that keep can do without the `version`.
+        says that both hold. Only supersede and keep can do without the `version`.
         """
-        if not version and not (replacement and decision in _SETTLE_A_PAIR):
+        # Recall shows pairs and drift with no version, and an agent must settle them in one call.
+        if not version and decision != "keep" and not (replacement and decision == "supersede"):
             raise BadInput("A decision needs the entry's version, as the review shows it.")
         if line := log_lines.find_line(self._workspace, ref, version):
             return log_lines.decide_line(self._workspace, line, decision, type, dry_run)

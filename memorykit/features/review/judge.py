@@ -127,7 +127,10 @@ def _unjudged_lines(workspace: Workspace, judged: Mapping[str, object]) -> list[
 
 
 def _pair_text(old: Hit, new: Hit) -> str:
-    older, later = (f"({hit.date or 'undated'}): {one_line(mask(hit.text))}" for hit in (old, new))
+    older, later = (
+        one_line(mask(f"({', '.join([hit.date or 'undated', *hit.applies_to])}): {hit.text}"))
+        for hit in (old, new)
+    )
     return f"Pair. Older {older} | Later {later}"
 
 

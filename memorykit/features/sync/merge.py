@@ -72,7 +72,7 @@ class NoteMerge:
         contested: dict[int, Region[str]] = {}
         for by_entry in regions(*map(_entry_blocks, (base, self._remote, self._local))):
             region = Region(*(list(chain(*blocks)) for blocks in by_entry))
-            if not region.base and all(map(_is_only_private, (region.ours, region.theirs))):
+            if not any(region.base) and all(map(_is_only_private, (region.ours, region.theirs))):
                 lines += region.uncontested or [*region.ours, *region.theirs]
             elif (uncontested := region.uncontested) is None:
                 lines.append("<<<<<<<")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @command("sync", "sync --remote git@example.com:me/memory.git", "sync")
 @click.option("--remote", metavar="URL", help="Your private git repository. It is remembered.")
 def sync(run: Invocation, remote: str | None) -> None:
-    """Exchange your global and private vaults with your other machines.
+    """Exchange your private memories with other machines.
 
     It merges what they have sent to your git remote, and sends what is new here. The exit code is
     1 if the remote cannot be reached, a conflict was found, or something was not synced.

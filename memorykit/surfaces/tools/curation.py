@@ -38,7 +38,7 @@ def review(
     """
     if not (ref or decision):
         return memory.review.batch(skip or (), scope=scope)
-    if not (ref and decision and (version or replacement)):
+    if not (ref and decision and (version or replacement or decision == "keep")):
         raise BadInput("To decide, give ref, decision and version, as the batch shows them.")
     return memory.review.decide(
         ref,

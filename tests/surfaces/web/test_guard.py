@@ -91,7 +91,7 @@ def test_no_path_leaves_the_vault(client, root, vault, write):
             client.get("/memories", params={"ref": ref, "beside": "../x.md"}),
             client.get("/memories", params={"project": str(root.parent)}),
             client.get("/forget", params={"ref": ref}),
-            client.get("/thread", params={"id": ref}),
+            client.get("/thread", "/checkpoint", params={"id": ref}),
             client.post("/rpc", json={"tool": "show", "args": {"refs": [ref]}}),
         ):
             assert answer.status_code < 500 and "private diary" not in answer.text
@@ -117,7 +117,10 @@ def test_the_command_prints_its_address_and_browsing_loads_no_model(root, home, 
             url = json.loads(server.stdout.readline())["url"]
             assert url.startswith("http://127.0.0.1:")
             browser.get(url).raise_for_status()
-            for path in (*(PAGES.keys() - {"/forget", "/thread"}), "/memories?q=gateway"):
+            for path in (
+                *(PAGES.keys() - {"/forget", "/thread", "/checkpoint"}),
+                "/memories?q=gateway",
+            ):
                 browser.get(url.partition("/?")[0] + path).raise_for_status()
         finally:
             server.terminate()

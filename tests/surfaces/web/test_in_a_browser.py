@@ -38,7 +38,7 @@ def test_an_edit_shows_as_a_diff_and_can_be_undone(page, read):
     button(page, "Save").click()
     expect(page.locator(".rewording del").first).to_have_text("30")
     expect(page.locator(".rewording ins").first).to_have_text("60")
-    assert "**Note**: The gateway times out after 60" in read("memory/knowledge.md")
+    assert "### [K] The gateway times out after 60" in read("memory/knowledge.md")
 
     button(page, "Undo").click()
     expect(page.locator("#toast")).to_contain_text("Undone")
@@ -50,9 +50,8 @@ def test_a_conflicting_edit_loses_neither_side(page, read, write):
     page.goto(GATEWAY)
     button(page, "Edit").click()
     page.locator("[name=text]").fill("My wording")
-    theirs = "**Note**: Their wording\n- **Domain**: payments"
-    old = "**Note**: The gateway times out after 30 seconds"
-    write("memory/knowledge.md", read("memory/knowledge.md").replace(old, theirs))
+    theirs = "- **Note**: Their wording\n- **Domain**: payments\n- **Source"
+    write("memory/knowledge.md", read("memory/knowledge.md").replace("- **Source", theirs))
     expect(page.locator(".hits")).to_contain_text("Their wording")
 
     button(page, "Save").click()

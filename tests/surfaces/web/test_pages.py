@@ -61,9 +61,10 @@ def test_every_translated_message_is_still_worded_so_in_the_source():
     trees = (ast.parse(path.read_bytes()) for path in Path(memorykit.__file__).parent.rglob("*.py"))
     constants = (node for tree in trees for node in ast.walk(tree) if type(node) is ast.Constant)
     source = "\n".join(str(node.value) for node in constants)
-    for english, chinese in catalogue("zh")["message"].items():
-        pieces = [piece.strip(" .:") for piece in re.split("{}| from ", english)]
-        assert all(piece in source for piece in pieces), english
+    messages = catalogue("zh")["message"]
+    pieces = [piece.strip(" .:") for text in messages for piece in re.split("{}| from ", text)]
+    assert [piece for piece in pieces if piece not in source] == []
+    for english, chinese in messages.items():
         assert english.count("{}") == len(re.findall(r"{\d}", chinese)), english
 
 

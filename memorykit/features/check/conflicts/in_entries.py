@@ -45,7 +45,12 @@ class Resolver:
         self._old = {entry.title: entry for entry in base.entries} if base else {}
         whole = spanning(note.lines, hunks, 1, len(note.lines))
         self._ours, self._theirs = as_note(note.path, whole.ours), as_note(note.path, whole.theirs)
-        self._our_keys, self._their_keys = self._keys(self._ours), self._keys(self._theirs)
+        ours, theirs = self._keys(self._ours), self._keys(self._theirs)
+        # Git may have merged a new heading into both sides, and its History into only one.
+        in_both = {e.title for e in self._ours.entries} & {e.title for e in self._theirs.entries}
+        retitled = in_both - self._old.keys()
+        shared = {title: key for title, key in (ours | theirs).items() if title in retitled}
+        self._our_keys, self._their_keys = shared | ours, shared | theirs
         self._anchors = Anchors([*self._ours.headings, *self._theirs.headings])
         self._base_side = self._read(base.lines, {}) if base else None
         self.namesakes: list[Namesake] = []
