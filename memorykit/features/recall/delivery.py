@@ -26,7 +26,7 @@ def fingerprint(memory: RecalledMemory) -> str:
     """A hash of what a memory says. Its ref will not do: it shifts when a line is added above."""
     file = memory.ref.partition("#")[0].rstrip("0123456789")
     content = (memory.scope, file, memory.context, memory.text, memory.conflicted)
-    return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii(content + memory.applies_to).encode()).hexdigest()[:16]
 
 
 def record_delivery(chat: Chat | None, memories: Sequence[RecalledMemory]) -> None:
