@@ -17,6 +17,7 @@ import click
 from memorykit import Memory, Vault
 from memorykit.config.schema import SETTINGS
 from memorykit.surfaces.cli import cli
+from memorykit.surfaces.serialize import is_public
 from memorykit.surfaces.tools import TOOLS
 
 LISTING = Path(__file__).resolve().parents[1] / "tests" / "surfaces" / "promised.txt"
@@ -106,7 +107,7 @@ def _fields(
         result = _class_named(name, module)
         if dataclasses.is_dataclass(result) and result not in outer:
             for field in dataclasses.fields(result):
-                if not field.name.startswith("_"):
+                if is_public(field):
                     yield prefix + field.name
                     inner = f"{prefix}{field.name}."
                     yield from _fields(field.type, result.__module__, inner, (*outer, result))

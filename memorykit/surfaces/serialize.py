@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from datetime import date
 from enum import Enum
 from pathlib import PurePath
@@ -12,10 +12,15 @@ from memorykit.errors import MemorykitError
 from memorykit.text.secrets import mask
 
 
+def is_public(field: "Field[Any]") -> bool:
+    """A result's field is internal if it starts with `_`, or its `repr` leaves it out."""
+    return field.repr and not field.name.startswith("_")
+
+
 def to_plain(value: object) -> Any:
-    """`value` in dicts, lists, texts and numbers. Fields that start with `_` stay private."""
+    """`value` in dicts, lists, texts and numbers. Internal fields are left out."""
     if is_dataclass(value):
-        names = [field.name for field in fields(value) if not field.name.startswith("_")]
+        names = [field.name for field in fields(value) if is_public(field)]
         return {name: to_plain(getattr(value, name)) for name in names}
     if isinstance(value, Enum):
         return value.value

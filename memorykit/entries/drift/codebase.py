@@ -66,7 +66,8 @@ class Codebase:
         """
         found = self._departure(name, since)
         # A file that git now ignores, such as `.env`, is only absent from this clone.
-        ignore_check = ("check-ignore", "--no-index", "--", name.strip("/"), f"{name.strip('/')}/")
+        paths = (f"./{name.strip('/')}", f"./{name.strip('/')}/")
+        ignore_check = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--", *paths)
         is_ignored = found and not found.moved_to and git.output(self._tree, *ignore_check)
         return None if is_ignored else found
 

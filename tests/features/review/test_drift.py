@@ -197,3 +197,21 @@ def test_a_use_or_a_comment_defines_nothing(line):
 def test_ordinary_words_and_paths_are_no_symbols():
     text = "Call `render` or Cart.add_item() in src/old_name/a.py, see run-all_tests, 用parseDate吧"
     assert named_symbols(text) == ["render", "Cart", "add_item", "parseDate"]
+
+
+def test_ordinary_changes_and_warnings_against_a_file_raise_no_alarm(git, drift, root, write):
+    write(".env", "KEY=1\n")
+    git("add", ".")
+    git("commit", "-qm", "Oops")
+    git("rm", "-q", ".env", "setup.cfg", "src/billing/refund.py")
+    write(".gitignore", ".env\n")
+    write("web/format.ts", "export const { formatPrice } = makeFormats()\n")
+    git("commit", "-qam", "Tidy")
+    harmless = (
+        "Secrets go in `.env`",
+        "Never use setup.cfg",
+        "不要使用 setup.cfg",
+        "Call formatPrice()",
+    )
+    assert drift(*harmless) == []
+    assert drift("Rows are dropped silently by src/billing/refund.py")[0][1] == "gone"
