@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from memorykit.features.sync.run import SyncReport
     from memorykit.search import SearchResult
 
+_TITLE_CHARACTERS = 200
+
 
 class Memory:
     """Refs in the global vault start with `global:`. Credentials in notes come masked."""
@@ -252,12 +254,13 @@ class Memory:
 
     def _after_save(self, receipt: Receipt, session: str | None, nearest: bool) -> Receipt:
         """Credit the save to its chat, and add the nearest entries if they are wanted."""
-        from memorykit.text.sentences import first_clause
         from memorykit.workspace.activity import record_save
 
         project = self._scopes.project.workspace.root if self._scopes.project else None
         if receipt.change:
-            record_save(project, session, receipt.ref, first_clause(receipt.text))
+            record_save(
+                project, session, receipt.ref, receipt.text.partition("\n")[0][:_TITLE_CHARACTERS]
+            )
         with suppress(NotFound):  # another writer has renamed the entry already
             return replace(receipt, nearest=self.nearest(receipt.ref)) if nearest else receipt
         return receipt

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from memorykit.features.timed_jobs import JOBS
 from memorykit.home import registry
-from memorykit.surfaces.service.jobs import JOBS
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 

@@ -45,7 +45,8 @@ def chat_views(scopes: Scopes, besides: str) -> list[ChatView]:
         return entry.status_on(scope.workspace.today()), entry.version
 
     def moments(items: list[ActivityItem]) -> list[tuple[ActivityItem, list[GivenMemory]]]:
-        runs = (list(run) for _, run in groupby(items, lambda item: (item.moment, item.time)))
+        by_call = groupby(items, lambda item: (item.moment, item.time.replace(microsecond=0)))
+        runs = (list(run) for _, run in by_call)
         return [
             (run[0], [GivenMemory(item, mask(item.title), *state_of(item.ref)) for item in run])
             for run in runs

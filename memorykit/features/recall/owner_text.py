@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memorykit.errors import MemorykitError
-from memorykit.features.recall.expand_hit import expand_hit
+from memorykit.features.recall.expand_hit import QUALIFIES, expand_hit
 from memorykit.features.recall.results import RecalledMemory
 from memorykit.notes import generated, layout
 from memorykit.notes.blocks import BULLET, Block, TooDeep, read_blocks
@@ -18,7 +18,6 @@ _PASSAGES_READ, _LONG_BLOCK = 500, 1500
 _STATEMENT_BREAK = re.compile(r"(?<=[.!?。！？|])\n")
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _PADDING = re.compile(r"( ) +|(---)-+")
-_QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
 
 
 def owner_text(scope: Scope, rules: Sequence[Hit]) -> list[str]:
@@ -77,7 +76,7 @@ def _parts(lines: list[str]) -> Iterator[str]:
     texts = [(block, text) for block in blocks for text in _texts(block, lines)]
     for block, text in texts:
         continues = (introduces and block.kind != "paragraph") or block.kind == "code"
-        if part and (block.kind == "heading" or not (continues or _QUALIFIES.match(text))):
+        if part and (block.kind == "heading" or not (continues or QUALIFIES.match(text))):
             yield "\n".join(part)
             part, introduces = [], False
         if block.kind == "heading":  # one with nothing under it is dropped

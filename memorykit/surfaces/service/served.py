@@ -15,8 +15,8 @@ from memorykit.config import Config
 from memorykit.errors import BadConfig, MemorykitError, NotFound
 from memorykit.features.history.originals import Originals
 from memorykit.features.history.overwritten import keep_overwritten
+from memorykit.features.timed_jobs import JOBS, TimedJob
 from memorykit.store.store import Store
-from memorykit.surfaces.service.jobs import JOBS, TimedJob
 from memorykit.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)

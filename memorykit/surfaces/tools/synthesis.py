@@ -1,16 +1,18 @@
 """`reflect` and `page`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from memorykit.errors import NotFound
-from memorykit.features.synthesis.results import Page
 from memorykit.memory import Memory
 from memorykit.surfaces.tools.definition import Reply, needed, tool
 from memorykit.surfaces.tools.reading import Scope
 from memorykit.vault import Vault
 from memorykit.workspace.opt_outs import require_not_opted_out
+
+if TYPE_CHECKING:
+    from memorykit.features.synthesis.results import Page
 
 _GLOBAL_REFS = "To use one of these refs, put global: in front of it."
 
@@ -62,5 +64,5 @@ def _vault_to_read(memory: Memory, scope: Scope | None) -> Vault:
         return memory.vault("global")
 
 
-def _heading(shown: Page) -> str:
+def _heading(shown: "Page") -> str:
     return f"{shown.name} · stale: {'; '.join(shown.reasons)}" if shown.stale else shown.name

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memorykit.config.schema import SETTINGS
 from memorykit.entries.correct_log import correct_log
@@ -10,12 +10,14 @@ from memorykit.entries.receipts import Receipt
 from memorykit.errors import BadInput, NotFound, Refused
 from memorykit.features.suggest.suggestions import Suggestions
 from memorykit.features.synthesis.pages import delete_page
-from memorykit.features.tasks.threads.api import ThreadReceipt
 from memorykit.home import folders
 from memorykit.surfaces.web.pages import is_locked, known_backup
 from memorykit.surfaces.web.rendering import as_typed
 from memorykit.surfaces.web.visit import SESSION, Visit
 from memorykit.vault import Vault
+
+if TYPE_CHECKING:
+    from memorykit.features.tasks.threads.api import ThreadReceipt
 
 
 class Form(dict[str, str]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memorykit.config.schema import SETTINGS, Config
 from memorykit.config.setting import Setting
@@ -12,7 +12,6 @@ from memorykit.features.browse.changes import changed_titles
 from memorykit.features.browse.chats import chat_views
 from memorykit.features.browse.detail import describe, wordings
 from memorykit.features.browse.logs import suggested_in_logs
-from memorykit.features.recall.results import Context
 from memorykit.features.settings import Value
 from memorykit.features.tasks.checkpoints.resume import resume
 from memorykit.home import folders
@@ -23,6 +22,9 @@ from memorykit.surfaces import listener_control
 from memorykit.surfaces.web.vaults import NO_PROJECT
 from memorykit.surfaces.web.visit import SESSION, Visit
 from memorykit.workspace.llm.budget import budget
+
+if TYPE_CHECKING:
+    from memorykit.features.recall.results import Context
 
 Values = dict[str, Any]
 
@@ -199,7 +201,7 @@ def is_locked(setting: Value | Setting) -> bool:
     return setting.user_only and not isinstance(setting.default, int | float)
 
 
-def _outcome(hit: Hit, context: Context, domain: str | None) -> str:
+def _outcome(hit: Hit, context: "Context", domain: str | None) -> str:
     """Why a hit of the wider search is, or is not, among what the agent is given."""
     if any(memory.ref == hit.ref for memory in context.memories):
         return "given"

@@ -4,11 +4,11 @@ import pytest
 
 from memorykit.errors import MemorykitError
 from memorykit.features.sync.state import SyncState
+from memorykit.features.timed_jobs import JOBS
 from memorykit.home import folders
 from memorykit.store.mirror import Mirror
 from memorykit.store.step import Step
 from memorykit.surfaces.cli import main
-from memorykit.surfaces.service.jobs import JOBS
 from memorykit.workspace.workspace import Workspace
 from tests.crashes import crash_at
 from tests.features.sync.conftest import git

@@ -98,7 +98,7 @@ def test_activity_shows_what_a_chat_got_and_saved_and_marks_it_outdated(page, ro
     expect(page.locator("main")).to_contain_text("The office closes at six")
     expect(page.locator("article")).to_have_count(1)
     expect(page.locator("article dt")).to_contain_text(["Opening", "Saved"])
-    button(page.locator("li", has_text="周五不上线"), "Outdated").click()
+    button(page.locator("li", has_text="周五不上线"), "Mark outdated").click()
     expect(page.locator("li .state")).to_have_text("Stale")
     assert not memory.search("周五不上线").hits
 

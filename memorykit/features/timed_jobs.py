@@ -1,4 +1,4 @@
-"""What the listener does on a timer, in the vaults that the user has had it look after."""
+"""What the listener does on a timer, in the vaults where the user allows timed writes."""
 
 from collections.abc import Callable
 from typing import NamedTuple
