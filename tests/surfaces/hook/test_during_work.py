@@ -121,8 +121,8 @@ def test_a_path_in_the_text_counts_unless_it_only_says_where(memory, edit, type,
 def test_one_wording_for_two_folders_comes_with_each(write, edit):
     entry = "### [K] Generated{}\n- **Note**: Generated, so do not edit\n- **Applies to**: `{}`\n\n"
     write("memory/knowledge.md", entry.format("", "gen/") + entry.format(" (2)", "dist/"))
-    assert "gen/" in edit("gen/a.go")
     assert "dist/" in edit("dist/a.js")
+    assert "gen/" in edit("gen/a.go")
 
 
 def test_a_command_in_the_text_counts(memory, run):
