@@ -22,6 +22,7 @@ from memorykit.notes.note import Note
 from memorykit.notes.parsed_item import parse_item
 from memorykit.notes.references import Reference, read_references, without_references
 from memorykit.notes.tags import read_tag
+from memorykit.notes.titles import title_for
 from memorykit.text.phrases import Finder, is_distinctive, phrase_of
 
 GENERATED = "generated"
@@ -163,6 +164,7 @@ class Eraser:
                 erasure.change("reference", reference.line, without_reference(line, reference))
         self._erase_quotes(erasure)
         _erase_spans(erasure, self._title_spans)
+        _retitle_blanked_entries(erasure)
         return erasure
 
     def _title_spans(self, text: str) -> list[tuple[int, int]]:
@@ -228,6 +230,18 @@ class Eraser:
             wording = tagged and phrase_of(without_references(without_mark(tagged.rest)))
             if wording in self._target.statements:
                 erasure.drop("log", number, number)
+
+
+def _retitle_blanked_entries(erasure: Erasure) -> None:
+    """Title an entry by what it still says, if its title was erased: a gap makes no anchor."""
+    for entry in erasure.note.entries:
+        heading = erasure.lines.get(entry.line) or ""
+        if heading.endswith(GAP) and len(phrase_of(heading)) <= 1:
+            lines = map(erasure.line, range(entry.line, entry.end_line + 1))
+            left = Note(entry.path, "".join(f"{line}\n" for line in lines if line).encode())
+            texts = (statement.lines[0] for kept in left.entries for statement in kept.wording)
+            if title := next(filter(phrase_of, map(title_for, texts)), None):
+                erasure.lines[entry.line] = heading.removesuffix(GAP) + title
 
 
 def _erase_spans(erasure: Erasure, find: Callable[[str], Iterable[tuple[int, int]]]) -> None:

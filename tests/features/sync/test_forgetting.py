@@ -60,6 +60,19 @@ def test_new_wording_stays_and_the_forgotten_wording_goes(desk, laptop, settle):
     assert "The porter opens it now" in desk.read("memory/knowledge.md")
 
 
+def test_an_entry_whose_title_was_forgotten_is_named_for_what_is_left(desk, laptop, settle):
+    ref = desk.remember(SECRET)
+    settle()
+    desk.forget(ref)
+    with laptop.vault() as vault:
+        vault.add("K", f"The porter has a spare key → {ref.removeprefix('memory/')}")
+        vault.distill()
+    settle()
+    assert "### [K] The porter has a spare key\n" in desk.read("memory/knowledge.md")
+    assert "knowledge.md#The-porter-has-a-spare-key " in desk.read("memory/2026-03-04.md")
+    assert traces(desk) == traces(laptop) == []
+
+
 def test_a_short_text_goes_only_from_where_it_was_forgotten(desk, laptop, settle):
     entries = "".join(f"### [P] {name}\n- **Note**: Vegetarian\n\n" for name in ("Ana", "Bo"))
     desk.write("memory/profile.md", entries)
