@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 
 from memorykit import __version__
-from memorykit.features.hosts.components import Context, Hooks, Server, Spot
+from memorykit.features.hosts.components import Context, FileLocation, Hooks, Server
 from memorykit.features.hosts.guidance import DATA
 from memorykit.features.hosts.launch import PROGRAM, Launch
 from memorykit.features.hosts.table import HOSTS
@@ -25,11 +25,11 @@ def files() -> dict[str, bytes]:
     owner = {"name": PROGRAM}
     marketplace = {**about, "owner": owner, "plugins": [{**about, "source": f"./{FOLDER}"}]}
     manifest = {**about, "version": __version__, "author": owner}
-    hooks = _as_installed(Hooks, Spot("hooks.json"))
+    hooks = _as_installed(Hooks, FileLocation("hooks.json"))
     return {
         ".claude-plugin/marketplace.json": _json(marketplace),
         f"{FOLDER}/.claude-plugin/plugin.json": _json(manifest),
-        f"{FOLDER}/.mcp.json": _as_installed(Server, Spot(".mcp.json", ("mcpServers",))),
+        f"{FOLDER}/.mcp.json": _as_installed(Server, FileLocation(".mcp.json", ("mcpServers",))),
         # With --plugin, the hook stands back wherever `install` has set up the same one.
         f"{FOLDER}/hooks/hooks.json": hooks.replace(b"--host claude", b"--host claude --plugin"),
         **{
@@ -39,11 +39,13 @@ def files() -> dict[str, bytes]:
     }
 
 
-def _as_installed(kind: type[Hooks | Server], spot: Spot) -> bytes:
+def _as_installed(kind: type[Hooks | Server], location: FileLocation) -> bytes:
     """The file that `install claude --shared` would make for that kind of component alone."""
-    [component] = [piece for piece in HOSTS["claude"].pieces if isinstance(piece, kind)]
+    [component] = [
+        component for component in HOSTS["claude"].components if isinstance(component, kind)
+    ]
     data = b""
-    for _, part in component.make(Context("claude", Launch(), spot, {})):
+    for _, part in component.make(Context("claude", Launch(), location, {})):
         data = part.add_to(data)
     return data
 

@@ -46,6 +46,8 @@ def demo() -> None:
 
 def test() -> None:
     prepare(".[dev]")
+    # Tests start many processes. With PYTHONDONTWRITEBYTECODE set, each would compile it all anew.
+    run("python", "-m", "compileall", "-q", "memorykit", "indexer", "listener")
     run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[2:])
 
 

@@ -14,7 +14,7 @@ from memorykit.features.hosts.launch import Launch, WindowsShell
 TIMEOUT_SECONDS = 10
 
 
-class Slot(Enum):
+class Placeholder(Enum):
     """Stands in a row's template for what is only known at install."""
 
     PROGRAM = auto()
@@ -30,7 +30,7 @@ class Slot(Enum):
 
 
 @dataclass(frozen=True)
-class Spot:
+class FileLocation:
     """A file or folder. Its texts may name {project}, {repository}, {config}, {home} and {ours}."""
 
     path: str
@@ -51,12 +51,12 @@ class Spot:
 class Context:
     host: str
     launch: Launch
-    spot: Spot
+    location: FileLocation
     names: Mapping[str, str]
 
     @property
     def address(self) -> tuple[str, ...]:
-        return tuple(key.format_map(self.names) for key in self.spot.at)
+        return tuple(key.format_map(self.names) for key in self.location.at)
 
     def fill(self, template: Any, *hook_arguments: str) -> Any:
         if isinstance(template, dict):
@@ -65,45 +65,45 @@ class Context:
             return [self.fill(value, *hook_arguments) for value in template]
         if isinstance(template, str):
             return template.format_map(self.names)
-        if not isinstance(template, Slot):
+        if not isinstance(template, Placeholder):
             return template
         launch, hook = self.launch, ("hook", "--host", self.host, *hook_arguments)
         return {
-            Slot.PROGRAM: launch.words[0],
-            Slot.SERVER_ARGUMENTS: [*launch.words[1:], "mcp"],
-            Slot.SERVER_WORDS: [*launch.words, "mcp"],
-            Slot.ENVIRONMENT: dict(launch.environment),
-            Slot.ENVIRONMENT_WITH_KEYS: launch.environment_with_keys,
-            Slot.INHERITED_VARIABLES: launch.inherited_variables,
-            Slot.IS_OWN_MACHINE: not launch.is_portable,
-            Slot.HOOK_LINE: launch.shell_line(*hook),
-            Slot.HOOK_POWERSHELL_LINE: launch.powershell_line(*hook),
+            Placeholder.PROGRAM: launch.words[0],
+            Placeholder.SERVER_ARGUMENTS: [*launch.words[1:], "mcp"],
+            Placeholder.SERVER_WORDS: [*launch.words, "mcp"],
+            Placeholder.ENVIRONMENT: dict(launch.environment),
+            Placeholder.ENVIRONMENT_WITH_KEYS: launch.environment_with_keys,
+            Placeholder.INHERITED_VARIABLES: launch.inherited_variables,
+            Placeholder.IS_OWN_MACHINE: not launch.is_portable,
+            Placeholder.HOOK_LINE: launch.shell_line(*hook),
+            Placeholder.HOOK_POWERSHELL_LINE: launch.powershell_line(*hook),
         }[template]
 
 
-#: Each part, with its file's path below the spot: "" for the spot itself.
+#: Each part, with its file's path below the location: "" for the location itself.
 FileParts = Iterator[tuple[str, file_edits.Part]]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Component:
     role: ClassVar[str]
     #: It is the same for every user and machine.
     is_neutral: ClassVar[bool] = False
 
     _: KW_ONLY
     #: For one project and one user. Where git tracks it, `user` takes its place.
-    project: Spot | None = None
+    project: FileLocation | None = None
     #: For a team, if that is not the `project` file.
-    shared: Spot | None = None
-    user: Spot | None = None
+    shared: FileLocation | None = None
+    user: FileLocation | None = None
 
     def make(self, context: Context) -> FileParts:
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class Guidance(Piece):
+class Guidance(Component):
     role = "guidance"
     is_neutral = True
 
@@ -112,7 +112,7 @@ class Guidance(Piece):
 
 
 @dataclass(frozen=True)
-class Skills(Piece):
+class Skills(Component):
     role = "skills"
     is_neutral = True
 
@@ -122,21 +122,21 @@ class Skills(Piece):
 
 
 @dataclass(frozen=True)
-class Server(Piece):
+class Server(Component):
     role = "MCP server"
 
     entry: dict[str, Any]
 
     def make(self, context: Context) -> FileParts:
         address, entry = (*context.address, "memorykit"), context.fill(self.entry)
-        if context.spot.path.endswith(".toml"):
+        if context.location.path.endswith(".toml"):
             yield "", file_edits.TomlTable((address[0], address[1]), entry)
         else:
-            yield "", file_edits.JsonObject(address, context.spot.json5, entry)
+            yield "", file_edits.JsonObject(address, context.location.json5, entry)
 
 
 @dataclass(frozen=True)
-class ServerRows(Piece):
+class ServerRows(Component):
     role = "MCP server"
 
     rows: list[Any]
@@ -146,7 +146,7 @@ class ServerRows(Piece):
 
 
 @dataclass(frozen=True)
-class Hooks(Piece):
+class Hooks(Component):
     role = "hooks"
 
     events: tuple[str, ...]
@@ -174,7 +174,7 @@ class Hooks(Piece):
 
 
 @dataclass(frozen=True)
-class Plugin(Piece):
+class Plugin(Component):
     """Hooks as JavaScript: the host's folder under `data/plugins`."""
 
     role = "hooks"
@@ -191,7 +191,7 @@ class Plugin(Piece):
 
 
 @dataclass(frozen=True)
-class PluginEntry(Piece):
+class PluginEntry(Component):
     """Tells OpenClaw of the plugin in `folder`."""
 
     role = "hooks"
@@ -199,7 +199,7 @@ class PluginEntry(Piece):
     folder: str
 
     def make(self, context: Context) -> FileParts:
-        json5, folder = context.spot.json5, str(Path(context.fill(self.folder)))
+        json5, folder = context.location.json5, str(Path(context.fill(self.folder)))
         yield "", file_edits.JsonItem(("plugins", "load", "paths"), json5, item=folder)
         yield (
             "",
@@ -213,7 +213,7 @@ class Step:
 
     text: str
     #: Where the host notes that it was done, and the value that says so.
-    proof: Spot | None = None
+    proof: FileLocation | None = None
     value: object = True
     project_only: bool = False
     #: Memory works without it.
@@ -226,18 +226,18 @@ class Host:
     title: str
     #: Its folder of settings: the first of these whose variables are set.
     config: tuple[str, ...]
-    pieces: tuple[Piece, ...]
+    components: tuple[Component, ...]
     steps: tuple[Step, ...] = ()
     #: Settings that keep us from working, each with its `value` when it does, and how to undo it.
     obstacles: tuple[Step, ...] = ()
-    #: More names for spots, chosen as `config` is.
+    #: More names for locations, chosen as `config` is.
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Capture can read its chats.
     has_transcripts: bool = False
     #: It may start its MCP servers outside the project, so the vault is named to them.
     needs_vault_named: bool = False
     #: It has no projects but one workspace, which is the vault. This setting may move it.
-    workspace_setting: Spot | None = None
+    workspace_setting: FileLocation | None = None
 
 
 def _packaged(folder: str) -> Iterator[tuple[str, bytes]]:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from memorykit.config import load_config
-from memorykit.features.hosts.components import Spot
+from memorykit.features.hosts.components import FileLocation
 from memorykit.features.hosts.target import InstallTarget
 from memorykit.home.folders import real_path
 from memorykit.home.shell import pasteable
@@ -43,7 +43,7 @@ def offer(folder: Path, vault: Path) -> str:
 
 def _candidates(target: InstallTarget, repository: Path) -> list[Path]:
     for path in _SETTINGS_FILES:
-        moved = target.setting(Spot(path, ("autoMemoryDirectory",)))
+        moved = target.setting(FileLocation(path, ("autoMemoryDirectory",)))
         if isinstance(moved, str) and os.path.isabs(os.path.expanduser(moved)):
             return [Path(moved)]
     projects = Path(target.names["config"], "projects")

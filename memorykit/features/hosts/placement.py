@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memorykit.errors import MemorykitError
-from memorykit.features.hosts.components import Context, Hooks, Piece, Spot
+from memorykit.features.hosts.components import Component, Context, FileLocation, Hooks
 from memorykit.features.hosts.file_edits import EditedByUser, IgnoreRule
 from memorykit.features.hosts.gitignore import exclude_file, ignore_rule
 from memorykit.features.hosts.launch import PROGRAM, Launch
@@ -32,7 +32,7 @@ class Planner:
     notes: list[str] = field(default_factory=list)
 
     def place_all(self) -> None:
-        for component in self.target.host.pieces:
+        for component in self.target.host.components:
             if self.target.spec.shared:
                 self._place_for_team(component)
             elif not self._team_has(component):
@@ -44,19 +44,19 @@ class Planner:
             self.notes.append(f"Kept out of git by .git/info/exclude: {', '.join(hidden)}.")
         self.notes = list(dict.fromkeys(self.notes))
 
-    def _place_for_team(self, component: Piece) -> None:
-        spot = (component.shared or component.project) if self.target.project else None
-        if spot is None:
+    def _place_for_team(self, component: Component) -> None:
+        location = (component.shared or component.project) if self.target.project else None
+        if location is None:
             wanted = self._placements(component, component.user, portable=not self.target.project)
             self._place_for_user(component, wanted, None)
             return
-        wanted = self._placements(component, spot, portable=True)
+        wanted = self._placements(component, location, portable=True)
         if link := self._link_out_of_project(wanted):
             self.notes.append(f"Skipped the {component.role}: {link}.")
         else:
             self.placements += wanted
 
-    def _place_privately(self, component: Piece) -> None:
+    def _place_privately(self, component: Component) -> None:
         obstacle = None
         if self._would_run_twice(component):
             obstacle = "you installed with --user too"
@@ -71,7 +71,7 @@ class Planner:
         self._place_for_user(component, self._placements(component, component.user), obstacle)
 
     def _place_for_user(
-        self, component: Piece, wanted: list[Placement], obstacle: str | None
+        self, component: Component, wanted: list[Placement], obstacle: str | None
     ) -> None:
         may_be_in_git = component.is_neutral or self.target.spec.shared
         if not wanted:
@@ -86,7 +86,7 @@ class Planner:
                 reason = obstacle or f"{self.target.host.title} has no file for one project"
                 self.notes.append(f"Set up the {component.role} for all your projects: {reason}.")
 
-    def _would_run_twice(self, component: Piece) -> bool:
+    def _would_run_twice(self, component: Component) -> bool:
         """Whether these are hooks that a user-wide install has too: hosts would run both."""
         if component.role != Hooks.role or self.target.spec.vault:
             return False
@@ -96,12 +96,14 @@ class Planner:
             wanted[0] in install.placements and not install.spec.vault for install in user_wide
         )
 
-    def _team_has(self, component: Piece) -> bool:
+    def _team_has(self, component: Component) -> bool:
         """Whether a teammate has committed the component, so that ours would only double it."""
-        spot = component.shared or component.project
-        if not (self.target.project and spot and (component.is_neutral or shutil.which(PROGRAM))):
+        location = component.shared or component.project
+        if not (
+            self.target.project and location and (component.is_neutral or shutil.which(PROGRAM))
+        ):
             return False
-        wanted = self._placements(component, spot, portable=True)
+        wanted = self._placements(component, location, portable=True)
         # Hooks that an older version committed lack the newer events, and would still run twice.
         required = wanted[:1] if component.role == Hooks.role else wanted
         if not all(is_present(part) and self._why_in_git([part]) for part in required):
@@ -111,13 +113,13 @@ class Planner:
         return True
 
     def _placements(
-        self, component: Piece, spot: Spot | None, *, portable: bool = False
+        self, component: Component, location: FileLocation | None, *, portable: bool = False
     ) -> list[Placement]:
-        if spot is None:
+        if location is None:
             return []
         target, spec = self.target, self.target.spec
         # A file that serves every project must not name the vault of one.
-        is_for_this_vault = spot is not component.user or target.project is None
+        is_for_this_vault = location is not component.user or target.project is None
         is_found_by_folder = not spec.vault and not (
             target.host.needs_vault_named and (target.project or target.host.workspace_setting)
         )
@@ -125,10 +127,12 @@ class Planner:
         launch = Launch.on_this_machine(spec.environment, vault)
         if portable and not target.host.workspace_setting:
             launch = Launch()
-        place = spot.resolve(target.names)
+        place = location.resolve(target.names)
         return [
-            Placement((place / below).resolve(), part, component.role, spot.seed)
-            for below, part in component.make(Context(target.host.name, launch, spot, target.names))
+            Placement((place / below).resolve(), part, component.role, location.seed)
+            for below, part in component.make(
+                Context(target.host.name, launch, location, target.names)
+            )
         ]
 
     def _link_out_of_project(self, wanted: list[Placement]) -> str | None:
@@ -169,7 +173,7 @@ class Planner:
         }
         return path in used or self.record.is_our_file(path)
 
-    def _ignore_rules(self, component: Piece, wanted: list[Placement]) -> list[Placement]:
+    def _ignore_rules(self, component: Component, wanted: list[Placement]) -> list[Placement]:
         tree = self.target.project
         if tree is None or git.working_tree(tree) != tree:
             return []

@@ -3,23 +3,27 @@
 from memorykit.errors import BadInput, did_you_mean
 from memorykit.features.hosts.components import (
     TIMEOUT_SECONDS,
+    FileLocation,
     Guidance,
     Hooks,
     Host,
+    Placeholder,
     Plugin,
     PluginEntry,
     Server,
     ServerRows,
     Skills,
-    Slot,
-    Spot,
     Step,
 )
 from memorykit.features.hosts.launch import WindowsShell
 
-_SERVER = {"command": Slot.PROGRAM, "args": Slot.SERVER_ARGUMENTS, "env": Slot.ENVIRONMENT}
+_SERVER = {
+    "command": Placeholder.PROGRAM,
+    "args": Placeholder.SERVER_ARGUMENTS,
+    "env": Placeholder.ENVIRONMENT,
+}
 _TYPED_SERVER = {"type": "stdio", **_SERVER}
-_HANDLER = {"type": "command", "command": Slot.HOOK_LINE, "timeout": TIMEOUT_SECONDS}
+_HANDLER = {"type": "command", "command": Placeholder.HOOK_LINE, "timeout": TIMEOUT_SECONDS}
 #: A session also starts on resuming, and after compaction.
 _START_AND_PROMPT = ("SessionStart", "UserPromptSubmit")
 _WITH_SUBAGENTS = (*_START_AND_PROMPT, "SubagentStart")
@@ -29,27 +33,29 @@ _OUR_TOOLS = "mcp__.*memorykit__.*"
 _SERVERS = ("mcpServers",)
 _VERSIONED = '{\n  "version": 1\n}\n'
 _COMMON_SKILLS = Skills(
-    project=Spot("{project}/.agents/skills"), user=Spot("{home}/.agents/skills")
+    project=FileLocation("{project}/.agents/skills"), user=FileLocation("{home}/.agents/skills")
 )
-_MCP_JSON = Spot("{project}/.mcp.json", _SERVERS)
+_MCP_JSON = FileLocation("{project}/.mcp.json", _SERVERS)
 
 
-def _instructions(folder: str, *among: str) -> Spot:
-    return Spot(f"{folder}/AGENTS.md", among=tuple(f"{folder}/{name}" for name in among))
+def _instructions(folder: str, *among: str) -> FileLocation:
+    return FileLocation(f"{folder}/AGENTS.md", among=tuple(f"{folder}/{name}" for name in among))
 
 
-def _opencode_json(folder: str) -> Spot:
+def _opencode_json(folder: str) -> FileLocation:
     seed = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n'
-    return Spot(f"{folder}/opencode.json", ("mcp",), (f"{folder}/opencode.jsonc",), seed)
+    return FileLocation(f"{folder}/opencode.json", ("mcp",), (f"{folder}/opencode.jsonc",), seed)
 
 
 def _switch(path: str, *at: str, stops_at: bool) -> Step:
     text = f"Remove {'.'.join(at)} from {path}."
-    return Step(text, Spot(path, at, json5=True), stops_at, project_only="{project}" in path)
+    return Step(
+        text, FileLocation(path, at, json5=True), stops_at, project_only="{project}" in path
+    )
 
 
-def _openclaw_json(*at: str) -> Spot:
-    return Spot("{settings}", at, json5=True)
+def _openclaw_json(*at: str) -> FileLocation:
+    return FileLocation("{settings}", at, json5=True)
 
 
 _CLAUDE = Host(
@@ -58,17 +64,20 @@ _CLAUDE = Host(
     config=("{CLAUDE_CONFIG_DIR}", "{home}/.claude"),
     has_transcripts=True,
     names={"state": ("{CLAUDE_CONFIG_DIR}/.claude.json", "{home}/.claude.json")},
-    pieces=(
+    components=(
         # A new CLAUDE.md or CLAUDE.local.md would hide the project's AGENTS.md.
         Guidance(
-            project=Spot("{project}/.claude/rules/memorykit.md"), user=Spot("{config}/CLAUDE.md")
+            project=FileLocation("{project}/.claude/rules/memorykit.md"),
+            user=FileLocation("{config}/CLAUDE.md"),
         ),
-        Skills(project=Spot("{project}/.claude/skills"), user=Spot("{config}/skills")),
+        Skills(
+            project=FileLocation("{project}/.claude/skills"), user=FileLocation("{config}/skills")
+        ),
         Server(
             _TYPED_SERVER,
-            project=Spot("{state}", ("projects", "{repository}", "mcpServers")),
+            project=FileLocation("{state}", ("projects", "{repository}", "mcpServers")),
             shared=_MCP_JSON,
-            user=Spot("{state}", _SERVERS),
+            user=FileLocation("{state}", _SERVERS),
         ),
         Hooks(
             _WITH_SUBAGENTS,
@@ -78,15 +87,15 @@ _CLAUDE = Host(
                 "PostToolUseFailure": _SHELLS,
             },
             windows_shell=WindowsShell.NONE,
-            project=Spot("{project}/.claude/settings.local.json"),
-            shared=Spot("{project}/.claude/settings.json"),
-            user=Spot("{config}/settings.json"),
+            project=FileLocation("{project}/.claude/settings.local.json"),
+            shared=FileLocation("{project}/.claude/settings.json"),
+            user=FileLocation("{config}/settings.json"),
         ),
     ),
     steps=(
         Step(
             "Start Claude Code here; trust the folder, and the memorykit server if it asks.",
-            Spot("{state}", ("projects", "{repository}", "hasTrustDialogAccepted")),
+            FileLocation("{state}", ("projects", "{repository}", "hasTrustDialogAccepted")),
             project_only=True,
         ),
         Step(
@@ -106,7 +115,7 @@ _CODEX = Host(
     "Codex",
     config=("{CODEX_HOME}", "{home}/.codex"),
     has_transcripts=True,
-    pieces=(
+    components=(
         Guidance(
             project=_instructions("{project}", "AGENTS.override.md"),
             user=_instructions("{config}", "AGENTS.override.md"),
@@ -115,13 +124,13 @@ _CODEX = Host(
         Server(
             {
                 **_SERVER,
-                "env_vars": Slot.INHERITED_VARIABLES,
+                "env_vars": Placeholder.INHERITED_VARIABLES,
                 # Unless the server is required, Codex sends its first request without our tools.
-                "required": Slot.IS_OWN_MACHINE,
+                "required": Placeholder.IS_OWN_MACHINE,
                 "startup_timeout_sec": 30,
             },
-            project=Spot("{project}/.codex/config.toml", ("mcp_servers",)),
-            user=Spot("{config}/config.toml", ("mcp_servers",)),
+            project=FileLocation("{project}/.codex/config.toml", ("mcp_servers",)),
+            user=FileLocation("{config}/config.toml", ("mcp_servers",)),
         ),
         Hooks(
             _WITH_SUBAGENTS,
@@ -129,14 +138,14 @@ _CODEX = Host(
             # Text added before a call reaches the model no sooner, and this event has the output.
             tool_events={"PostToolUse": "Bash|apply_patch", "PreToolUse": _OUR_TOOLS},
             windows_shell=WindowsShell.POWERSHELL,
-            project=Spot("{project}/.codex/hooks.json"),
-            user=Spot("{config}/hooks.json"),
+            project=FileLocation("{project}/.codex/hooks.json"),
+            user=FileLocation("{config}/hooks.json"),
         ),
     ),
     steps=(
         Step(
             "Start Codex here and trust the project: until then it ignores .codex/.",
-            Spot("{config}/config.toml", ("projects", "{repository}", "trust_level")),
+            FileLocation("{config}/config.toml", ("projects", "{repository}", "trust_level")),
             "trusted",
             project_only=True,
         ),
@@ -155,26 +164,26 @@ _CURSOR = Host(
     "Cursor",
     config=("{home}/.cursor",),
     needs_vault_named=True,
-    pieces=(
+    components=(
         Guidance(
-            project=Spot(
+            project=FileLocation(
                 "{project}/.cursor/rules/memorykit.mdc", seed="---\nalwaysApply: true\n---\n"
             )
         ),
-        Skills(project=_COMMON_SKILLS.project, user=Spot("{config}/skills")),
+        Skills(project=_COMMON_SKILLS.project, user=FileLocation("{config}/skills")),
         Server(
             _SERVER,
-            project=Spot("{project}/.cursor/mcp.json", _SERVERS),
-            user=Spot("{config}/mcp.json", _SERVERS),
+            project=FileLocation("{project}/.cursor/mcp.json", _SERVERS),
+            user=FileLocation("{config}/mcp.json", _SERVERS),
         ),
         Hooks(
             ("sessionStart", "beforeSubmitPrompt", "preCompact"),
-            {"command": Slot.HOOK_LINE},
+            {"command": Placeholder.HOOK_LINE},
             grouped=False,
             tool_events={"postToolUse": "Shell|Read|Write"},
             windows_shell=WindowsShell.POWERSHELL,
-            project=Spot("{project}/.cursor/hooks.json", seed=_VERSIONED),
-            user=Spot("{config}/hooks.json", seed=_VERSIONED),
+            project=FileLocation("{project}/.cursor/hooks.json", seed=_VERSIONED),
+            user=FileLocation("{config}/hooks.json", seed=_VERSIONED),
         ),
     ),
     steps=(Step("Restart Cursor, and switch the memorykit server on in its MCP settings."),),
@@ -184,21 +193,23 @@ _GEMINI = Host(
     "gemini",
     "Gemini CLI",
     config=("{GEMINI_CLI_HOME}/.gemini", "{home}/.gemini"),
-    pieces=(
-        Guidance(project=Spot("{project}/GEMINI.md"), user=Spot("{config}/GEMINI.md")),
+    components=(
+        Guidance(
+            project=FileLocation("{project}/GEMINI.md"), user=FileLocation("{config}/GEMINI.md")
+        ),
         _COMMON_SKILLS,
         Server(
-            {**_SERVER, "env": Slot.ENVIRONMENT_WITH_KEYS},
-            project=Spot("{project}/.gemini/settings.json", _SERVERS),
-            user=Spot("{config}/settings.json", _SERVERS),
+            {**_SERVER, "env": Placeholder.ENVIRONMENT_WITH_KEYS},
+            project=FileLocation("{project}/.gemini/settings.json", _SERVERS),
+            user=FileLocation("{config}/settings.json", _SERVERS),
         ),
         Hooks(
             ("SessionStart", "BeforeAgent"),
             {**_HANDLER, "timeout": TIMEOUT_SECONDS * 1000},
             tool_events={"AfterTool": "read_file|write_file|replace|run_shell_command"},
             windows_shell=WindowsShell.POWERSHELL,
-            project=Spot("{project}/.gemini/settings.json"),
-            user=Spot("{config}/settings.json"),
+            project=FileLocation("{project}/.gemini/settings.json"),
+            user=FileLocation("{config}/settings.json"),
         ),
     ),
     steps=(Step("Trust the folder when Gemini CLI asks: in others it starts no MCP server."),),
@@ -208,26 +219,30 @@ _COPILOT = Host(
     "copilot",
     "Copilot CLI",
     config=("{COPILOT_HOME}", "{home}/.copilot"),
-    pieces=(
+    components=(
         Guidance(
-            project=Spot("{project}/.github/copilot-instructions.md"),
-            user=Spot("{config}/copilot-instructions.md"),
+            project=FileLocation("{project}/.github/copilot-instructions.md"),
+            user=FileLocation("{config}/copilot-instructions.md"),
         ),
         _COMMON_SKILLS,
-        Server(_TYPED_SERVER, project=_MCP_JSON, user=Spot("{config}/mcp-config.json", _SERVERS)),
+        Server(
+            _TYPED_SERVER,
+            project=_MCP_JSON,
+            user=FileLocation("{config}/mcp-config.json", _SERVERS),
+        ),
         Hooks(
             ("sessionStart", "userPromptSubmitted", "subagentStart", "preCompact"),
             {
                 "type": "command",
-                "bash": Slot.HOOK_LINE,
-                "powershell": Slot.HOOK_POWERSHELL_LINE,
+                "bash": Placeholder.HOOK_LINE,
+                "powershell": Placeholder.HOOK_POWERSHELL_LINE,
                 "timeoutSec": TIMEOUT_SECONDS,
             },
             grouped=False,
             names_event=True,
             tool_events={"postToolUse": "view|create|edit|apply_patch|bash|powershell"},
-            project=Spot("{project}/.github/hooks/memorykit.json", seed=_VERSIONED),
-            user=Spot("{config}/hooks/memorykit.json", seed=_VERSIONED),
+            project=FileLocation("{project}/.github/hooks/memorykit.json", seed=_VERSIONED),
+            user=FileLocation("{config}/hooks/memorykit.json", seed=_VERSIONED),
         ),
     ),
     steps=(Step("Start Copilot here and trust the folder.", project_only=True),),
@@ -237,20 +252,27 @@ _OPENCODE = Host(
     "opencode",
     "OpenCode",
     config=("{XDG_CONFIG_HOME}/opencode", "{home}/.config/opencode"),
-    pieces=(
+    components=(
         Guidance(
             project=_instructions("{project}", "AGENTS.md", "CLAUDE.md"),
-            user=Spot(
+            user=FileLocation(
                 "{config}/AGENTS.md", among=("{config}/AGENTS.md", "{home}/.claude/CLAUDE.md")
             ),
         ),
         _COMMON_SKILLS,
         Server(
-            {"type": "local", "command": Slot.SERVER_WORDS, "environment": Slot.ENVIRONMENT},
+            {
+                "type": "local",
+                "command": Placeholder.SERVER_WORDS,
+                "environment": Placeholder.ENVIRONMENT,
+            },
             project=_opencode_json("{project}"),
             user=_opencode_json("{config}"),
         ),
-        Plugin(project=Spot("{project}/.opencode/plugins"), user=Spot("{config}/plugins")),
+        Plugin(
+            project=FileLocation("{project}/.opencode/plugins"),
+            user=FileLocation("{config}/plugins"),
+        ),
     ),
     steps=(Step("Start OpenCode once while online: it fetches a package before any plugin runs."),),
 )
@@ -259,7 +281,7 @@ _DEEPSEEK = Host(
     "deepseek",
     "DeepSeek Harness",
     config=("{DSH_HOME}", "{home}/.dsh"),
-    pieces=(
+    components=(
         Guidance(project=_instructions("{project}"), user=_instructions("{config}")),
         _COMMON_SKILLS,
         ServerRows(
@@ -274,9 +296,9 @@ _DEEPSEEK = Host(
                     ]
                 }
             ],
-            user=Spot("{config}/cordis.patch.yml"),
+            user=FileLocation("{config}/cordis.patch.yml"),
         ),
-        Hooks(_START_AND_PROMPT, _HANDLER, user=Spot("{config}/memorykit-hooks.json")),
+        Hooks(_START_AND_PROMPT, _HANDLER, user=FileLocation("{config}/memorykit-hooks.json")),
     ),
     steps=(
         Step(
@@ -298,11 +320,11 @@ _OPENCLAW = Host(
     },
     needs_vault_named=True,
     workspace_setting=_openclaw_json("agents", "defaults", "workspace"),
-    pieces=(
+    components=(
         Guidance(user=_instructions("{workspace}")),
-        Skills(user=Spot("{workspace}/skills")),
+        Skills(user=FileLocation("{workspace}/skills")),
         Server(_SERVER, user=_openclaw_json("mcp", "servers")),
-        Plugin(user=Spot("{ours}/openclaw")),
+        Plugin(user=FileLocation("{ours}/openclaw")),
         PluginEntry("{ours}/openclaw", user=_openclaw_json()),
     ),
     steps=(

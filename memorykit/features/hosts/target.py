@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from memorykit.errors import BadInput, Refused
 from memorykit.features.hosts import record
-from memorykit.features.hosts.components import Host, Spot, Step
+from memorykit.features.hosts.components import FileLocation, Host, Step
 from memorykit.features.hosts.formats.json_text import JsonText
 from memorykit.features.hosts.launch import FOLDER_VARIABLES
 from memorykit.features.hosts.record import InstallSpec
@@ -53,15 +53,15 @@ class InstallTarget:
         """The project's main working tree, which stands for all of its worktrees."""
         return Path(self.names["repository"]) if self.spec.project else None
 
-    def setting(self, spot: Spot) -> object:
-        """The value at `spot` in the host's own file. None if it is absent or unreadable."""
+    def setting(self, location: FileLocation) -> object:
+        """The value at `location` in the host's own file. None if it is absent or unreadable."""
         try:
-            text = decode(spot.resolve(self.names).read_bytes()).text
-            is_toml = spot.path.endswith(".toml")
-            value = tomllib.loads(text) if is_toml else JsonText(text, json5=spot.json5).get(())
+            text = decode(location.resolve(self.names).read_bytes()).text
+            is_toml = location.path.endswith(".toml")
+            value = tomllib.loads(text) if is_toml else JsonText(text, json5=location.json5).get(())
         except (OSError, ValueError):
             return None
-        for key in spot.at:
+        for key in location.at:
             value = _member(value, key.format_map(self.names))
         return value
 
