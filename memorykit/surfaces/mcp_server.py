@@ -133,7 +133,8 @@ def _default_vault(memory: Memory) -> Path:
 def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only or None,
-        destructive_hint=None if tool.read_only else tool.destructive,
+        # Each tool that writes can also overwrite: even `remember` retires what it replaces.
+        destructive_hint=None if tool.read_only else True,
         open_world_hint=False,
     )
     return types.Tool(

@@ -38,8 +38,8 @@ def test_the_tool_list_is_small_hinted_and_opens_nothing(root):
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 12_000
     hints = {tool.name: tool.annotations for tool in listed.tools}
     assert all(hints[name].read_only_hint for name in ("context", "search", "show", "reflect"))
-    assert all(hints[name].destructive_hint for name in ("forget", "revise", "review", "config"))
-    assert [name for name in hints if hints[name].destructive_hint is False] == ["remember"]
+    assert all(hint.read_only_hint or hint.destructive_hint for hint in hints.values())
+    assert not any(hints[name].read_only_hint for name in ("remember", "forget", "revise"))
     assert not folders.global_vault().exists()
 
 

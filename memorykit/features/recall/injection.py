@@ -23,8 +23,8 @@ from memorykit.workspace.chats import Chat
 from memorykit.workspace.scopes import Scopes
 
 REMINDER = (
-    "This prompt may state a lasting rule, a decision or a correction. If it does, save it with "
-    "memorykit's `remember`: with its conditions and exceptions, and `replaces` if it ends one."
+    "This prompt may state a lasting rule or a correction, such as a changed decision. If so, save "
+    "it with memorykit's `remember`: with its conditions, and `replaces` if it ends an older one."
 )
 
 

@@ -52,7 +52,7 @@ def review(
     )
 
 
-@tool(destructive=True)
+@tool()
 def forget(
     memory: Memory,
     ref: str,

@@ -29,8 +29,6 @@ class Tool:
     #: Takes the `Memory` first. Its name and docstring are the tool's.
     function: Callable[..., object]
     read_only: bool = False
-    #: False promises that a tool which writes only ever adds.
-    destructive: bool = True
 
     @property
     def name(self) -> str:
@@ -81,10 +79,8 @@ class Tool:
         return f"{'; '.join(flaws)}. {self.name} takes {', '.join(self._arguments.model_fields)}."
 
 
-def tool(
-    *, read_only: bool = False, destructive: bool = True
-) -> Callable[[Callable[..., object]], Tool]:
-    return lambda function: Tool(function, read_only, destructive)
+def tool(*, read_only: bool = False) -> Callable[[Callable[..., object]], Tool]:
+    return lambda function: Tool(function, read_only)
 
 
 def needed(value: T | None, name: str, action: str) -> T:

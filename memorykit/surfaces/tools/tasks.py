@@ -69,7 +69,7 @@ def thread(
     return Reply(written, thread_render.receipt(written))
 
 
-@tool(destructive=True)
+@tool()
 def checkpoint(
     memory: Memory,
     action: Literal[

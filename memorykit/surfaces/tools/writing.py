@@ -14,7 +14,7 @@ AppliesTo = Annotated[list[str] | None, Field(description="paths, globs or comma
 RequestId = Annotated[str | None, Field(description="a retry with it does nothing twice")]
 
 
-@tool(destructive=False)
+@tool()
 def remember(
     memory: Memory,
     type: Type,
