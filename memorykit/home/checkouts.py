@@ -48,7 +48,7 @@ def of_tree(tree: Path) -> Checkout | None:
     stamped = checkouts.get(id)
     found = stamped or at_path(checkouts, tree) or moved_without_id(checkouts, tree)
     if found is None:
-        return None
+        return _made_around_a_vault(tree)
     try:
         with _updating(LOOKUP_SECONDS) as checkouts:
             return recognize(checkouts, tree)
@@ -175,6 +175,20 @@ def receive_private_vault(
     if registry.registration(vault) is None:
         registry.register(vault)
     return vault
+
+
+def _made_around_a_vault(tree: Path) -> Checkout | None:
+    """A checkout for `tree`, if `git init` made it around a vault that the user had set up."""
+    vaults = (registration.vault for registration in registry.registrations())
+    inside = (vault for vault in vaults if vault.is_relative_to(tree))
+    if any(
+        not folders.is_in_data_dir(vault) and git.working_tree(vault) == tree for vault in inside
+    ):
+        with suppress(OSError, Busy):
+            if not git.was_cloned(git.shared_dir(tree)):
+                with _updating(LOOKUP_SECONDS) as checkouts:
+                    return recognize(checkouts, tree) or add_checkout(checkouts, tree)
+    return None
 
 
 def _read() -> Checkouts:

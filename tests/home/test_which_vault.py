@@ -187,6 +187,22 @@ def test_consent_to_a_shared_vault_does_not_pass_to_the_next_clone_there(
     assert where(moved) == moved and registry.registration(moved).capture
 
 
+@pytest.mark.parametrize("top", ["work/notes", "work"])
+def test_a_vault_that_is_put_under_git_stays_trusted(top, code, run, git):
+    notes = code / "work/notes"
+    notes.mkdir(parents=True)
+    run("--vault", str(notes), "init")
+    git("init", "-q", code / top)
+    assert locate.is_trusted(notes) and locate.locate_folder(notes).is_trusted
+
+
+def test_a_clone_in_the_place_of_a_plain_vault_is_not_trusted(code, run, repository, clone):
+    (code / "notes").mkdir()
+    run("--vault", str(code / "notes"), "init")
+    delete(code / "notes")
+    assert not locate.is_trusted(clone(repository("theirs"), "notes"))
+
+
 def test_a_copy_is_not_taken_for_the_original_even_once_that_is_gone(
     code, repository, install, where
 ):
