@@ -74,6 +74,7 @@ async function act(form, submitter) {
   form.reset();
   if (done.location) {
     sessionStorage.setItem("done", JSON.stringify(done));
+    delete document.body.dataset.stamp; // or a redraw of this page could cancel the move
     return location.assign(done.location);
   }
   // Another memory takes the pane only if nothing is being written there.

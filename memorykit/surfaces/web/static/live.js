@@ -71,7 +71,8 @@ async function pulse() {
       query.set("page", location.pathname);
       const { stamp } = await (await fetch(`/pulse?${query}`)).json();
       const known = document.body.dataset.stamp;
-      if (known && stamp !== known && !drawing) await redraw();
+      const isBusy = drawing || document.querySelector("form[aria-busy]");
+      if (known && stamp !== known && !isBusy) await redraw();
     }
     setTimeout(pulse, PULSE_MILLISECONDS);
   } catch {
