@@ -39,7 +39,7 @@ def test_a_change_in_other_words_or_another_language_is_found(vectors, save, wor
         "欧盟订单满 49 欧元包邮",
     )
     later = [
-        "Order confirmations and password resets are delivered by Postmark",
+        "Order confirmations and password resets are now delivered by Postmark",
         "Delivery inside the EU costs nothing once the basket reaches €69",
     ]
     new = save(*later)
@@ -101,7 +101,7 @@ def test_the_queue_shows_a_likely_pair_and_keeping_the_old_one_settles_it(save, 
     assert (pair.first, pair.second, pair.kind) == (old, new, "replacement")
     assert vault.review.keep_all() == 0
     with pytest.raises(BadInput, match="version"):
-        vault.review.decide(old, "keep")
+        vault.review.decide(old, "archive", reason="wrong")
     vault.review.decide(old, "keep", version=vault.show(old).version)
     assert (successors(workspace, old), vault.review.list().pairs) == ([], [])
 

@@ -91,7 +91,8 @@ def test_no_path_leaves_the_vault(client, root, vault, write):
             client.get("/memories", params={"ref": ref, "beside": "../x.md"}),
             client.get("/memories", params={"project": str(root.parent)}),
             client.get("/forget", params={"ref": ref}),
-            client.get("/thread", "/checkpoint", params={"id": ref}),
+            client.get("/thread", params={"id": ref}),
+            client.get("/checkpoint", params={"id": ref}),
             client.post("/rpc", json={"tool": "show", "args": {"refs": [ref]}}),
         ):
             assert answer.status_code < 500 and "private diary" not in answer.text
