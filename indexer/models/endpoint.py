@@ -34,8 +34,9 @@ class EndpointEmbedder:
         # The HTTP library would quote such a key in its error.
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelUnavailable(f"the key for {self._url} holds a character that no key has")
+        address = urlsplit(base_url)
         try:
-            self._client = client_for(urlsplit(base_url).hostname, self._key)
+            self._client = client_for(address.scheme, address.hostname, self._key)
         except httpx2.ConnectError as error:
             raise ModelUnavailable(str(error)) from error
         self._batch_size = _LARGEST_BATCH

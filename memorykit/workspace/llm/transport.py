@@ -136,7 +136,7 @@ class ServerCall:
         path = base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         left = max(self._deadline - time.monotonic(), 0.01)
         with (
-            client_for(base.host, self._key) as client,
+            client_for(base.scheme, base.host, self._key) as client,
             client.stream(
                 "POST",
                 base.copy_with(path=path),
