@@ -46,9 +46,9 @@ def demo() -> None:
 
 def test() -> None:
     prepare(".[dev]")
-    # Tests start many processes. With PYTHONDONTWRITEBYTECODE set, each would compile it all anew.
-    run("python", "-m", "compileall", "-q", "memorykit", "indexer", "listener")
-    run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *sys.argv[2:])
+    workers = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+    # Tests start many processes. With no bytecode kept, each would compile it all anew.
+    run("pytest", *workers, *sys.argv[2:], PYTHONDONTWRITEBYTECODE="")
 
 
 def lint() -> None:

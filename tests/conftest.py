@@ -1,16 +1,20 @@
 """Every test gets a scratch home. Only the models are shared with the machine."""
 
+import gc
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from memorykit.__main__ import collect_rarely
 from memorykit.home import folders
+from memorykit.store import journal
 
 pytest_plugins = ["tests.llm_server", "tests.transcripts"]
 
@@ -33,10 +37,49 @@ os.environ.setdefault("MEMORYKIT_MODELS", str(folders.models_dir()))
 os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What collecting loads stays to the end, so the garbage collector need never look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        collect_rarely()
+        gc.enable()
+
+
+@pytest.fixture(scope="session")
+def ram_disk():
+    """Linux's folder in memory, if it has room for copies of a model and lets programs run."""
+    if sys.platform != "linux" or not os.access("/dev/shm", os.W_OK):
+        return None
+    status = os.statvfs("/dev/shm")
+    has_room = status.f_bavail * status.f_frsize > 3e9
+    return "/dev/shm" if has_room and not status.f_flag & os.ST_NOEXEC else None
+
+
+@pytest.fixture
+def own_folder(ram_disk, tmp_path_factory):
+    """Holds a test's files. `mktemp` would list all the earlier tests' folders to name it."""
+    if ram_disk:
+        with tempfile.TemporaryDirectory(dir=ram_disk, ignore_cleanup_errors=True) as folder:
+            yield Path(folder).resolve()
+    else:
+        yield Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
+
+
+@pytest.fixture
+def tmp_path(own_folder):
+    (own_folder / "work").mkdir()
+    return own_folder / "work"
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(own_folder, monkeypatch):
     """The scratch home. Its config searches by words alone, unless a test uses `vectors`."""
-    scratch = tmp_path_factory.mktemp("home")
+    scratch = own_folder / "home"
+    scratch.mkdir()
     for name in list(os.environ):
         if name.startswith(("XDG_", "CLAUDE", "CODEX_")) or name == "MEMORYKIT_VAULT":
             monkeypatch.delenv(name)
@@ -48,6 +91,8 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
     monkeypatch.chdir(scratch)
+    # Every write waits this long for an editor. Processes that a test starts wait in full.
+    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
     folders.config_file().parent.mkdir()
     folders.config_file().write_text("[index]\nvectors = false\n")
     return scratch

@@ -9,9 +9,13 @@ from memorykit.store.plan import FileChange, Plan
 from memorykit.store.store import Store
 
 
+@pytest.fixture
+def ram_disk():
+    """None: a disk's file system reuses inodes, and swaps and links files in its own way."""
+
+
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
     monkeypatch.setattr(journal, "PATIENCE_SECONDS", 0.01)
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
 

@@ -9,7 +9,6 @@ import pytest
 
 from memorykit import Memory
 from memorykit.home import folders
-from memorykit.store import journal
 
 
 def git(folder, *arguments):
@@ -88,7 +87,6 @@ class Machine:
 def remote(tmp_path, monkeypatch):
     if not shutil.which("git"):
         pytest.skip("needs git")
-    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
     return Remote(tmp_path / "remote.git")
 

@@ -1,10 +1,14 @@
 import os
+import ssl
 import sys
 
 import httpx2
 import pytest
 
 from scripts import browser as browsers
+
+#: Spares each client the loading of the system's certificates.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 LOG = """# 2026-03-03
 
@@ -54,7 +58,7 @@ def address(dashboard):
 
 @pytest.fixture
 def stranger(address):
-    with httpx2.Client(base_url=address, trust_env=False, timeout=120) as client:
+    with httpx2.Client(base_url=address, trust_env=False, timeout=120, verify=NO_TLS) as client:
         yield client
 
 
