@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from memorykit.config.schema import RecallConfig
 from memorykit.entries.successors import HOW_TO_SETTLE
 from memorykit.features.recall.delivery import fingerprint
-from memorykit.features.recall.render import Size, render_memory, render_refs
+from memorykit.features.recall.render import GAP, Size, render_memory, render_refs
 from memorykit.features.recall.results import Budget, LeftOut, RecalledMemory
 from memorykit.workspace.scopes import GLOBAL
 
 #: Kept free, if anything is left out, to name it.
 _ROOM_FOR_REFS = 160
-_GAP = len("\n\n")
 
 
 @dataclass(frozen=True)
@@ -61,15 +60,15 @@ class Pack:
 
     def add_refs(self, label: str, refs: Sequence[str]) -> None:
         """Add a line that names memories without giving them, if there is room."""
-        if line := render_refs(label, refs, self._room - self._used - _GAP, self._size):
+        if line := render_refs(label, refs, self._room - self._used - GAP, self._size):
             self.add_line(line)
 
     def has_room_for(self, line: str) -> bool:
-        return self._used + self._size(line) + _GAP <= self._room
+        return self._used + self._size(line) + GAP <= self._room
 
     def add_line(self, line: str) -> None:
         self.paragraphs.append(line)
-        self._used += self._size(line) + _GAP
+        self._used += self._size(line) + GAP
 
     def budget_of(self, scope: str) -> Budget:
         """What a scope took, and what it could have. The others get what global leaves."""
@@ -107,7 +106,7 @@ class Pack:
         ]
         is_pair = bool(memory.successors)
         cost = self._cost(group)
-        advice = self._size(HOW_TO_SETTLE) + _GAP if is_pair and not self._has_pair else 0
+        advice = self._size(HOW_TO_SETTLE) + GAP if is_pair and not self._has_pair else 0
         if reason := self._objection(memory.scope, len(group), cost, room - advice):
             return reason
         self.memories += group
@@ -131,7 +130,7 @@ class Pack:
         return "budget" if self._used + cost > room else None
 
     def _cost(self, memories: Sequence[RecalledMemory]) -> int:
-        return sum(self._size(render_memory(memory, self._brief)) + _GAP for memory in memories)
+        return sum(self._size(render_memory(memory, self._brief)) + GAP for memory in memories)
 
 
 def leave_out(memory: RecalledMemory, reason: str) -> LeftOut:

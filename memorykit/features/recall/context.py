@@ -10,14 +10,19 @@ from memorykit.entries.review_queue import review_notice
 from memorykit.entries.successors import POSSIBLE
 from memorykit.errors import BadInput
 from memorykit.features.recall.budget import Allowance, Pack, leave_out
-from memorykit.features.recall.delivery import count_recalls, fingerprint, record_delivery
+from memorykit.features.recall.delivery import (
+    Delivery,
+    count_recalls,
+    fingerprint,
+    record_deliveries,
+)
 from memorykit.features.recall.excerpt import as_excerpt
 from memorykit.features.recall.expand_hit import FullMemory
 from memorykit.features.recall.intents import find_intent
 from memorykit.features.recall.marks import with_marks
 from memorykit.features.recall.queries import subject_of
 from memorykit.features.recall.ranking import Question, relevant_memories
-from memorykit.features.recall.render import Size, render_memory
+from memorykit.features.recall.render import GAP, Size, render_memory
 from memorykit.features.recall.results import Budget, Context, RecalledMemory
 from memorykit.search import QUERY_READ
 from memorykit.text import frame
@@ -28,7 +33,6 @@ DISCLOSURES = ("full", "auto", "index")
 #: How far past what a chat already has a search looks for something new.
 _MOST_SKIPPED = 20
 _SHORTEST_EXCERPT, _LONGEST_EXCERPT = 160, 600
-_GAP = len("\n\n")
 
 
 def context(
@@ -67,7 +71,7 @@ def context(
         pack.add_line(notice)
     text = frame.wrap_in_frame(frame.PREFACE, *pack.paragraphs) if pack.paragraphs else ""
     if not readonly:
-        record_delivery(chat, pack.memories)
+        record_deliveries(chat, [Delivery(memory, "asked", "relevant") for memory in pack.memories])
         count_recalls(scopes, pack.memories)
     total = Budget(len(pack.memories), allowance.memories, len(text), allowance.characters)
     return Context(
@@ -105,7 +109,7 @@ def prepare(
         # A rule without its last clause is another rule, so only an index of previews cuts one.
         is_a_rule = memory.type in ("P", "B") and preview_over > 0
         stays_whole = is_a_rule or len(memory.text) <= preview_over
-        if stays_whole and size(render_memory(memory)) + _GAP <= most:
+        if stays_whole and size(render_memory(memory)) + GAP <= most:
             return memory
         length = max(int(min(preview_over, most / 2, _LONGEST_EXCERPT)), _SHORTEST_EXCERPT)
         return as_excerpt(by_name[memory.scope], memory, query, length, matched)

@@ -29,11 +29,6 @@ def fingerprint(memory: RecalledMemory) -> str:
     return hashlib.sha256(ascii(content + memory.applies_to).encode()).hexdigest()[:16]
 
 
-def record_delivery(chat: Chat | None, memories: Sequence[RecalledMemory]) -> None:
-    """Record memories that the agent asked for."""
-    record_deliveries(chat, [Delivery(memory, "asked", "relevant") for memory in memories])
-
-
 def record_deliveries(
     chat: Chat | None, deliveries: Sequence[Delivery], *, opened: bool = False
 ) -> bool:

@@ -16,7 +16,7 @@ from memorykit.features.recall.opening_rules import (
     typed_memories,
 )
 from memorykit.features.recall.owner_text import owner_text, passages_in
-from memorykit.features.recall.render import Size
+from memorykit.features.recall.render import GAP, Size
 from memorykit.features.recall.results import Opening
 from memorykit.features.tasks.checkpoints.opening import opening_checkpoint
 from memorykit.features.tasks.threads.render import opening_threads
@@ -37,7 +37,6 @@ _UNTRUSTED = (
 )
 _CUT = "(The rest did not fit.)"
 _SUBJECT_CHARACTERS, _TITLES_READ = 600, 500
-_GAP = len("\n\n")
 
 #: The parts of one paragraph. It may be cut between them, but never inside one.
 Section = Sequence[str]
@@ -75,7 +74,7 @@ def build_opening(
     """
 
     def cost(texts: Iterable[str]) -> int:
-        return sum(size(text) + _GAP for text in texts)
+        return sum(size(text) + GAP for text in texts)
 
     trusted = standing_scopes(scopes)
     loaded = [scope for scope in trusted if _digest_path(scope) in already_loaded]
@@ -142,7 +141,7 @@ def _subjects(hits: list[Hit], room: int, size: Size = len) -> list[str]:
     subjects = common_subjects(titles, room)
     while subjects:
         line = f"{_SUBJECTS_LEAD}{', '.join(subjects)}."
-        if size(line) + _GAP <= room:
+        if size(line) + GAP <= room:
             return [line]
         subjects.pop()
     return []
@@ -153,8 +152,8 @@ def _share_room(sections: list[Section], room: int, size: Size) -> list[str]:
     texts = [""] * len(sections)
     by_size = sorted(range(len(sections)), key=lambda position: size("".join(sections[position])))
     for done, position in enumerate(by_size):
-        texts[position] = _cut(sections[position], room // (len(sections) - done) - _GAP, size)
-        room -= size(texts[position]) + _GAP
+        texts[position] = _cut(sections[position], room // (len(sections) - done) - GAP, size)
+        room -= size(texts[position]) + GAP
     return texts
 
 

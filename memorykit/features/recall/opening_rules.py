@@ -9,7 +9,7 @@ from memorykit.features.recall.delivery import Delivery
 from memorykit.features.recall.expand_hit import expand_hit
 from memorykit.features.recall.marks import with_marks
 from memorykit.features.recall.ranking import WITHHELD, is_allowed
-from memorykit.features.recall.render import Size, render_memory
+from memorykit.features.recall.render import GAP, Size, render_memory
 from memorykit.features.recall.results import RecalledMemory
 from memorykit.notes import layout
 from memorykit.notes.entries import IMPORTANT
@@ -28,7 +28,6 @@ _LEFT_OUT = "{} more did not fit. Each comes with the file, command or prompt th
 _MEMORIES_READ, _EXPANDED_AT_ONCE = 20_000, 100
 #: When rules do not all fit, a project's cannot take this part of the room from the user's own.
 _GLOBAL_SHARE = 1 / 3
-_GAP = len("\n\n")
 
 ScopedHit = tuple[Scope, Hit]
 
@@ -70,8 +69,8 @@ class Rules:
     def fit(self, room: int, size: Size) -> tuple[list[str], list[Delivery]]:
         """The paragraphs that give as many as fit in `room`, each whole; and those memories."""
         headings = {_heading(hit) for _, hit in self._standing}
-        room -= sum(size(heading) + _GAP for heading in headings)
-        room_for_notice = size(_LEFT_OUT.format(len(self._standing))) + _GAP
+        room -= sum(size(heading) + GAP for heading in headings)
+        room_for_notice = size(_LEFT_OUT.format(len(self._standing))) + GAP
         chosen = self._take(self._standing, room, size)
         if len(chosen) < len(self._standing):
             self._marks_rival_rules = False
@@ -109,7 +108,7 @@ class Rules:
 
     def _take(self, ranked: Sequence[ScopedHit], room: int, size: Size) -> list[ScopedHit]:
         """Those that fit in `room`, in order."""
-        taken, refs, advice = [], set[str](), size(HOW_TO_SETTLE) + _GAP
+        taken, refs, advice = [], set[str](), size(HOW_TO_SETTLE) + GAP
         for scope, hit in ranked:
             if size(hit.text) > room and scope.prefix + hit.ref not in refs:
                 continue  # before the cost of looking up its warnings

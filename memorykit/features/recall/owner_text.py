@@ -8,6 +8,7 @@ from memorykit.features.recall.expand_hit import QUALIFIES, expand_hit
 from memorykit.features.recall.results import RecalledMemory
 from memorykit.notes import generated, layout
 from memorykit.notes.blocks import BULLET, Block, TooDeep, read_blocks
+from memorykit.notes.escape import without_comments
 from memorykit.notes.note import Note
 from memorykit.search import Hit
 from memorykit.text.secrets import mask
@@ -16,7 +17,6 @@ from memorykit.workspace.scopes import Scope
 
 _PASSAGES_READ, _LONG_BLOCK = 500, 1500
 _STATEMENT_BREAK = re.compile(r"(?<=[.!?。！？|])\n")
-_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _PADDING = re.compile(r"( ) +|(---)-+")
 
 
@@ -59,7 +59,7 @@ def _visible_lines(note: Note, rules: Sequence[Hit]) -> list[str]:
             if number <= len(lines) and "private" not in lines[number - 1].lower():
                 lines[number - 1] = ""
     text = "\n".join(_PADDING.sub(r"\1\2", line) if line[:1] == "|" else line for line in lines)
-    lines = _COMMENT.sub("", mask(text)).split("\n")
+    lines = without_comments(mask(text)).split("\n")
     return ["" if "accounts.md" in line.lower() else line.rstrip() for line in lines]
 
 

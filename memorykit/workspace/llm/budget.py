@@ -29,13 +29,10 @@ class LlmUnavailable(MemorykitError):
 @dataclass(frozen=True)
 class Budget:
     configured: bool
-    endpoint: str
-    model: str
     #: Used in the last hour, and in the last 24.
     calls_hour: int
     calls_day: int
     tokens_day: int
-    max_calls_hour: int
     max_calls_day: int
     max_tokens_day: int
     reserved_per_call: int
@@ -49,12 +46,9 @@ def budget(workspace: Workspace, *, background: bool = False) -> Budget:
     spent = _Spent(_ledger().read(), workspace.now().timestamp())
     return Budget(
         configured=bool(config.host or config.endpoint),
-        endpoint=_address(config),
-        model=config.model,
         calls_hour=spent.calls(HOUR),
         calls_day=spent.calls(DAY),
         tokens_day=spent.tokens,
-        max_calls_hour=config.calls_per_hour,
         max_calls_day=config.calls_per_day,
         max_tokens_day=config.tokens_per_day,
         reserved_per_call=config.tokens_per_call,
