@@ -53,7 +53,7 @@ def main() -> None:
                 memory.remember(type, text, nearest=False)
         with Vault.open(project) as vault:
             if missing := vault.index().degraded:
-                print(f"There is no model, so the question across languages will fail: {missing}\n")
+                print(f"There is no model, so the Chinese note will not be found. {missing}\n")
         play(project)
 
 
@@ -63,8 +63,9 @@ def play(project: Path) -> None:
         call = json.dumps({"session_id": "demo", **event})
         answer = respond("claude", "", call, time.time() + 60, None, str(project), open_vault)
         text = json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer else ""
-        lines = set(text.split("\n")) - {frame.OPEN, frame.PREFACE, frame.CLOSE, ""}
-        print(f"▶ {title}", *(f"  {line}" for line in text.split("\n") if line in lines), sep="\n")
+        framing = (frame.OPEN, frame.PREFACE, frame.CLOSE, "")
+        lines = [line for line in text.split("\n") if line not in framing]
+        print(f"▶ {title}", *(lines or ["(nothing is found)"]), sep="\n  ")
 
 
 if __name__ == "__main__":
