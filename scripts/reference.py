@@ -15,7 +15,7 @@ GENERATED = "<!-- Made by `python -m scripts.reference`. Change the code, not th
 
 COMMANDS_INTRODUCTION = """\
 `memorykit [--vault DIR | --global] COMMAND`. Results go to stdout, progress and warnings to stderr.
-With `--json` after its name a command prints one JSON value; a failure is then
+With `--json` a command prints one JSON value; a failure is then
 `{"error": {"code": …, "message": …}}`. The exit code is 0 on success, 1 on failure and 2 on wrong
 usage. `--` ends the options.
 
@@ -23,12 +23,19 @@ The vault is `--vault`, else `MEMORYKIT_VAULT`, else that of the project you are
 one. [Which vault](vaults.md) has the rule, and `memorykit where` says why it chose as it did."""
 
 CONFIG_INTRODUCTION = """\
-Settings are TOML. The user's file (`memorykit where --json` names it) holds for every vault, and a
-vault's `.memorykit/config.toml` overrides it, except in [a clone that you never installed
-in](vaults.md). `memorykit config set KEY VALUE` edits either and keeps comments.
-An unknown key or a bad value is an error. A vault may arrive with a clone, so
-settings that name an endpoint, a key or an outside path are *user only*. Agents can change those
-marked *agents* over MCP.
+```sh
+memorykit config set quota.max_entries 2000   # for this vault
+memorykit config set --user language zh       # for all your vaults
+memorykit config list --changed
+```
+
+Settings are kept in two TOML files, which you can also edit. Your own file holds for every vault;
+`memorykit where --json` names it. A vault's `.memorykit/config.toml` overrides it, except in [a
+clone that you never installed in](vaults.md#a-clone-that-you-never-installed-in). An unknown key or
+a bad value is an error. `config set` keeps your comments, and a running listener follows at once.
+
+A vault may arrive with a clone, so settings that name an endpoint, a key or an outside path are
+*user only*. Agents can change the settings marked *agents* over MCP.
 
 | Variable | Does |
 |---|---|
@@ -37,6 +44,7 @@ marked *agents* over MCP.
 | `MEMORYKIT_MODELS` | holds the built models, which all profiles share |
 | `MEMORYKIT_OFF` | opts a host's chats out of recall, writes and capture |
 | `MEMORYKIT_NO_LISTENER` | stops hooks from starting the listener |
+| `MEMORYKIT_MCP_TOKEN` | is the token that `mcp --http` requires |
 | `MEMORYKIT_DEBUG` | makes a silent hook say why |"""
 
 
@@ -75,7 +83,8 @@ def _row(key: str, setting: Setting) -> str:
     default = list(setting.default) if isinstance(setting.default, tuple) else setting.default
     notes = [setting.help]
     if setting.choices:
-        notes.append(f"One of {', '.join(f'`{choice}`' for choice in setting.choices)}.")
+        choices = (f"`{choice}`" if choice else '`""`' for choice in setting.choices)
+        notes.append(f"One of {', '.join(choices)}.")
     notes += ["*User only.*"] * setting.user_only + ["*Agents.*"] * setting.harmless
     return f"| `{key}` | `{tomlkit.item(default).as_string()}` | {' '.join(notes)} |"
 

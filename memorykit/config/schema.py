@@ -258,7 +258,7 @@ class LlmConfig:
     calls_per_hour: int = _limit(2, "Calls in any 60 minutes, for all vaults together.")
     calls_per_day: int = _limit(8, "Calls in any 24 hours.")
     tokens_per_day: int = _limit(60_000, "Tokens in any 24 hours.")
-    tokens_per_call: int = _limit(12_000, "Tokens reserved for a call, which never has more.", 3000)
+    tokens_per_call: int = _limit(12_000, "Tokens reserved for each call.", 3000)
 
 
 @dataclass(frozen=True)

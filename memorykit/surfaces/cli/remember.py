@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memorykit.entries.receipts import Receipt
 
 _entry_options = together(
-    click.option("--title", help="The entry's heading. Default: the text's first clause."),
+    click.option("--title", help="The entry's heading. Default: the start of the text."),
     click.option("--source", help="Where this comes from, such as a chat, file or commit."),
     click.option("--domain", help="The topic that it belongs to."),
     click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1; usually 0.5."),
