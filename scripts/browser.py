@@ -13,6 +13,15 @@ from memorykit.surfaces.web.vaults import OpenVaults
 from memorykit.workspace.workspace import Clock
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+_UNWANTED_FEATURES = (
+    # Each new window would load these pages for its address bar, which is half of its cost.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # This list replaces Playwright's own, of which these keep input reliable or stop calls home.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PreconnectToSearch"),
+)
 #: No calls home, and no coloured fringes on the text of a picture.
 _FLAGS = [
     "--disable-lcd-text",
@@ -22,6 +31,7 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
 ]
 
 
