@@ -91,11 +91,15 @@ def home(own_folder, monkeypatch):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
     monkeypatch.chdir(scratch)
-    # Every write waits this long for an editor. Processes that a test starts wait in full.
-    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
     folders.config_file().parent.mkdir()
     folders.config_file().write_text("[index]\nvectors = false\n")
     return scratch
+
+
+@pytest.fixture(autouse=True)
+def short_grace(home, monkeypatch):
+    """Every write waits a moment for an editor. Programs that a test starts wait in full."""
+    monkeypatch.setattr(journal, "GRACE_SECONDS", 0.001)
 
 
 @pytest.fixture

@@ -17,6 +17,11 @@ def short_waits():
 
 
 @pytest.fixture(autouse=True)
+def short_grace():
+    """Nor this."""
+
+
+@pytest.fixture(autouse=True)
 def quick_processes(monkeypatch):
     """A forked process need not import memorykit again."""
     if sys.platform == "linux":
