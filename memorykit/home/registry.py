@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memorykit.home import folders
+from memorykit.home import folders, git
 from memorykit.home.ledger import Ledger
 
 
@@ -31,6 +31,7 @@ def register(vault: Path, *, project: Path | None = None, capture: bool | None =
         if capture is not None:
             record["capture"] = capture
         record["linked"] = False
+        record["outside_git"] = git.working_tree(vault) is None
 
 
 def registrations() -> list[Registration]:
@@ -45,6 +46,11 @@ def unlinked() -> list[Registration]:
     """Those whose repository `checkouts` has yet to record, as any from version 0.1."""
     vaults = _ledger().read()
     return _from_json({vault: vaults[vault] for vault in vaults if not vaults[vault].get("linked")})
+
+
+def outside_git() -> set[Path]:
+    """The vaults that were in no repository when the user last allowed them."""
+    return {Path(vault) for vault, record in _ledger().read().items() if record.get("outside_git")}
 
 
 def mark_linked(linked: list[Registration]) -> None:

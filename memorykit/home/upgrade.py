@@ -19,9 +19,10 @@ def link_registrations(checkouts: Checkouts, registrations: list[registry.Regist
         if registration.project
     }
     projects |= _installs_without_a_registration(checkouts, projects)
-    for registration in registrations:
-        if not folders.is_in_data_dir(registration.vault) and git.working_tree(registration.vault):
-            projects.setdefault(registration.vault, registration.vault)
+    outside_git = registry.outside_git()  # a repository that is there now may be anyone's clone
+    for vault in (registration.vault for registration in registrations):
+        if not (vault in outside_git or folders.is_in_data_dir(vault)) and git.working_tree(vault):
+            projects.setdefault(vault, vault)
     for folder, vault in projects.items():
         # Version 0.1 knew a bare layout by its git directory.
         if (folder / "HEAD").is_file() and (worktree := _any_worktree(folder)):
