@@ -41,11 +41,31 @@ _SHAPES = {kind: f"{_EDGE}(?:{start}){_REST}" for kind, start in _TOKENS.items()
     r"([^\s'\"`]{6,200})",
     "password in a URL": r"://[^\s:/@]{0,100}:(?!\d+\?\w+=)([^\s/]{3,200})@[\w.-]",
 }
-_SHAPED = {kind: re.compile(shape, re.ASCII) for kind, shape in _SHAPES.items()}
+#: Every match of a shape holds one of its signs, which are far quicker to look for than it is.
+_SIGNS = {
+    "GitHub token": ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+    "GitLab token": ("glpat-", "gldt-", "glrt-", "glptt-"),
+    "Slack token": ("xox", "xapp-"),
+    "Stripe key": ("k_live_", "k_test_", "whsec_"),
+    "Google API key": ("AIza", "GOCSPX-", "ya29."),
+    "API key": ("sk-", "xai-", "gsk_", "pplx-", "r8_", "lin_api_", "SG."),
+    "access token": ("hf_", "npm_", "ntn_", "_v1_", "shp", "pypi-", "LTAI", "AKID", "hv", "tskey-"),
+    "JSON web token": ("eyJ",),
+    "private key": ("-----BEGIN",),
+    "AWS access key": ("AKIA", "ASIA"),
+    "bot token": (":AA",),
+    "webhook": ("hook",),
+    "PIN": ("PIN", "密码", "口令"),
+    "bearer token": ("Bearer", "Authorization"),
+    "storage key": ("Key=",),
+    "password in a command": ("curl ", "mysql", "sshpass", "--password", "redis-cli"),
+    "password in a URL": ("://",),
+}
 _LABEL = (
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd?|_pass|密码|口令)"
     r"|(?:api|access|secret|private|app|auth)[ _-]?key(?:_base)?|secret|token|密钥|秘钥|令牌)"
 )
+_SIGNS_OF_A_LABEL = ("pass", "pw", "key", "secret", "token", "密", "秘", "令")
 _NAMED = re.compile(
     _LABEL
     + r"[\"'*]{0,2}(?:(?: for [\w .-]{1,30})?\s*(?P<sign>[:=：])\*{0,2}|\s+(?:for [\w .-]{1,30} )?"
@@ -88,7 +108,9 @@ class Credential(NamedTuple):
 def find_credentials(text: str) -> list[Credential]:
     """The credentials in `text`, in order and without overlaps."""
     found: list[Credential] = []
-    every = [*_shaped(text), *_named(text), *_in_tables(text)]
+    every = list(_shaped(text))
+    if any(map(text.casefold().__contains__, _SIGNS_OF_A_LABEL)):
+        every += [*_named(text), *_in_tables(text)]
     for credential in sorted(every, key=lambda credential: (credential.start, -credential.end)):
         if not found or credential.start >= found[-1].end:
             found.append(credential)
@@ -117,11 +139,13 @@ def is_masked(text: str) -> bool:
 
 
 def _shaped(text: str) -> Iterator[Credential]:
-    for kind, shape in _SHAPED.items():
-        for found in shape.finditer(text):
-            secret = found[shape.groups].rstrip()
+    for kind, shape in _SHAPES.items():
+        if not any(map(text.__contains__, _SIGNS[kind])):
+            continue
+        for found in re.finditer(shape, text, re.ASCII):
+            secret = found[found.re.groups].rstrip()
             if kind == "private key" or not _STAND_IN.search(secret):
-                start = found.start(shape.groups)
+                start = found.start(found.re.groups)
                 yield Credential(kind, start, start + len(secret))
 
 
