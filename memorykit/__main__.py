@@ -1,4 +1,5 @@
 import gc
+import os
 import sys
 
 
@@ -9,6 +10,8 @@ def collect_rarely() -> None:
 
 def main() -> None:
     collect_rarely()
+    # Importing numpy would start a spinning thread for each core, and no search uses them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if "hook" in arguments:
         # Past click, which is slow to import and ends with 2 on an unknown option.

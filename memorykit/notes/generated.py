@@ -103,4 +103,4 @@ def foreign_lines(inside: Sequence[str], also_ours: Iterable[str] = ()) -> list[
 def _fingerprint(line: str) -> str:
     """A short hash of a line. Padding does not count, since formatters align tables."""
     digest = hashlib.sha256(re.sub(r"[\s-]", "", line).encode("utf-8", "replace")).digest()
-    return base64.b32encode(digest).decode().lower()[:_PRINT_LENGTH]
+    return base64.b32encode(digest[:_PRINT_LENGTH]).decode().lower()[:_PRINT_LENGTH]

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from memorykit.text.decode import decode
 
 
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), max_size=30))
+@given(
+    st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff"), max_size=30)
+)
 @example("`{{[-a|--b]}} {{c}}`\n")
 @example("# coding: gb18030\n茅台")
 def test_valid_utf8_always_reads_as_utf8(text):

@@ -11,14 +11,17 @@ from memorykit.features.hosts import guidance
 from memorykit.features.hosts.formats import toml_text, yaml_list
 from memorykit.features.hosts.formats.json_text import JsonText
 
+# The default, without its slow trial of every character against UTF-8.
+CHARACTERS = st.characters(exclude_categories=["Cs"])
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.text(max_size=8),
+    st.none() | st.booleans() | st.integers() | st.text(CHARACTERS, max_size=8),
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3)
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.text(CHARACTERS, max_size=4), inner, max_size=3)
     ),
     max_leaves=8,
 )
-OBJECTS = st.dictionaries(st.text(max_size=4), VALUES, min_size=1, max_size=4)
+OBJECTS = st.dictionaries(st.text(CHARACTERS, max_size=4), VALUES, min_size=1, max_size=4)
 
 
 @given(OBJECTS, VALUES, st.sampled_from([None, 2, "\t"]), st.sampled_from(["\n", "\r\n"]))
