@@ -13,7 +13,7 @@ from memorykit import Vault
 from memorykit.errors import BadInput, Conflict, NotFound
 from memorykit.features.tasks.checkpoints.folder import outdated
 from memorykit.features.tasks.checkpoints.opening import opening_checkpoint
-from memorykit.home import folders
+from memorykit.home import checkouts, folders
 from memorykit.notes.checkpoints import Done, Failed
 from memorykit.surfaces.hook.respond import respond
 
@@ -57,6 +57,17 @@ def test_a_checkpoint_reads_well_and_comes_back_whole(
     assert git(project, "rev-parse", "HEAD")[:12] in checkpoints.resume(saved.cursor).moved
     project.rename(project.with_name("elsewhere"))
     assert "no longer there" in checkpoints.resume(saved.cursor).moved
+
+
+def test_a_checkpoint_follows_a_moved_checkout(checkpoints, project, git):
+    checkouts.add(project)
+    cursor = checkpoints.save("billing", "Import the plans", folder=project).cursor
+    moved = project.rename(project.with_name("elsewhere"))
+    checkouts.of_tree(moved)
+    found = checkpoints.resume(cursor)
+    assert (found.checkpoint.folder, found.moved) == (str(moved), None)
+    git(moved, "commit", "--allow-empty", "-m", "Second")
+    assert "The repository has moved" in checkpoints.resume(folder=moved).moved
 
 
 def test_a_cursor_means_that_checkpoint_and_no_other(checkpoints, clock):

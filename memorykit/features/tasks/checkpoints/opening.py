@@ -63,7 +63,7 @@ def current(workspace: Workspace, directory: Path | None, session: str | None) -
     anywhere = directory is None or not workspace.is_global
     wanted = (
         checkpoint
-        for checkpoint in newest
+        for checkpoint in map(repository.in_its_folder_now, newest)
         if anywhere or checkpoint.task_key in used_by_chat or is_here(checkpoint)
     )
     return sorted(

@@ -55,11 +55,13 @@ def resume(workspace: Workspace, wanted: str) -> ResumedCheckpoint:
         return of_task[-1].cursor if of_task and of_task[-1].cursor != wanted else None
 
     if found := folder.read_live(draft, wanted):
+        found = repository.in_its_folder_now(found)
         moved = repository.change_since(found)
         return ResumedCheckpoint(wanted, LIVE, masked(found), newer_than(found.task), moved)
     approval = quarantine.read_approval(draft, wanted)
     summary, due = (approval.summary, approval.due) if approval else (None, None)
     if found := quarantine.original(draft, wanted):
+        found = repository.in_its_folder_now(found)
         newer, moved = newer_than(found.task), repository.change_since(found)
         return ResumedCheckpoint(wanted, QUARANTINED, masked(found), newer, moved, summary, due)
     if approval:
