@@ -84,7 +84,7 @@ def install(
     return replace(
         _result(target, vault, editor, dry_run),
         notes=[*vault.notes, *planner.notes, *editor.notes],
-        steps=_steps(target, vault.root),
+        steps=_steps(target, vault.root, is_first=earlier is None),
     )
 
 
@@ -179,8 +179,10 @@ def _default_placements(
     ]
 
 
-def _steps(target: InstallTarget, vault: Path) -> list[str]:
-    steps = [target.step_text(step) for step in target.steps_left()]
+def _steps(target: InstallTarget, vault: Path, *, is_first: bool) -> list[str]:
+    """What is left to do. What is merely offered is offered once."""
+    left = (step for step in target.steps_left() if is_first or not step.optional)
+    steps = list(map(target.step_text, left))
     with suppress(BadConfig):  # `doctor` reports it
         if folder := own_memory.unread_folder(target):
             steps.append(
@@ -197,7 +199,7 @@ def _steps(target: InstallTarget, vault: Path) -> list[str]:
         steps.append(
             f"For memory of a project's own, also run `memorykit install {target.host.name}` in it."
         )
-    elif target.host.has_transcripts and target.project:
+    elif target.host.has_transcripts and target.project and is_first:
         steps.append("If you wish, `memorykit capture on` proposes memories from your chats here.")
     return steps
 

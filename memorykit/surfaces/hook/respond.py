@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memorykit.errors import MemorykitError
 from memorykit.features.capture.missed_opt_outs import follow_transcript
+from memorykit.features.hosts.outdated import take_setup_news
 from memorykit.features.recall.injection import Injection
 from memorykit.home import folders, locate
 from memorykit.surfaces.hook import transcript
@@ -53,15 +54,16 @@ def respond(
 
         with suppress(MemorykitError, OSError):
             note_pause(scopes.project.workspace)
+    is_for_the_user = (call.kind == "start" or call.prompt) and not call.subagent
+    is_new_chat = is_for_the_user and call.kind == "start"
+    setup_news = take_setup_news(host, scopes.folder) if is_new_chat else None
     while True:
         injection = _gather(scopes, call, dialect, host)
         if time.time() > deadline - _DELIVERY_SECONDS:
             return ""
         if (text := injection.deliver(defer)) is not None:
-            is_for_the_user = (call.kind == "start" or call.prompt) and not call.subagent
-            return dialect.write(
-                call, text, scopes.location.take_news() if is_for_the_user else None
-            )
+            news = (setup_news, scopes.location.take_news() if is_for_the_user else None)
+            return dialect.write(call, text, " ".join(filter(None, news)))
 
 
 def _opts_out(
