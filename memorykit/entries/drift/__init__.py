@@ -51,6 +51,11 @@ def ledger_key(ref: str, version: str) -> str:
     return version_of(f"{ref} {version}")
 
 
+def moves_ledger(workspace: Workspace) -> Ledger:
+    """The last check's moved paths, as entries write them, each with where it is now."""
+    return Ledger(folders.index_dir(workspace.root) / "drift-moves.json")
+
+
 def drift_ledger(workspace: Workspace) -> Ledger:
     """The last check's warnings. They name only what git's history also has."""
     return Ledger(folders.index_dir(workspace.root) / "drift.json")

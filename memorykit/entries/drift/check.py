@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memorykit.entries.curated import curated_entries, curated_stamp
-from memorykit.entries.drift import Drift, drift_ledger, ledger_key
+from memorykit.entries.drift import Drift, drift_ledger, ledger_key, moves_ledger
 from memorykit.entries.drift.codebase import Codebase
 from memorykit.entries.reviewed import REVIEWED, pair_fingerprint
 from memorykit.errors import MemorykitError
@@ -72,6 +72,7 @@ def check_code(workspace: Workspace) -> CodeCheck:
         if dismissal not in dismissed:
             still_open.append(drift)
     _store(drift_ledger(workspace), warnings)
+    _store(moves_ledger(workspace), {d.name: d.moved_to for _, d in found if d.moved_to})
     return CodeCheck(still_open)
 
 

@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from memorykit.entries.drift import moves_ledger
+from memorykit.errors import MemorykitError
 from memorykit.features.recall.opening_rules import RULE_TYPES, typed_memories
 from memorykit.search import Hit
 from memorykit.text.mentions import is_glob, named_paths, normal_path, path_matches
@@ -30,9 +33,12 @@ class Match(NamedTuple):
 
 
 class Targets:
-    """A vault's typed memories, by what they apply to: their `Applies to`, or what they name."""
+    """A vault's typed memories, by what they apply to: their `Applies to`, or what they name.
 
-    def __init__(self, hits: Iterable[Hit]) -> None:
+    A memory follows its file to the new path in `moves`.
+    """
+
+    def __init__(self, hits: Iterable[Hit], moves: Mapping[str, str]) -> None:
         self._by_name: dict[str, list[Match]] = defaultdict(list)
         self._globs: dict[str, list[Match]] = defaultdict(list)
         self._by_program: dict[str, list[Match]] = defaultdict(list)
@@ -43,7 +49,9 @@ class Targets:
         for hit in self._hits:
             for target in filter(str.strip, hit.applies_to):
                 self._by_program[Command(tuple(target.split())).program].append(Match(hit, target))
-            for target in (*hit.applies_to, *_paths_it_is_about(hit)):
+            paths = [*hit.applies_to, *_paths_it_is_about(hit)]
+            new_paths = [moves[path] for path in map(normal_path, paths) if path in moves]
+            for target in paths + new_paths:
                 if is_glob(target) or "{" in target:
                     self._globs[target].append(Match(hit, target))
                 else:
@@ -79,11 +87,14 @@ _cached: WeakKeyDictionary[Workspace, tuple[Hashable, Targets]] = WeakKeyDiction
 
 
 def targets_of(workspace: Workspace) -> Targets:
-    """The vault's table, which is kept until its index changes."""
-    stamp = workspace.index.generation(wait=False)
+    """The vault's table, which is kept until its index changes or a file moves."""
+    moves: dict[str, str] = {}
+    with suppress(MemorykitError, OSError):
+        moves = moves_ledger(workspace).read()
+    stamp = (workspace.index.generation(wait=False), tuple(moves.items()))
     cached = _cached.get(workspace)
     if cached is None or cached[0] != stamp:
-        cached = _cached[workspace] = (stamp, Targets(typed_memories(workspace)))
+        cached = _cached[workspace] = (stamp, Targets(typed_memories(workspace), moves))
     return cached[1]
 
 

@@ -288,3 +288,20 @@ def test_a_save_is_in_the_activity_until_it_is_forgotten(start, root):
         memory.forget(ref, confirm=memory.forget(ref).token)
     assert not any(b"walrus" in record.read_bytes() for record in chats_folder().iterdir())
     assert len(recent_chats(root)[0].items) == 1
+
+
+def test_a_memory_follows_its_file_to_a_new_path(root, write, memory, cli, edit):
+    def git(*arguments):
+        subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True)
+
+    write("src/relay.py", "PORT = 8443\n")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Add the relay")
+    memory.remember("K", "The port is fixed by the bank", applies_to=["./src/relay.py"])
+    git("mv", "src/relay.py", "src/gateway.py")
+    git("commit", "-m", "Rename the relay")
+    assert edit("src/gateway.py") == ""
+    cli("check", "--code")
+    given = edit("src/gateway.py")
+    assert "fixed by the bank" in given and "has moved to src/gateway.py" in given
