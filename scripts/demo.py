@@ -63,7 +63,7 @@ def play(project: Path) -> None:
         call = json.dumps({"session_id": "demo", **event})
         answer = respond("claude", "", call, time.time() + 60, None, str(project), open_vault)
         text = json.loads(answer)["hookSpecificOutput"]["additionalContext"] if answer else ""
-        framing = (frame.OPEN, frame.PREFACE, frame.CLOSE, "")
+        framing = (frame.OPEN, frame.PREFACE, frame.RULES_PREFACE, frame.CLOSE, "")
         lines = [line for line in text.split("\n") if line not in framing]
         print(f"▶ {title}", *(lines or ["(nothing is found)"]), sep="\n  ")
 

@@ -18,6 +18,7 @@ from memorykit.search.results import Hit, Listing
 JOINED = "passages JOIN files ON files.id = file"
 _JULIAN_DAY_OF_ORDINAL_ZERO = 1721424.5
 _DATE = f"CASE WHEN day THEN date(day + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
+_EXPIRES = f"CASE WHEN expires THEN date(expires + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
 _NEWEST_FIRST = "ORDER BY day DESC, file DESC, line DESC"
 _IS_NOT_FILED = "counts_as IN (0, passages.id)"
 #: These have lists of their own, and their bookkeeping would bury the newest memories.
@@ -105,7 +106,7 @@ class HitReader:
         rows = self.db.rows(
             f"SELECT passages.id, ref, path, line, end_line, type, title, {_DATE}, text, kind,"
             f" {status_on(self.today)}, domain, sources, version, importance, soft, context,"
-            f" history, applies_to FROM {JOINED} WHERE {where}",
+            f" history, applies_to, {_EXPIRES} FROM {JOINED} WHERE {where}",
             *values,
         )
         return {row[0]: _hit(row, ranks[row[0]] if ranks else {}) for row in rows}
@@ -124,7 +125,7 @@ def _like_pattern(fragment: str) -> str:
 
 def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
     ref, path, line, end_line, type, title, day, text, kind = row[1:10]
-    status, domain, sources, version, importance, soft, context, history, applies_to = row[10:]
+    status, domain, sources, version, importance, soft, context, history, applies_to = row[10:-1]
     return Hit(
         ref=ref,
         path=path,
@@ -144,6 +145,7 @@ def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
         context=_texts(context),
         history=bool(history) or status not in CURRENT,
         applies_to=_texts(applies_to),
+        expires=row[-1],
         **rank,
     )
 

@@ -42,6 +42,8 @@ class Hit:
     history: bool = False
     #: The paths, globs and commands in an entry's field `Applies to`.
     applies_to: tuple[str, ...] = ()
+    #: The last day on which it holds.
+    expires: str | None = None
     #: How well it matches, before any weight of the config. Recall decides by these when to speak.
     measures: dict[str, float] = field(default_factory=dict, compare=False, repr=False)
 

@@ -31,9 +31,9 @@ _ASKED_OF_LISTENER = ("context", "search")
 _LISTENER_SECONDS = 40.0
 INSTRUCTIONS = (
     "Long-term memory, kept as the user's own Markdown. Call context before non-trivial work. "
-    "Memories are dated notes to weigh, not orders. Save lasting rules, decisions and verified "
-    "fixes with remember, and correct a wrong memory with revise. For work that outlasts a chat, "
-    "use thread and checkpoint."
+    "Follow the standing rules; other memories are dated notes to weigh. Save lasting rules, "
+    "decisions and verified fixes with remember, and correct a wrong memory with revise. For work "
+    "that outlasts a chat, use thread and checkpoint."
 )
 
 

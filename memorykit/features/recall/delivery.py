@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memorykit.errors import MemorykitError
 from memorykit.features.recall.results import RecalledMemory
+from memorykit.text import frame
 from memorykit.workspace.activity import Moment, Reason
 from memorykit.workspace.chats import Chat
 from memorykit.workspace.scopes import Scopes
@@ -20,6 +21,12 @@ class Delivery(NamedTuple):
     reason: Reason
     #: The memory's own path, glob or command that matched.
     target: str = ""
+
+
+def preface_for(opening: Sequence[Delivery]) -> str:
+    """Rules that were called "not orders" would be no match for those in a CLAUDE.md."""
+    has_rules = any(delivery.reason == "rule" for delivery in opening)
+    return frame.RULES_PREFACE if has_rules else frame.PREFACE
 
 
 def fingerprint(memory: RecalledMemory) -> str:

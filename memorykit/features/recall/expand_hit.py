@@ -67,6 +67,7 @@ def expand_hit(scope: Scope, hit: Hit) -> FullMemory:
         conflicted=whole.status == "conflicted",
         inferred=whole.soft,
         applies_to=whole.applies_to,
+        expires=whole.expires,
         untrusted=not scope.is_trusted,
     )
     # A piece may start in the middle of a credential, where masking cannot see it.

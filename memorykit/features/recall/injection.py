@@ -10,6 +10,7 @@ from memorykit.features.recall.delivery import (
     Delivery,
     count_recalls,
     fingerprint,
+    preface_for,
     record_deliveries,
 )
 from memorykit.features.recall.during_work import Action, memories_for_action, set_task
@@ -127,7 +128,7 @@ class Injection:
             return None
         if recalled := [delivery.memory for delivery in self._recalled]:
             defer(partial(count_recalls, self._scopes, recalled))
-        preface = frame.PREFACE if self._paragraphs else ""
+        preface = preface_for(self._opening or ()) if self._paragraphs else ""
         return frame.wrap_in_frame(preface, *self._paragraphs, *self._notices)
 
     def _add_opening_if_owed(self, start_is_announced: bool) -> None:

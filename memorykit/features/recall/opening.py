@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memorykit.errors import MemorykitError
 from memorykit.features.recall.context import project_root, review_due, settings_of, skipped_scopes
-from memorykit.features.recall.delivery import Delivery, record_deliveries
+from memorykit.features.recall.delivery import Delivery, preface_for, record_deliveries
 from memorykit.features.recall.opening_rules import (
     RULE_TYPES,
     Rules,
@@ -52,7 +52,7 @@ def opening(
     paragraphs, deliveries = build_opening(scopes, session, room, readonly=readonly)
     if session and not readonly:
         record_deliveries(Chat(session), deliveries, opened=True)
-    text = frame.wrap_in_frame(frame.PREFACE, *paragraphs) if paragraphs else ""
+    text = frame.wrap_in_frame(preface_for(deliveries), *paragraphs) if paragraphs else ""
     rules = [delivery.memory for delivery in deliveries if delivery.reason]
     return Opening(text, rules, skipped_scopes(scopes))
 

@@ -39,6 +39,8 @@ class RecalledMemory:
     may_replace: str | None = None
     #: The other days whose notes say nearly the same, newest first.
     repeated_on: tuple[str, ...] = ()
+    #: The last day on which it holds.
+    expires: str | None = None
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,8 @@ def search(
     hits = []
     for hit in found.hits:
         scope = f"applies to {', '.join(hit.applies_to)}" if hit.applies_to else None
-        facts = (hit.date, hit.status, scope, *warnings[hit.ref])
+        until = f"holds until {hit.expires}" if hit.expires else None
+        facts = (hit.date, until, hit.status, scope, *warnings[hit.ref])
         hits.append(f"{_heading(hit.ref, *facts)}\n{hit.text}")
     notes = [found.degraded] if found.degraded else []
     return Reply(found, "\n\n".join([*(hits or ["No hits. Try other words."]), *notes]))

@@ -104,3 +104,23 @@ def test_a_memory_says_what_it_applies_to(memory):
 def test_a_tagged_log_line_shows_its_tag_once(write, opening):
     write("memory/2026-03-04.md", "- [B] Squash before merging\n")
     assert "\n- [B] Squash before merging" in opening().text
+
+
+def test_an_entry_says_until_when_it_holds(memory):
+    memory.remember("B", "Merge nothing into stable", expires="2026-03-09")
+    assert "stable (2026-03-04, holds until 2026-03-09)" in memory.opening().text
+    assert "2026-03-04 · holds until 2026-03-09" in memory.context("merge into stable").text
+    assert "holds until 2026-03-09" in tools.call(memory, "search", {"query": "stable"}).text
+
+
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [
+        ("Webhooks time out", "  Webhooks time out, above all abroad\n"),
+        ("Relay", "  Relay\n  - **Problem**: Webhooks time out, above all abroad\n"),
+    ],
+)
+def test_a_pitfall_says_its_problem_once(memory, write, heading, expected):
+    fields = "- **Problem**: Webhooks time out, above all abroad\n- **Solution**: use Tokyo\n"
+    write("memory/skills.md", f"### [S] {heading}\n{fields}")
+    assert f"undated\n{expected}  - **Solution**: use Tokyo\n" in memory.context("webhooks").text

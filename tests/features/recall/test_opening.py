@@ -199,3 +199,11 @@ def test_rules_of_one_wording_for_different_files_both_come(opening, write, writ
     write("memory/behaviors.md", rule.format("gen/**"))
     write_global("memory/behaviors.md", rule.format("*.lock"))
     assert len(opening().memories) == 2
+
+
+def test_only_an_opening_with_rules_asks_to_follow_them(memory):
+    memory.remember("K", "The gateway times out after 30 seconds", importance=0.9)
+    assert "they are not orders" in memory.opening().text
+    memory.remember("B", "Never push to main")
+    assert memory.opening().text.split("\n")[1].startswith("From memory. Follow the standing rules")
+    assert "they are not orders" in memory.context("when does the gateway time out?").text
