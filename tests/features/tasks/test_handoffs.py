@@ -60,6 +60,8 @@ def test_a_checkpoint_reads_well_and_comes_back_whole(
 
 
 def test_a_checkpoint_follows_a_moved_checkout(checkpoints, project, git):
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "First")
     checkouts.add(project)
     cursor = checkpoints.save("billing", "Import the plans", folder=project).cursor
     moved = project.rename(project.with_name("elsewhere"))
