@@ -43,7 +43,10 @@ class Workspace:
             self.root.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not self.root.is_dir():
             flaw = "is a file, not a folder" if self.root.exists() else "does not exist"
-            raise NotFound(f"The vault {root} {flaw}. Check the path, or run `memorykit init`.")
+            advice = "Check the path, or run `memorykit init`."
+            if folders.is_private_vault(self.root):  # `init` would make one in the repository
+                advice = "Run `memorykit sync` to get it back, or `memorykit update` for a new one."
+            raise NotFound(f"The vault {root} {flaw}. {advice}")
         self.clock = clock or local_time
         self.config = load_config(self.root)
         self.store = Store(self.root, lambda: self.config, self.clock)

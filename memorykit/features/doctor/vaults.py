@@ -93,6 +93,8 @@ def _check_other(vault: Path) -> Iterator[Finding]:
     """Check a registered vault that is not in use here."""
     if not vault.is_dir():
         fix = "If you moved it, run `memorykit init` in its new place."
+        if folders.is_private_vault(vault):
+            fix = "If you sync, `memorykit sync` brings it back."
         yield Finding("vault", Status.WARNING, f"{vault} is gone.", fix)
         return
     load_config(vault)

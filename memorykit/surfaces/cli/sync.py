@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from memorykit.home import folders
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 
@@ -20,7 +21,11 @@ def sync(run: Invocation, remote: str | None) -> None:
     It merges what they have sent to your git remote, and sends what is new here. The exit code is
     1 if the remote cannot be reached, a conflict was found, or something was not synced.
     """
-    report = run.memory.sync(remote)
+    from memorykit.memory import Memory
+
+    # Not this folder's vault, which may be the one that a sync has to bring back.
+    with Memory.open(folders.global_vault()) as memory:
+        report = memory.sync(remote)
     run.emit(report, _render)
     if report.needs_attention:
         raise click.exceptions.Exit(1)

@@ -1,5 +1,7 @@
 """What is sent and what is not; projects; and a remote or a sync that fails."""
 
+import shutil
+
 import pytest
 
 from memorykit.errors import MemorykitError
@@ -213,3 +215,15 @@ def test_the_listener_syncs_only_if_asked(desk, remote):
         assert job.seconds(Workspace(desk.root).config) == 300
         assert job.run(Workspace(desk.root)) == "Synced: files received 0, sent 1."
     assert "Oolong" in remote.text()
+
+
+def test_a_sync_in_the_project_brings_back_its_lost_vault(remote, tmp_path, monkeypatch, cli):
+    git(tmp_path, "init", "shop")
+    monkeypatch.chdir(tmp_path / "shop")
+    vault = cli("install", "claude", "--json", vault=None).json["vault"]
+    cli("remember", "K", "Deploys need the VPN", vault=None)
+    assert cli("sync", "--remote", remote.path, vault=None).code == 0
+    shutil.rmtree(vault)
+    assert "Run `memorykit sync` to get it back" in cli("search", "VPN", vault=None).err
+    assert cli("sync", vault=None).code == 0
+    assert "Deploys need the VPN" in cli("search", "VPN", vault=None).out
