@@ -52,7 +52,7 @@ def _add_settings(path: Path, settings: dict[str, Any]) -> None:
 
 
 def _claude(scratch: Scratch) -> dict[str, str]:
-    allowed = {"permissions": {"allow": ["mcp__memorykit", "Bash(sh:*)"]}}
+    allowed = {"permissions": {"allow": ["mcp__memorykit", "Bash(sh:*)", "Bash(git:*)"]}}
     _add_settings(scratch.home / ".claude/settings.json", allowed)
     return {
         "ANTHROPIC_BASE_URL": scratch.model_url,

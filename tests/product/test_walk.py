@@ -1,102 +1,106 @@
-"""A new user's first week, from a built wheel in a clean home, with the network and without."""
+"""A developer's month and a newcomer's first week, from built wheels in clean homes.
+
+`python -m scripts.real_month` lives the same month with the real hosts.
+"""
 
 import json
-import os
 import subprocess
-import sys
-import sysconfig
-import time
-import uuid
-import venv
+import warnings
+from contextlib import closing
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 
-CHECKOUT = Path(__file__).parents[2]
+from scripts.month import Month, eventually, expect
+from scripts.month_machine import Folder, Installation, Machine, has_release, unpack_release
+from tests.product.imitated_hosts import ImitatedHosts
+
+COMMAND_LOOP = """
+import contextlib, io, json, os, sys
+from memorykit.surfaces.cli import main
+
+for line in sys.stdin:
+    folder, arguments = json.loads(line)
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as output:
+        code = main(arguments)
+    print(json.dumps([code, output.getvalue()]), flush=True)
+"""
 
 
-def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
-    assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
-    return done.stdout
+class QuickMachine(Machine):
+    """Runs its commands in one process, which loads the program and the model only once."""
+
+    process = None
+
+    def memorykit(self, folder, arguments):
+        self.process = self.process or subprocess.Popen(
+            [self.installation.python, "-P", "-c", COMMAND_LOOP],
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        print(json.dumps([str(folder), arguments]), file=self.process.stdin, flush=True)
+        code, output = json.loads(self.process.stdout.readline())
+        if code:
+            pytest.fail(f"{arguments} ended with {code}:\n{output}")
+        return output
+
+    def upgrade(self, source):
+        self.end_process()
+        super().upgrade(source)
+
+    def end_process(self):
+        if self.process:
+            self.process.communicate()
+            self.process = None
+
+    def close(self):
+        try:
+            self.folder(".")("listen", "--stop")
+        finally:
+            self.end_process()
 
 
-@pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    """The wheel's own `memorykit`, in an environment that borrows only its dependencies."""
-    place = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", place, CHECKOUT)
-    venv.create(place / "env", symlinks=os.name != "nt")
-    paths = sysconfig.get_paths("venv", vars={"base": place / "env"})
-    python = Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")
-    install = ["install", "--no-deps", "--no-index", *place.glob("*.whl")]
-    run(sys.executable, "-m", "pip", "--python", python, *install)
-    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    where = run(python, "-c", "import memorykit; print(memorykit.__file__)", cwd=place)
-    assert Path(where.strip()).is_relative_to(place)
-    return Path(paths["scripts"], "memorykit")
+def test_a_month_and_a_first_week(home):
+    installation = Installation(home / "env")
+    release = unpack_release(home / "release") if has_release() else None
+    if not release:
+        warnings.warn("The upgrade is not tested without this project's git history.", stacklevel=1)
+    with (
+        closing(QuickMachine(installation, home / "desk")) as desk,
+        closing(QuickMachine(installation, home / "laptop", is_online=False)) as laptop,
+        closing(ImitatedHosts()) as hosts,
+    ):
+        Month(hosts, desk, laptop, a_project(desk), release, is_brief=True).live(print)
+        for machine in (desk, laptop):
+            a_first_week(machine, hosts)
 
 
-class Folder:
-    """A place where the user works."""
+def a_project(machine):
+    work = machine.folder("first checkout")
+    work.git("init", "-q")
+    work.write("README.md", "# Wrapping\n")
+    work.commit("Start")
+    work.git("clone", "-q", "--bare", ".", origin := machine.home.with_name("project.git"))
+    return origin
 
-    def __init__(self, program, path):
-        self.program, self.path = program, path
-        path.mkdir(parents=True, exist_ok=True)
 
-    def __call__(self, *arguments):
-        return json.loads(run(self.program, *arguments, "--json", cwd=self.path))
-
-    def git(self, *arguments):
-        return run("git", *arguments, cwd=self.path)
-
-    def write(self, path, text):
-        (self.path / path).parent.mkdir(parents=True, exist_ok=True)
-        with (self.path / path).open("a", encoding="utf-8") as file:
-            file.write(text)
-
+class Place(Folder):
     def finds(self, query):
         return "\n".join(hit["text"] for hit in self("search", query, "--limit", "2")["hits"])
 
-    def chat(self, prompt):
-        """What the hooks that `install claude` wrote add to a new chat with this prompt."""
-        hooks = json.loads((self.path / ".claude" / "settings.local.json").read_bytes())["hooks"]
-        chat = {"session_id": str(uuid.uuid4()), "cwd": str(self.path), "prompt": prompt}
-        added = []
-        for event in ("SessionStart", "UserPromptSubmit"):
-            given = json.dumps(chat | {"hook_event_name": event})
-            answer = run(hooks[event][0]["hooks"][0]["command"], shell=True, input=given)
-            added += (
-                [json.loads(answer)["hookSpecificOutput"]["additionalContext"]] if answer else []
-            )
-        return "\n".join(added)
 
-    def knows(self, words, prompt):
-        """On a busy machine a hook gives up in silence, as it must, so this tries again."""
-        return eventually(lambda: words in (added := self.chat(prompt)) and added)
+def a_first_week(machine, hosts):
+    def knows(project, prompt, *wanted, without=()):
+        eventually(
+            lambda: expect(hosts("claude", project, prompt, []).first, *wanted, without=without)
+        )
 
-
-def eventually(check):
-    deadline = time.monotonic() + 120
-    while not (result := check()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return result
-
-
-@pytest.fixture(params=["online", "offline"])
-def online(request, vectors, home, monkeypatch):
-    if request.param == "offline":
-        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-        monkeypatch.setenv("HF_HOME", str(home / "no-hub"))
-        monkeypatch.setenv("MEMORYKIT_MODELS", str(home / "no-models"))
-    return request.param == "online"
-
-
-def test_a_first_week(program, online, home):
-    notes, lantern, moth = (Folder(program, home / name) for name in ("notes", "lantern", "moth"))
-    adopt_untagged_logs(notes, online)
+    notes, lantern, moth = (
+        Place(machine, machine.folder(name).path) for name in ("notes", "lantern", "moth")
+    )
+    adopt_untagged_logs(notes, machine.is_online)
     for project in (lantern, moth):
         project.git("init", "-q")
         project("install", "claude")
@@ -104,13 +108,12 @@ def test_a_first_week(program, online, home):
     notes("config", "set", "distill.quiet_minutes", "0")
     notes("config", "set", "listener.heartbeat_minutes", "0.02")
     notes("listen", "--background")
-    try:
-        edit_by_hand_and_pull(notes, Folder(program, home / "laptop"))
-        remember_and_correct(lantern, moth)
-        hand_over(lantern)
-        review_and_forget(lantern, home)
-    finally:
-        notes("listen", "--stop")
+    edit_by_hand_and_pull(notes, machine.folder("copy of the notes"))
+    notes("config", "unset", "listener.heartbeat_minutes")
+    remember_and_correct(lantern, moth, knows)
+    hand_over(lantern, knows)
+    review_and_forget(lantern, knows)
+    notes("listen", "--stop")
     assert notes("check")["problems"] == []
     lantern("doctor")
     lantern("uninstall", "--all")
@@ -146,38 +149,38 @@ def edit_by_hand_and_pull(notes, laptop):
     laptop.git("add", ".")
     laptop.git("commit", "-qm", "from the laptop")
     notes.write(f"memory/{date.today()}.md", "- [P] 喜欢喝乌龙茶\n")
-    eventually(lambda: "乌龙茶" in notes.finds("乌龙"))
+    eventually(lambda: expect(notes.finds("乌龙"), "乌龙茶"))
     notes.git("pull", "-q", "--no-rebase", laptop.path)
     digest = notes.path / "MEMORY.md"
-    eventually(lambda: all(word in digest.read_text("utf-8") for word in ("Mondays", "乌龙茶")))
+    eventually(lambda: expect(digest.read_text("utf-8"), "Mondays", "乌龙茶"))
 
 
-def remember_and_correct(lantern, moth):
+def remember_and_correct(lantern, moth, knows):
     lantern("remember", "B", "Always answer in Chinese", "--scope", "global")
     first = lantern("remember", "K", "The payment gateway times out after 30 seconds")
     question = "when does the payment gateway time out?"
-    lantern.knows("30 seconds", question)
-    assert "seconds" not in moth.knows("Always answer in Chinese", question)
+    knows(lantern, question, "30 seconds")
+    knows(moth, question, "Always answer in Chinese", without=("seconds",))
     corrected = "The payment gateway times out after 60 seconds"
     lantern("revise", first["ref"], corrected, "--version", first["version"])
-    assert "30 seconds" not in lantern.knows("60 seconds", question)
+    knows(lantern, question, "60 seconds", without=("30 seconds",))
 
 
-def hand_over(lantern):
+def hand_over(lantern, knows):
     thread = lantern("thread", "create", "Move billing")["id"]
     lantern("thread", "advance", thread, "Exported the plans", "--by", "claude")
     saved = lantern("checkpoint", "save", thread, "Import the plans", "--owner", "claude")
-    lantern.knows("Move billing", "what were we doing with billing?")
+    knows(lantern, "what were we doing with billing?", "Move billing")
     taken = lantern("checkpoint", "takeover", saved["cursor"], "--owner", "codex")
     assert "Import the plans" in json.dumps(taken)
 
 
-def review_and_forget(lantern, home):
+def review_and_forget(lantern, knows):
     private = lantern("remember", "P", "Lives at 12 Zorblax Lane")
     assert private["ref"] in json.dumps(lantern("review"))
     lantern("review", private["ref"], "keep", "--version", private["version"])
-    lantern.knows("Zorblax", "who lives at Zorblax Lane?")
+    knows(lantern, "who lives at Zorblax Lane?", "Zorblax")
     token = lantern("forget", private["ref"])["token"]
     lantern("forget", private["ref"], "--confirm", token)
-    files = (path for path in home.rglob("*") if path.is_file())
+    files = (path for path in lantern.machine.home.rglob("*") if path.is_file())
     assert [path for path in files if b"zorblax" in path.read_bytes().lower()] == []
