@@ -67,22 +67,21 @@ def test_the_scale_written_down_for_granite_is_the_measured_one(granite):
     assert scale.measure(granite) == pytest.approx(scale.KNOWN_SCALES[GRANITE], abs=0.01)
 
 
-def test_a_folder_may_bring_its_own_graph_and_a_damaged_copy_is_made_again(granite, tmp_path):
+def test_a_folder_may_bring_its_own_graph_and_each_damaged_file_is_made_again(granite, tmp_path):
     own = shutil.copytree(files.prepare(GRANITE, models_dir()), tmp_path / "own")
     choice = ModelChoice(str(own), tmp_path / "models")
-    (files.prepare(choice.name, choice.models) / "model.onnx").write_bytes(b"cut")
+
+    def damage(file):
+        (files.prepare(choice.name, choice.models) / file).write_bytes(b"cut")
+
+    damage("model.onnx")
     assert np.allclose(choice.embedder().embed(["tea"]), granite.embed(["tea"]), atol=1e-5)
-
-
-@pytest.mark.parametrize("file", ["tokenizer.json", "pieces.sqlite"])
-def test_a_damaged_vocabulary_is_named_and_then_made_again(file, tmp_path):
-    own = shutil.copytree(files.prepare(GRANITE, models_dir()), tmp_path / "own")
-    choice = ModelChoice(str(own), tmp_path / "models")
-    (files.prepare(choice.name, choice.models) / file).write_bytes(b"cut")
-    texts = ["tea" if file == "pieces.sqlite" else "tea " * 1000]
-    with pytest.raises(ModelUnavailable, match="cannot be read"):
-        choice.embedder().embed(texts)
-    assert len(choice.embedder().embed(texts)) == 1
+    # A vocabulary is read only as it is used: a short text needs the first, a long one the second.
+    for file, text in (("pieces.sqlite", "tea"), ("tokenizer.json", "tea " * 1000)):
+        damage(file)
+        with pytest.raises(ModelUnavailable, match="cannot be read"):
+            choice.embedder().embed([text])
+        assert len(choice.embedder().embed([text])) == 1
 
 
 def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):

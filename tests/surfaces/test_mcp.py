@@ -12,7 +12,9 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
+from memorykit import Memory
 from memorykit.home import folders
+from memorykit.surfaces.mcp_server import build_server
 
 
 def talk(server, conversation):
@@ -26,6 +28,11 @@ def talk(server, conversation):
 def over_stdio(root):
     arguments = ["-m", "memorykit", "--vault", str(root), "mcp"]
     return StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+
+def in_this_process(root):
+    """The same server, for tests of what a tool says. A new process takes seconds to start."""
+    return build_server(lambda: Memory.open(root))
 
 
 async def call(client, tool, **arguments):
@@ -117,7 +124,7 @@ def test_an_error_holds_no_credential(root, write):
     token = "ghp_" + "a1B2" * 9
     write("memory/knowledge.md", f"### [K] Relay {token}\n")
     refs = [f"knowledge.md#Relax-{token[:20]}"]
-    said = talk(over_stdio(root), lambda client: call(client, "show", refs=refs))
+    said = talk(in_this_process(root), lambda client: call(client, "show", refs=refs))
     assert said.startswith("error: ") and token not in said
 
 
@@ -127,7 +134,7 @@ def test_a_chat_that_opted_out_is_not_told_that_nothing_is_remembered(
 ):
     write("memory/behaviors.md", "### [B] Always ship lamps on Mondays\n")
     monkeypatch.setenv("MEMORYKIT_OFF", "1")
-    said = talk(over_stdio(root), lambda client: call(client, "context", task=task))
+    said = talk(in_this_process(root), lambda client: call(client, "context", task=task))
     assert said.startswith("Nothing from project. This chat has opted out")
 
 
@@ -137,5 +144,5 @@ def test_a_chat_is_told_that_it_has_the_memories_already(root, write):
     async def twice(client):
         return [await call(client, "context", task="lamps ship", session="a") for _ in range(2)]
 
-    first, second = talk(over_stdio(root), twice)
+    first, second = talk(in_this_process(root), twice)
     assert "Mondays" in first and "already" in second

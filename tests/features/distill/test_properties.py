@@ -33,19 +33,17 @@ def distilled(root, write, clock):
     return run
 
 
-UNTRIMMED = "distill.trim_from = false"
-
-
 @given(logs=logs)
-def test_distilling_twice_equals_distilling_once(logs, distilled, vault):
-    distilled(logs)
+def test_distilling_any_logs_loses_nothing_and_settles_at_once(logs, distilled, workspace, vault):
+    whole = distilled(logs, "distill.trim_from = false")
+    check_that_filed_words_are_in_their_entry_or_its_history(logs, whole, workspace.draft())
+    check_that_only_the_lines_of_tagged_items_changed(logs, whole)
+    trimmed = distilled(logs)
+    check_that_trimming_lost_no_word(logs, whole, trimmed)
     assert vault.distill(dry_run=True).diff == ""
 
 
-@given(logs=logs)
-def test_a_filed_items_words_are_in_its_entry_or_its_history(logs, distilled, workspace):
-    after = distilled(logs, UNTRIMMED)
-    draft = workspace.draft()
+def check_that_filed_words_are_in_their_entry_or_its_history(logs, after, draft):
     for path in logs:
         for item in (item for item in Note(path, after[path]).items if item.filed):
             said = parse_item(item, path)
@@ -56,9 +54,7 @@ def test_a_filed_items_words_are_in_its_entry_or_its_history(logs, distilled, wo
                 assert set(words(statement.text)) <= held
 
 
-@given(logs=logs)
-def test_only_the_lines_of_tagged_items_change(logs, distilled):
-    after = distilled(logs, UNTRIMMED)
+def check_that_only_the_lines_of_tagged_items_changed(logs, after):
     for path, text in logs.items():
         before = Note(path, text.encode())
         ours = {n for i in before.items if i.type for n in range(i.line, i.end_line + 1)}
@@ -68,9 +64,7 @@ def test_only_the_lines_of_tagged_items_change(logs, distilled):
             assert old.endswith(b"\r\n") == new.endswith(b"\r\n")
 
 
-@given(logs=logs)
-def test_trimming_loses_no_word(logs, distilled):
-    whole, trimmed = distilled(logs, UNTRIMMED), distilled(logs)
+def check_that_trimming_lost_no_word(logs, whole, trimmed):
     labels = {"problem", "solution", "fix"}
     left = set(words(b"\n".join(trimmed.values()).decode()))
     for path in logs:
