@@ -173,8 +173,8 @@ class Category:
 
     @cached_property
     def _newest_first(self) -> bool:
-        days = [entry.date for entry in self.note.entries if entry.date]
-        return self.type == "E" and bool(days) and days[0] > days[-1]
+        days = [entry.date for entry in self.note.entries if entry.date] if self.type == "E" else []
+        return bool(days) and days[0] > days[-1]
 
     def _insertions(self, entries: list[Entry]) -> Iterator[Edit]:
         """The edits that add entries: events where their date belongs, all others at the end."""

@@ -158,7 +158,7 @@ class _Block:
         self._threads = [
             self._thread_line(thread, language) for thread in threads[:_LISTED_THREADS]
         ]
-        important = most_important(entries)[:_LISTED_ENTRIES]
+        important = most_important(entries, _LISTED_ENTRIES)
         self._entries = [self._entry_line(entry) for entry in important if is_quotable(entry.title)]
         self.is_empty = not listed and not self._threads
 
@@ -194,7 +194,7 @@ class _Block:
         """The owner's summary of a file. Ours lists titles, which may be clauses, so is redone."""
         if not (note.summary and note.summary.auto):
             return summary_words(note)
-        entries = most_important(note.entries)[:_COVERED_ENTRIES]
+        entries = most_important(note.entries, _COVERED_ENTRIES)
         topics = (_topic(entry) for entry in entries if is_quotable(entry.title))
         listed = self._words["separator"].join(dict.fromkeys(filter(None, topics)))
         return self._words["covers"].format(listed) if listed else ""

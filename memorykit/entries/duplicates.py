@@ -6,7 +6,7 @@ from datetime import date
 from functools import lru_cache
 
 from memorykit.notes.body import Statement
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.notes.labels import LABELS, WORDING, read_label
 from memorykit.notes.parsed_item import without_correction_label
 from memorykit.notes.written_dates import has_relative_date
@@ -58,9 +58,10 @@ def sentence_keys(statement: Statement) -> frozenset[str]:
     return frozenset([key_of(statement), *map(fold_strictly, split_sentences(statement.text))])
 
 
-def all_statements(entry: Entry) -> list[Statement]:
+@cached_per_entry
+def all_statements(entry: Entry) -> tuple[Statement, ...]:
     """What an entry says or once said, its title included."""
-    return [Statement((entry.title,)), *entry.wording, *entry.body.statements("history")]
+    return Statement((entry.title,)), *entry.wording, *entry.body.statements("history")
 
 
 def keys_of(entry: Entry) -> frozenset[str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.text.compare import overlap
 from memorykit.text.words import words
 
@@ -43,9 +43,12 @@ def _sharing_half_its_stems(entry: Entry, others: Sequence[Entry]) -> list[Entry
     """At least those of `others`, found without reading them."""
     stems = _stems(entry)
     needed = _SHARED_WORDS * len(stems)
-    return [other for other in others if sum(map(other.searchable.__contains__, stems)) >= needed]
+    texts = [other.searchable for other in others]
+    shared = map(sum, zip(*([stem in text for text in texts] for stem in stems), strict=True))
+    return [other for other, count in zip(others, shared, strict=False) if count >= needed]
 
 
+@cached_per_entry
 def _stems(entry: Entry) -> frozenset[str]:
     text = " ".join(statement.text for statement in entry.wording)
     return frozenset(intern(word if word.isdigit() else word[:4]) for word in words(text))

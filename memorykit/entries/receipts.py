@@ -94,11 +94,11 @@ def write_entry(
             return earlier
         outcome, _, change = workspace.write(action, build_all, purpose)
         receipt = read_back(workspace, outcome, change)
+        update_queue(workspace, locate_entry(workspace.draft(), outcome.ref))
         if request and request.id:
             _record_request(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
         workspace.usage.follow({outcome.was: receipt.ref})
-    update_queue(workspace)
     warnings = (quota.warning for quota in quotas(workspace, workspace.draft()))
     notice = " ".join(filter(None, warnings))
     return replace(receipt, notice=notice or None)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from memorykit.errors import MemorykitError
 from memorykit.notes.blocks import code_lines
-from memorykit.notes.headings import Heading
+from memorykit.notes.headings import Heading, fold_anchor
 from memorykit.notes.lines import Edit
 from memorykit.notes.links import Links, Paths, all_references, is_logseq_page, page_name
 from memorykit.notes.note import Note
@@ -96,8 +96,8 @@ class Follower:
         """Say that the references on these lines of `path` were written for the file `origin`."""
         self._arrivals.append((path, lines, origin))
 
-    def follow(self) -> Followed:
-        concerned = filter(self._may_be_concerned, self._draft.notes())
+    def follow(self, among: Iterable[Note] | None = None) -> Followed:
+        concerned = filter(self._may_be_concerned, self._draft.notes()) if among is None else among
         followed = _rewrite(self._draft, concerned, self._new_place)
         for (old_path, old), (path, new) in self._headings.items():
             if (old_path, old.anchor) != (path, new.anchor):
@@ -186,7 +186,17 @@ def follow(draft: Draft, before: Note, moved: Mapping[int, Place]) -> int:
         new = place and draft.require(place.path).anchors.find(place.title).heading
         if place and new:
             follower.headings_went(before.path, [old], place.path, [new])
-    return follower.follow().references
+    # Every filed item links into a category file, nearly always to a heading that has not changed.
+    now = {heading[1:] for heading in draft.require(before.path).headings}
+    kept = (old for old in before.headings if old[1:] in now and old.line not in moved)
+    steady = {fold_anchor(heading.anchor) for heading in kept}
+
+    def may_move(note: Note, link: Reference) -> bool:
+        is_steady = fold_anchor(link.anchor) in steady
+        return not is_steady and before.path in draft.links.files(note.path, link)
+
+    concerned = [n for n in draft.notes() if any(may_move(n, link) for link in n.anchored)]
+    return follower.follow(concerned).references
 
 
 def relink(draft: Draft, notes: Iterable[Note], new_place: NewPlace) -> int:

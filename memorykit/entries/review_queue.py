@@ -14,7 +14,7 @@ from memorykit.entries.proposals import BOTH_HOLD, PairVerdict, open_verdicts, v
 from memorykit.entries.reviewed import REVIEWED, fingerprint
 from memorykit.errors import MemorykitError
 from memorykit.home.ledger import Ledger
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.notes.lines import version_of
 from memorykit.workspace.workspace import Workspace
 
@@ -74,10 +74,17 @@ def review_notice(workspace: Workspace, readonly: bool = False) -> str:
     return ""
 
 
-def update_queue(workspace: Workspace) -> None:
-    """After a write: record since when each entry waits, which also spares the next hook that."""
+def update_queue(workspace: Workspace, written: Entry) -> None:
+    """After a write: record since when the entry waits, or that it no longer does."""
+    name = _ref_hash(written)
     with suppress(MemorykitError, OSError):
-        current_due(workspace)
+        waits = _pending(workspace, [written], {})
+        with _state(workspace).update(_WAIT_SECONDS) as state:
+            if waits:
+                state.setdefault("since", {}).setdefault(name, workspace.today().isoformat())
+            else:
+                state.get("since", {}).pop(name, None)
+                state["tail"] = [other for other in state.get("tail", ()) if other != name]
 
 
 def current_due(workspace: Workspace, readonly: bool = False) -> Due:
@@ -122,12 +129,14 @@ def _pending(
     verdicts = {v.old.ref: v for v in reversed(open_verdicts(workspace, entries, reviewed))}
     waiting = []
     for entry in entries:
-        found = warnings.get(ledger_key(entry.ref, entry.version), {}) if warnings else {}
-        drift = tuple(message for dismissal, message in found.items() if dismissal not in reviewed)
-        verdict = verdicts.get(entry.ref)
-        reasons = (_own_reason(entry, reviewed, today), drift and "drifted", verdict and "proposed")
-        if named := tuple(reason for reason in reasons if isinstance(reason, str)):
-            first_day = date.fromisoformat(since.get(_ref_hash(entry), today.isoformat()))
+        found = warnings.get(ledger_key(entry.ref, entry.version)) if warnings else None
+        drift = tuple(found[name] for name in found if name not in reviewed) if found else ()
+        verdict = verdicts.get(entry.ref) if verdicts else None
+        own = _own_reason(entry, reviewed, today)
+        reasons = (own, "drifted" if drift else None, "proposed" if verdict else None)
+        if named := tuple(filter(None, reasons)):
+            day = since.get(_ref_hash(entry))
+            first_day = date.fromisoformat(day) if day else today
             waiting.append(PendingEntry(entry, named, first_day, drift, verdict))
     return waiting
 
@@ -144,14 +153,17 @@ def _own_reason(entry: Entry, reviewed: set[str], today: date) -> str | None:
 
 def _open_question(pending: PendingEntry) -> str | None:
     """An inferred habit waits for evidence, and a pair that both hold does no harm by waiting."""
-    reasons = set(pending.reasons)
-    if pending.entry.soft:
+    reasons = _QUESTIONS.keys() & pending.reasons
+    if not reasons:
+        return None
+    if "candidate" in reasons and pending.entry.soft:
         reasons.discard("candidate")
     if pending.verdict and pending.verdict.verdict == BOTH_HOLD:
         reasons.discard("proposed")
     return next((reason for reason in _QUESTIONS if reason in reasons), None)
 
 
+@cached_per_entry
 def _is_long(entry: Entry) -> bool:
     """An entry's lines are never shorter than its text, and much cheaper to measure."""
     return len("\n".join(entry.lines)) >= DUE_CHARACTERS and len(entry.text) >= DUE_CHARACTERS
@@ -181,9 +193,10 @@ def _due(workspace: Workspace, summary: Mapping[str, Any]) -> Due:
     return Due(count, True, reason, notice, sum(questions.values()))
 
 
+@cached_per_entry
 def _ref_hash(entry: Entry) -> str:
     """Only hashes of refs are kept, since an anchor repeats the wording."""
-    return version_of(entry.ref)
+    return version_of(f"{entry.path}#{entry.heading.anchor}")
 
 
 def _stamp(workspace: Workspace) -> str:

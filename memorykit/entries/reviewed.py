@@ -6,7 +6,7 @@ that a second machine does not ask again. A hash stops fitting when the wording 
 
 from collections.abc import Iterable
 
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.notes.labels import WORDING
 from memorykit.notes.lines import version_of
 from memorykit.notes.references import without_references
@@ -18,6 +18,7 @@ from memorykit.workspace.hash_lists import HashList
 REVIEWED = HashList("reviewed", "Hashes of the entries that have been reviewed.")
 
 
+@cached_per_entry
 def fingerprint(entry: Entry) -> str:
     """A hash of what the entry says. A new source, date, link target or place leaves it alone."""
     fields = (*WORDING, "context", "applies_to", None)

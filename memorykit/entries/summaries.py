@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import islice
+from operator import attrgetter
 
 from memorykit.notes.dates import Period
 from memorykit.notes.entries import CURRENT, Entry
@@ -53,24 +55,22 @@ def summary_words(note: Note) -> str:
 
 def title_line(note: Note) -> int:
     """The line that generated text goes under: the title's, else the front matter's last."""
-    opening = note.blocks[0] if note.blocks else None
+    opening = note.outer_blocks[0] if note.outer_blocks else None
     is_title = opening and opening.kind == "heading" and note.headings[0].level == 1
     return opening.last if opening and is_title and not note.headings[0].type else note.front.length
 
 
 def last_update(entries: Iterable[Entry]) -> Period | None:
-    return max((entry.period for entry in entries if entry.period), default=None)
+    return max(set(map(attrgetter("period"), entries)) - {None}, default=None)
 
 
-def most_important(entries: Sequence[Entry]) -> list[Entry]:
+def most_important(entries: Sequence[Entry], limit: int) -> list[Entry]:
     """Current entries, the important and the new first. No clock is read, so clones agree."""
     # An event may lie in the future, and nothing has expired by then yet.
-    latest = last_update(entry for entry in entries if entry.type != "E") or last_update(entries)
+    latest = last_update([entry for entry in entries if entry.type != "E"]) or last_update(entries)
     day = latest.first if latest else date.min
-    current = [entry for entry in entries if entry.status_on(day) in CURRENT]
-    return sorted(
-        current, key=lambda entry: (entry.importance, entry.date or date.min, entry.line)
-    )[::-1]
+    ranked = sorted(entries, key=attrgetter("rank", "heading.line"))[::-1]
+    return list(islice((entry for entry in ranked if entry.status_on(day) in CURRENT), limit))
 
 
 def is_quotable(text: str) -> bool:
@@ -83,7 +83,7 @@ def _auto(note: Note, language: str) -> list[str]:
     separator = "、" if language == "zh" else ", "
     room = MAX_CHARACTERS - len(f"> {frame} {AUTO}\n> {count_line}")
     titles: list[str] = []
-    for entry in most_important(note.entries)[:20]:
+    for entry in most_important(note.entries, 20):
         title = entry.title.rstrip(".。")
         if is_quotable(entry.title) and len(separator.join([*titles, title])) <= room:
             titles.append(title)

@@ -14,6 +14,7 @@ MAX_LIST_DEPTH = 30
 _MAX_LEVEL = 2 * MAX_LIST_DEPTH + 2  # a list and its item are a level each
 
 BULLET = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$))+")
+INDENTED_BULLET = re.compile(r"\s+[-*+] ")
 _ONE_LINE_FIELD = re.compile(r"- \*\*\w")
 
 Kind = Literal["heading", "paragraph", "bullet", "code", "table", "quote", "rule"]

@@ -3,10 +3,10 @@
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, wraps
+from typing import NamedTuple, TypeVar
 
 from memorykit.notes.body import Body, Statement
 from memorykit.notes.dates import Period, read_period
@@ -28,6 +28,8 @@ from memorykit.notes.titles import is_outdated, opens_with, says_something, titl
 from memorykit.text.private import private_spans, without_private
 from memorykit.text.secrets import holds_a_credential
 from memorykit.text.words import fold_strictly
+
+T = TypeVar("T")
 
 DEFAULT_IMPORTANCE = 0.5
 IMPORTANT = 0.8
@@ -95,12 +97,10 @@ class Entry:
     def line(self) -> int:
         return self.heading.line
 
-    @cached_property
+    @property
     def ref(self) -> str:
         """`path#anchor`; or `path:line` if the anchor spells out an old fact or a secret."""
-        title = self.heading.title
-        is_hidden = self.has_outdated_heading or holds_a_credential(title) or private_spans(title)
-        anchor = "" if is_hidden else self.heading.anchor
+        anchor = "" if self._hides_anchor else self.heading.anchor
         return f"{self.path}#{anchor}" if anchor else f"{self.path}:{self.line}"
 
     @property
@@ -113,7 +113,7 @@ class Entry:
         """The entry's lines without case or width, to rule it out quickly by a missing word."""
         return unicodedata.normalize("NFKC", "\n".join(self.lines)).casefold().replace("**", "")
 
-    @property
+    @cached_property
     def version(self) -> str:
         return version_of("\n".join(self.lines))
 
@@ -148,10 +148,15 @@ class Entry:
     def domain(self) -> str | None:
         return self.public_value("domain") or None
 
-    @cached_property
+    @property
     def importance(self) -> float:
         importance = read_importance(self.body.value("importance"))
         return DEFAULT_IMPORTANCE if importance is None else importance
+
+    @cached_property
+    def rank(self) -> tuple[float, datetime.date]:
+        """Higher for the important, and then for the new."""
+        return self.importance, self.date or datetime.date.min
 
     @property
     def applies_to(self) -> tuple[str, ...]:
@@ -237,6 +242,13 @@ class Entry:
         label = next((part.label for part in self.body.parts if part.field), None)
         return default if label is None else "en" if label.isascii() else "zh"
 
+    def moved(self, line: int) -> "Entry":
+        """The entry at another line, with all that is cached. So nothing cached may use a line."""
+        moved, by = object.__new__(Entry), line - self.heading.line
+        heading = Heading(line, *self.heading[1:])
+        vars(moved).update(vars(self), heading=heading, end_line=self.end_line + by)
+        return moved
+
     def with_value(self, field: str, text: str, language: str) -> "Entry":
         return replace(self, body=self.body.with_value(field, text, self.language(language)))
 
@@ -308,11 +320,30 @@ class Entry:
         needs_a_gap = self.bullet and self.bullet.follows_text and lines[0] == self.heading_line
         return Edit(self.line, self.end_line, ["", *lines] if needs_a_gap else lines)
 
+    @cached_property
+    def _hides_anchor(self) -> bool:
+        title = self.heading.title
+        return bool(self.has_outdated_heading or holds_a_credential(title) or private_spans(title))
+
     @property
     def _opening(self) -> Statement | None:
         """The statement that a title is made from, if there is just one."""
         statements = self.body.statements("note") or self.body.statements("problem")
         return statements[0] if len(statements) == 1 else None
+
+
+def cached_per_entry(work: Callable[[Entry], T]) -> Callable[[Entry], T]:
+    """Like `cached_property`, for a function that is asked of every entry after every save."""
+    name = f"{work.__module__}.{work.__name__}"
+
+    @wraps(work)
+    def cached(entry: Entry) -> T:
+        known: dict[str, T] = vars(entry)
+        if name not in known:
+            known[name] = work(entry)
+        return known[name]
+
+    return cached
 
 
 def _lists(text: str, item: str) -> bool:

@@ -80,7 +80,7 @@ def read_front_matter(lines: Sequence[str]) -> FrontMatter:
         return FrontMatter(properties={line[1].lower(): line[2] for line in leading if line})
     ends = (n for n, line in enumerate(lines[1:], 2) if line.rstrip() in ("---", "..."))
     last = next(ends, 0)
-    inside = lines[1 : last - 1] if last else []
+    inside = [f"{line}\n" for line in lines[1 : last - 1]] if last else []
     if not any(_KEY.match(line) for line in inside) and all(map(str.isascii, inside)):
         return FrontMatter(last=last)
     try:

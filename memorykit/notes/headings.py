@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _CLOSING_HASHES = re.compile(r"(?:^|[ \t])#+[ \t]*$")
 _UNDERLINED = {"=": 1, "-": 2}
 _WIDEST_UNDERLINED_HEADING = 60
 _NOT_COMPARED = re.compile(r"[^\w+]|_")
+_NOT_COMPARED_ASCII = bytes(code for code in range(128) if _NOT_COMPARED.match(chr(code)))
 
 
 class Heading(NamedTuple):
@@ -45,6 +46,8 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=60_000)
 def fold_anchor(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _NOT_COMPARED_ASCII).decode().lower()
     return _NOT_COMPARED.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -90,15 +93,15 @@ class Anchors:
 
 
 def read_headings(
-    blocks: Sequence[Block], lines: Sequence[str], implied: Sequence[Heading] = ()
+    blocks: Sequence[Block], lines: Sequence[str], known: Sequence[Heading] = ()
 ) -> tuple[Heading, ...]:
-    """A note's headings in order, with those `implied` by entries that have none."""
+    """A note's headings in order, with those that are `known` apart from its blocks."""
     headings = [
         Heading(first, _UNDERLINED.get(markup) or len(markup), *read_title(lines[first - 1]))
         for kind, first, _, _, markup in blocks
         if kind == "heading"
     ]
-    return tuple(_numbered(sorted([*headings, *implied]) if implied else headings))
+    return _numbered(sorted([*headings, *known]))
 
 
 @lru_cache(maxsize=30_000)
@@ -128,18 +131,17 @@ def heading_text(line: str) -> str:
     return line[hashes.end() :] if hashes else line.strip()
 
 
-def _numbered(headings: Sequence[Heading]) -> Iterator[Heading]:
+def _numbered(headings: list[Heading]) -> tuple[Heading, ...]:
     """The headings, with a number on the anchor of each whose title is repeated."""
-    repeats = Counter(fold_anchor(heading.title) for heading in headings)
-    seen = Counter[str]()
-    for heading in headings:
-        folded = fold_anchor(heading.title)
+    titles = [fold_anchor(heading.title) for heading in headings]
+    repeats, seen = Counter(titles), Counter[str]()
+    for position, folded in enumerate(titles):
         if not folded:
-            yield heading._replace(anchor="")
+            headings[position] = headings[position]._replace(anchor="")
         elif repeats[folded] > 1:
             seen[folded] += 1
             while f"{folded}{seen[folded]}" in repeats:
                 seen[folded] += 1
-            yield heading._replace(anchor=f"{heading.anchor}-{seen[folded]}")
-        else:
-            yield heading
+            heading = headings[position]
+            headings[position] = heading._replace(anchor=f"{heading.anchor}-{seen[folded]}")
+    return tuple(headings)

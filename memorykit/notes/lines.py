@@ -1,15 +1,16 @@
 """A file's bytes as lines, and edits to those lines as bytes, in the file's own encoding."""
 
 import hashlib
+import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from memorykit.errors import Refused
 from memorykit.text.decode import decode
 
 # Only these end a line for Markdown; `str.splitlines` also splits on form feeds and U+2028.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -28,8 +29,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Text:
-    #: With their line ends.
-    lines: tuple[str, ...]
+    content: str
     encoding: str = "utf-8"
     bom: bytes = b""
     #: Why the reading is only a guess, in which case the file is searched and never written.
@@ -37,19 +37,31 @@ class Text:
 
     @classmethod
     def decode(cls, data: bytes) -> "Text":
-        content, encoding, bom, doubt = decode(data)
-        return cls(tuple(_LINE.findall(content)), encoding, bom, doubt)
+        return cls(*decode(data))
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """With their line ends."""
+        return tuple(io.StringIO(self.content, newline=""))
+
+    @cached_property
+    def bare_lines(self) -> list[str]:
+        """Without their line ends."""
+        lines = split_lines(self.content)
+        return lines if lines[-1] else lines[:-1]
 
     @property
     def newline(self) -> str:
         """The line end that most lines have."""
-        return max(("\n", "\r\n", "\r"), key=[_line_end(line) for line in self.lines].count)
+        both = self.content.count("\r\n")
+        lf, cr = (self.content.count(end) - both for end in "\n\r")
+        return "\n" if lf >= max(both, cr) else "\r\n" if both >= cr else "\r"
 
     def line(self, number: int) -> str:
-        return self.lines[number - 1].rstrip("\r\n")
+        return self.bare_lines[number - 1]
 
     def span(self, first: int, last: int) -> list[str]:
-        return [line.rstrip("\r\n") for line in self.lines[first - 1 : last]]
+        return self.bare_lines[first - 1 : last]
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """The file with `edits` made. They may not overlap, and every other byte stays."""
@@ -69,7 +81,7 @@ class Text:
 
 
 def split_lines(text: str) -> list[str]:
-    return _LINE_END.split(text)
+    return _LINE_END.split(text) if "\r" in text else text.split("\n")
 
 
 def version_of(data: bytes | str) -> str:

@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from memorykit.errors import did_you_mean
-from memorykit.notes.blocks import Block, code_lines, walk
+from memorykit.notes.blocks import INDENTED_BULLET
 from memorykit.notes.dates import read_day_title
 from memorykit.notes.headings import Anchors, Heading, Match
 from memorykit.notes.layout import MEMORY
@@ -24,7 +24,6 @@ from memorykit.notes.references import (
 )
 from memorykit.text.secrets import mask
 
-_BULLET_LINE = re.compile(r"\s+[-*+] ")
 _LOGSEQ_JOURNALS = "journals"
 _LOGSEQ_PAGES = "pages"
 
@@ -79,24 +78,24 @@ def _is_logseq_name(folded: str, path: str) -> bool:
     return bool(is_a_day) or name == fold_path(page_name(path))
 
 
-def all_references(note: Note) -> list[Reference]:
-    """A note's references, and the links in the further places where other tools put them."""
-    if not any(map(_may_link, note.lines)):
-        return []
-    found = set(note.references)
-    for number, line in linking_lines(note):
+def all_references(note: Note, first: int = 1, last: int | None = None) -> list[Reference]:
+    """The references in a note's lines, with the links that other tools put in further places."""
+    found = set[Reference]()
+    for number, line in linking_lines(note, first, last):
+        if number not in note.code:
+            found.update(read_references(note.written[number - 1], number))
         found.update(read_addresses(line, number))
-        if number <= note.front.length or _BULLET_LINE.match(line):
+        if number <= note.front.length or INDENTED_BULLET.match(line):
             links = read_references(line, number)
             found.update(link for link in links if link.style != "arrow")
     return sorted(found)
 
 
-def linking_lines(note: Note) -> Iterator[tuple[int, str]]:
+def linking_lines(note: Note, first: int = 1, last: int | None = None) -> Iterator[tuple[int, str]]:
     """The numbered lines where a link is live: front matter and the owner's text, but no code."""
-    code = code_lines([block for block in walk(note.blocks) if _is_real_code(note, block)])
-    for number, (line, written) in enumerate(zip(note.lines, note.written, strict=True), 1):
-        if _may_link(line) and number not in code and (written or number <= note.front.length):
+    for number, line in enumerate(note.lines[first - 1 : last], first):
+        is_text = _may_link(line) and (note.written[number - 1] or number <= note.front.length)
+        if is_text and number not in note.real_code:
             yield number, line
 
 
@@ -104,20 +103,19 @@ def _may_link(line: str) -> bool:
     return may_refer(line) or "](" in line
 
 
-def _is_real_code(note: Note, block: Block) -> bool:
-    """Outliners indent bullets under a heading or a property, which Markdown takes for code."""
-    is_outline = not block.markup and _BULLET_LINE.match(note.lines[block.first - 1])
-    return block.kind == "code" and not is_outline
-
-
 class Target(NamedTuple):
     #: None if no one file fits.
     path: str | None
     heading: Heading | None = None
     line: int = 1
-    #: Why it does not resolve, with the likely targets.
-    flaw: str | None = None
+    #: For one that does not resolve. Finding the likely targets is slow, and seldom asked for.
+    explain: Callable[[], str] | None = None
     ambiguous: bool = False
+
+    @property
+    def flaw(self) -> str | None:
+        """Why it does not resolve, with the likely targets."""
+        return self.explain() if self.explain else None
 
 
 class Links:
@@ -141,15 +139,18 @@ class Links:
         return self._target(files, source, written, anchor)
 
     def _target(self, files: list[str], source: str, written: str, anchor: str) -> Target:
-        if len(files) > 1:
-            flaw = f"{written} could be {' or '.join(files[:5])}. Name its folder."
-            return Target(None, flaw=flaw, ambiguous=True)
-        if not files:
-            if not places_for(source, written):
-                return Target(None, flaw=f"{written} leads outside the vault.")
-            return Target(None, flaw=f"There is no file {written}.{self._hint(written)}")
+        if len(files) != 1:
+            explain = partial(self._why_no_file, files, source, written)
+            return Target(None, explain=explain, ambiguous=bool(files))
         note = self._read(files[0]) if anchor else None
         return _in_note(note, anchor) if note else Target(files[0])
+
+    def _why_no_file(self, files: list[str], source: str, written: str) -> str:
+        if files:
+            return f"{written} could be {' or '.join(files[:5])}. Name its folder."
+        if not places_for(source, written):
+            return f"{written} leads outside the vault."
+        return f"There is no file {written}.{self._hint(written)}"
 
     @cached_property
     def _aliased(self) -> dict[str, list[str]]:
@@ -199,17 +200,23 @@ def _in_note(note: Note, anchor: str) -> Target:
     if anchor.startswith("^"):
         lines = enumerate(note.lines, 1)
         line = next((n for n, text in lines if anchor in text and has_block_id(text, anchor)), None)
-        flaw = None if line else f"{note.path} has no block {anchor}."
-        return Target(note.path, line=line or 1, flaw=flaw)
+        if line is None:
+            return Target(note.path, explain=lambda: f"{note.path} has no block {anchor}.")
+        return Target(note.path, line=line)
     match = find_heading(note.anchors, anchor)
     if match.heading:
         return Target(note.path, match.heading, match.heading.line)
+    explain = partial(_why_no_heading, note, anchor, match)
+    return Target(note.path, explain=explain, ambiguous=bool(match.headings))
+
+
+def _why_no_heading(note: Note, anchor: str, match: Match) -> str:
     options = match.headings or note.headings[:2000]
     public = [heading for heading in options if heading.line not in note.private_lines]
     if match.headings:
-        return Target(note.path, flaw=ambiguity(note.path, anchor, public), ambiguous=True)
+        return ambiguity(note.path, anchor, public)
     hint = did_you_mean(f"#{anchor}", _anchors_to_offer(public))
-    return Target(note.path, flaw=f"{note.path} has no heading #{anchor}.{hint}")
+    return f"{note.path} has no heading #{anchor}.{hint}"
 
 
 def ambiguity(path: str, anchor: str, headings: Iterable[Heading]) -> str:

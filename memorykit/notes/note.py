@@ -3,12 +3,14 @@
 import datetime
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from memorykit.errors import Refused
 from memorykit.notes import generated, layout
 from memorykit.notes.blocks import (
+    INDENTED_BULLET,
     MAX_LIST_DEPTH,
     Block,
     code_lines,
@@ -18,12 +20,12 @@ from memorykit.notes.blocks import (
 from memorykit.notes.dates import read_date
 from memorykit.notes.entries import Entry
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
-from memorykit.notes.headings import Anchors, Heading
+from memorykit.notes.headings import Anchors, Heading, fold_anchor
 from memorykit.notes.items import Item, looks_tagged, read_items
 from memorykit.notes.lines import Edit, Text, version_of
 from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outline
 from memorykit.notes.problem import Problem
-from memorykit.notes.references import Reference, references_in
+from memorykit.notes.references import Reference, read_addresses, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import private_spans
 
@@ -47,7 +49,7 @@ class Note:
     @cached_property
     def lines(self) -> list[str]:
         """The lines without their ends. Line n is `lines[n - 1]`."""
-        return self.text.span(1, len(self.text.lines))
+        return self.text.bare_lines
 
     @cached_property
     def version(self) -> str:
@@ -55,7 +57,7 @@ class Note:
 
     @cached_property
     def front(self) -> FrontMatter:
-        return read_front_matter(self.text.lines)
+        return read_front_matter(self.lines)
 
     @cached_property
     def log_date(self) -> datetime.date | None:
@@ -120,12 +122,30 @@ class Note:
         return self._outline.outer_blocks
 
     @property
+    def code(self) -> set[int]:
+        """The lines that Markdown takes for code."""
+        return self._outline.code
+
+    @cached_property
+    def real_code(self) -> set[int]:
+        """`code` without the bullets that outliners indent under a heading or a property."""
+        blocks = (block for block in walk(self._outline.other_blocks) if block.kind == "code")
+        return code_lines(
+            [b for b in blocks if b.markup or not INDENTED_BULLET.match(self.lines[b.first - 1])]
+        )
+
+    @property
     def headings(self) -> tuple[Heading, ...]:
         return self._outline.headings
 
     @property
     def anchors(self) -> Anchors:
         return self._outline.anchors
+
+    @property
+    def unique_titles(self) -> frozenset[str]:
+        """The folded titles that just one heading has."""
+        return self._outline.unique_titles
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -181,9 +201,19 @@ class Note:
 
     @cached_property
     def anchored(self) -> tuple[Reference, ...]:
-        """What looks like a reference to a heading, even in code. It needs no parsing."""
-        lines = [line if "#" in line else "" for line in self.lines]
-        return tuple(reference for reference in references_in(lines) if reference.anchor)
+        """What looks like a link to a heading, even in code. It needs no parsing."""
+        lines = [(line, n) for n, line in enumerate(self.lines, 1) if "#" in line.lstrip("#")]
+        readers = (read_references, read_addresses)
+        found = (link for line in lines for read in readers for link in read(*line))
+        return tuple(link for link in found if link.anchor)
+
+    @cached_property
+    def anchors_used(self) -> dict[str, set[str]]:
+        """The folded anchors of `anchored`, by the path as it is written."""
+        used = defaultdict[str, set[str]](set)
+        for link in self.anchored:
+            used[link.path].add(fold_anchor(link.anchor))
+        return used
 
     @cached_property
     def conflict_line(self) -> int | None:
@@ -191,7 +221,7 @@ class Note:
         if not any(marker in self._joined for marker in ("<<<<<<<", ">>>>>>>")):
             return None
         found = [n for n, line in enumerate(self.lines, 1) if _CONFLICT_MARKER.match(line)]
-        code = self._outline.code if found else set()
+        code = self.code if found else set()
         outside = [number for number in found if number not in code]
         return found[0] if outside and len(found) > 1 else None
 
@@ -235,9 +265,10 @@ class Note:
             before.append("")
         return Edit.insert_after(len(self.lines), [*before, *lines])
 
-    @property
+    @cached_property
     def _joined(self) -> str:
-        return "\n".join(self.lines)
+        content = self.text.content
+        return "\n".join(self.lines) if "\r" in content else content.removesuffix("\n")
 
     @cached_property
     def _outline(self) -> Outline:

@@ -1,13 +1,22 @@
 """The structure of a note's lines: its blocks, headings, entries and references."""
 
+from bisect import bisect_left
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from memorykit.notes.appended import appended_bullets, bullet_entry
 from memorykit.notes.blocks import Block, TooDeep, code_lines, read_blocks
-from memorykit.notes.body import Body, read_body
+from memorykit.notes.body import read_body
 from memorykit.notes.entries import Entry
-from memorykit.notes.headings import Anchors, Heading, prose_as_paragraph, read_headings
+from memorykit.notes.headings import (
+    Anchors,
+    Heading,
+    fold_anchor,
+    prose_as_paragraph,
+    read_headings,
+)
 from memorykit.notes.plain_entries import Skimmed, skim
 from memorykit.notes.references import Reference, may_refer, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
@@ -40,30 +49,37 @@ class Outline:
         if self._skimmed is None:
             filled = (number for number, line in enumerate(self._written, 1) if line.strip())
             return tuple(Block("paragraph", number, number) for number in filled)
-        return tuple(prose_as_paragraph(block, self._written) for block in self._skimmed.blocks)
+        return tuple(self._skimmed.blocks)
 
     @cached_property
     def code(self) -> set[int]:
         """The lines that stand in a code block."""
-        return code_lines(self.outer_blocks)
+        return code_lines(self.other_blocks)
 
     @cached_property
     def headings(self) -> tuple[Heading, ...]:
-        implied = [entry.heading for entry in self._appended.values()]
-        return read_headings(self.outer_blocks, self._written, implied)
+        known = [entry.heading for entry in (*self._plain.values(), *self._appended.values())]
+        return read_headings(self.other_blocks, self._written, known)
 
     @cached_property
     def anchors(self) -> Anchors:
         return Anchors(self.headings)
 
     @cached_property
+    def unique_titles(self) -> frozenset[str]:
+        repeats = Counter(fold_anchor(heading.title) for heading in self.headings)
+        return frozenset(title for title, count in repeats.items() if title and count == 1)
+
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """The typed sections. In a category file, one with a Date or Source needs no tag."""
         entries: list[Entry] = []
         for heading in self.headings:
-            if entries and heading.line <= entries[-1].end_line:
+            if (plain := self._plain.get(heading.line)) and plain.heading is heading:
+                entries.append(plain)
+            elif entries and heading.line <= entries[-1].end_line:
                 continue
-            if heading.type or (self._path in TYPE_OF_FILE and heading.level > 1):
+            elif heading.type or (self._path in TYPE_OF_FILE and heading.level > 1):
                 entry = self.section(heading)
                 if heading.type or entry.period or entry.sources:
                     entries.append(entry)
@@ -80,11 +96,10 @@ class Outline:
 
     def section(self, heading: Heading) -> Entry:
         """Any heading and what stands under it. An untagged one ends at the next heading."""
-        if appended := self._appended.get(heading.line):
-            return replace(appended, heading=heading)
-        if plain := self._plain.get(heading.line):
-            return _plain_entry(self._path, heading, self._lines[heading.line - 1], *plain)
-        blocks, position = self.outer_blocks, self._position[heading.line]
+        if known := self._appended.get(heading.line) or self._plain.get(heading.line):
+            return known if known.heading == heading else replace(known, heading=heading)
+        blocks = self.outer_blocks
+        position = bisect_left(blocks, heading.line, key=attrgetter("first"))
         first, last = heading.line, blocks[position].last
         for following in range(position + 1, len(blocks)):
             block = blocks[following]
@@ -102,7 +117,7 @@ class Outline:
         """By line: the bullets that are entries of their own."""
         if self._path not in TYPE_OF_FILE:
             return {}
-        bullets = appended_bullets(self.outer_blocks, self._written)
+        bullets = appended_bullets(self.other_blocks, self._written)
         type = TYPE_OF_FILE[self._path]
         return {
             block.first: bullet_entry(self._path, type, block, self._lines) for block in bullets
@@ -111,27 +126,22 @@ class Outline:
     @cached_property
     def _skimmed(self) -> Skimmed | None:
         try:
-            return skim(self._written)
+            return skim(self._path, self._written)
         except TooDeep:
             return None
 
     @cached_property
-    def _plain(self) -> dict[int, tuple[Body, int]]:
+    def _plain(self) -> dict[int, Entry]:
         return self._skimmed.plain if self._skimmed else {}
 
     @cached_property
-    def _position(self) -> dict[int, int]:
-        return {block.first: position for position, block in enumerate(self.outer_blocks)}
+    def other_blocks(self) -> list[Block]:
+        """The blocks outside plain entries."""
+        return [block for block in self.outer_blocks if block.first not in self._plain]
 
     @cached_property
     def _heading_at(self) -> dict[int, Heading]:
         return {heading.line: heading for heading in self.headings}
-
-
-@lru_cache(maxsize=30_000)
-def _plain_entry(path: str, heading: Heading, heading_line: str, body: Body, last: int) -> Entry:
-    """Cached, so that an entry which a save has not moved keeps all that was worked out for it."""
-    return Entry(path, heading, heading_line, body, heading.type, last)
 
 
 #: For category files, which are large. A heartbeat reads each before and after it renews the

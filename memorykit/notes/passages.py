@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -109,8 +109,6 @@ class _Cutter:
         self.note = note
         self.headings_above: list[Heading] = []
         self.items = {item.line: item for item in note.items if item.type}
-        self.references = all_references(note)
-        self.reference_lines = [reference.line for reference in self.references]
         # A title that is only a number or a date says nothing that a question could ask for.
         title = heading_topic(note.title) if re.search(r"[^\W\d_]", note.title) else ""
         self.file_context = (title, *note.front.tags)
@@ -124,10 +122,13 @@ class _Cutter:
             yield self._passage("paragraph", 2, note.front.last - 1, text)
         entries = {entry.line: entry for entry in note.entries}
         headings = {heading.line: heading for heading in note.headings}
-        for block, label in self._with_labels(note.blocks):
+        # An entry is cut whole, so its fields need no parsing unless it is read as plain text.
+        blocks = note.blocks if note.log_date or note.private_lines else note.outer_blocks
+        for block, label in self._with_labels(blocks):
             if block.first <= self.last_line_cut:
                 continue
-            if heading := headings.get(block.first):
+            heading = headings.get(block.first)
+            if heading and self.headings_above and self.headings_above[-1].level >= heading.level:
                 self.headings_above = [
                     outer for outer in self.headings_above if outer.level < heading.level
                 ]
@@ -230,10 +231,6 @@ class _Cutter:
     ) -> Passage:
         note = self.note
         topics = [heading_topic(heading.title) for heading in self.headings_above]
-        start, end = (
-            bisect_left(self.reference_lines, first),
-            bisect_right(self.reference_lines, last),
-        )
         return Passage(
             path=note.path,
             line=first,
@@ -245,7 +242,7 @@ class _Cutter:
             context=tuple(dict.fromkeys(filter(None, (*self.file_context, *topics, *parents)))),
             type=note.type,
             date=note.date,
-            references=tuple(self.references[start:end]),
+            references=tuple(all_references(note, first, last)),
             version=version_of(text),
             history=note.path.startswith(CHECKPOINT_SUMMARIES),
             domain=note.front.text("domain") or None,

@@ -37,6 +37,8 @@ _ATTACHMENT = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_REFERENCES = " \t,，、;；"
+_NOT_IN_AN_ANCHOR = re.compile(r"['’`*]")
+_BETWEEN_WORDS = re.compile(r"[^\w+./]+")
 
 
 class Reference(NamedTuple):
@@ -206,8 +208,7 @@ def _encoded_like(old_address: str, address: str) -> str:
 
 def anchor_for(title: str) -> str:
     """A title as the anchor of an arrow reference."""
-    kept = re.sub(r"[^\w\s+./-]", " ", re.sub(r"['’`*]", "", title))
-    return re.sub(r"[\s-]+", "-", kept).strip("-.")
+    return _BETWEEN_WORDS.sub("-", _NOT_IN_AN_ANCHOR.sub("", title)).strip("-.")
 
 
 def references_in(lines: Sequence[str]) -> list[Reference]:

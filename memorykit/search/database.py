@@ -41,7 +41,7 @@ _PASSING_ERRORS = (
 _ROW_TABLES = """
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
-    stamp INTEGER, digest BLOB NOT NULL, outline TEXT NOT NULL
+    stamp INTEGER, digest BLOB NOT NULL, outline BLOB NOT NULL
 );
 CREATE INDEX files_by_name ON files (name);
 CREATE TABLE passages (
@@ -53,7 +53,7 @@ CREATE TABLE passages (
     importance REAL, ref TEXT, version TEXT, title TEXT, sources TEXT, context TEXT, text TEXT,
     applies_to TEXT, origin BLOB, searched TEXT
 );
-CREATE INDEX passages_by_file ON passages (file, line);
+CREATE INDEX passages_by_file ON passages (file, line, id, origin);
 CREATE INDEX passages_by_key ON passages (key);
 CREATE INDEX passages_by_generation ON passages (generation);
 CREATE INDEX passages_by_day ON passages (day, file, line);

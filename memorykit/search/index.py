@@ -15,7 +15,9 @@ from indexer.models.scale import KNOWN_SCALES, CosineScale, scale_of
 from memorykit.config import Config
 from memorykit.errors import BadInput, Busy, MemorykitError
 from memorykit.home import folders
+from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
+from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.search import embedding
 from memorykit.search.database import LONG_TIMEOUT_SECONDS, Connection, Database, Reopened
 from memorykit.search.filters import NOTHING, FilterOptions, Filters, read_filters, valid_text
@@ -49,6 +51,8 @@ class OpenVault(Protocol):
     def usage(self) -> Usage: ...
 
     def today(self) -> date: ...
+
+    def parse(self, path: str, data: bytes) -> Note: ...
 
 
 def _retry_once(method: Callable[P, T]) -> Callable[P, T]:
@@ -334,9 +338,14 @@ class Index:
         progress: Progress | None = None,
         find_problems: bool = False,
     ) -> Update:
-        store, log_folders = self._vault.store, self._vault.config.files.log_folders
+        def parse(path: str, data: bytes) -> Note:
+            # A save has just read its category file. Other notes are not worth keeping in memory.
+            if path in TYPE_OF_FILE:
+                return self._vault.parse(path, data)
+            return Note(path, data, self._vault.config.files.log_folders)
+
         update = update_words(
-            self._connection, store, log_folders, paths, timeout, progress, find_problems
+            self._connection, self._vault.store, parse, paths, timeout, progress, find_problems
         )
         unseen = [] if paths is None else [old for old in self._skipped if old.path not in paths]
         self._skipped = list(dict.fromkeys([*unseen, *update.skipped]))

@@ -1,13 +1,15 @@
 """Resolve references from the index alone, and let each filed item share its entry's fate."""
 
 import json
+import marshal
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memorykit.notes.body import Statement
-from memorykit.notes.headings import Anchors, Heading
-from memorykit.notes.links import Paths, find_heading, has_block_id
+from memorykit.notes.headings import Anchors, Heading, fold_anchor
+from memorykit.notes.links import Paths, find_heading, has_block_id, name_key
 from memorykit.notes.parsed_item import ParsedItem
 from memorykit.search.database import Database
 
@@ -15,6 +17,14 @@ _UNRESOLVED = """
     SELECT links.rowid, passage, files.path, links.path, anchor, links.name, filed_wording
     FROM links JOIN passages ON passages.id = passage JOIN files ON files.id = file
     WHERE NOT resolved
+"""
+#: A value of `links.resolved`: no other change to its target's file can lead this link elsewhere.
+_FIRMLY = 2
+_UNRESOLVE = f"""
+    UPDATE links SET resolved = 0 WHERE name = ?1 AND NOT (
+        resolved = {_FIRMLY} AND target_file IS (SELECT id FROM files WHERE path = ?2)
+        AND target NOT IN (SELECT value FROM json_each(?3))
+    )
 """
 _PASSAGES = """
     SELECT id, line, kind, status, expires, iif(kind IN ('entry', 'history'), text, '')
@@ -50,6 +60,11 @@ def has_unresolved(database: Database) -> bool:
     return bool(database.value("SELECT 1 FROM links WHERE NOT resolved LIMIT 1"))
 
 
+def unresolve_links(database: Database, path: str, changed: Sequence[int] = ()) -> None:
+    """Mark the links that a new, changed or removed file may affect. `changed` are its passages."""
+    database.run(_UNRESOLVE, name_key(path), path, json.dumps(changed))
+
+
 class Linker:
     def __init__(self, database: Database, generation: int) -> None:
         self._database = database
@@ -64,13 +79,13 @@ class Linker:
         for link, passage, source, path, anchor, name, wording in self._database.rows(_UNRESOLVED):
             # Only the source's folder matters, unless the link is to its own file.
             file = self._file(source.rpartition("/")[0] + "/" if path else source, path, name)
-            target = self._passage_at(file, anchor) if file and anchor else None
-            resolved.append((file, target, link))
+            target, is_firm = self._passage_at(file, anchor) if file and anchor else (None, False)
+            resolved.append((_FIRMLY if is_firm else 1, file, target, link))
             if wording is not None:
                 fate = self._fate(file, target, wording) if file and target else _Fate()
                 fates.append((*fate, self._generation, passage))
         self._database.run_many(
-            "UPDATE links SET resolved = 1, target_file = ?, target = ? WHERE rowid = ?", resolved
+            "UPDATE links SET resolved = ?, target_file = ?, target = ? WHERE rowid = ?", resolved
         )
         self._database.run_many(_SHARE_FATE, fates)
 
@@ -84,20 +99,24 @@ class Linker:
         return Paths(ids), ids
 
     def _read_anchors(self, file: int) -> Anchors:
-        outline = json.loads(self._database.value("SELECT outline FROM files WHERE id = ?", file))
-        return Anchors([Heading(*heading) for heading in outline])
+        outline = self._database.value("SELECT outline FROM files WHERE id = ?", file)
+        return Anchors(list(map(Heading._make, marshal.loads(outline))))
 
-    def _passage_at(self, file: int, anchor: str) -> int | None:
+    def _passage_at(self, file: int, anchor: str) -> tuple[int | None, bool]:
+        """The passage that an anchor leads to, and whether the anchor is that passage's own."""
         if anchor.startswith("^"):
             texts = "SELECT id, text FROM passages WHERE file = ? AND instr(text, ?) ORDER BY line"
             holders = self._database.rows(texts, file, anchor)
-            return next((int(id) for id, text in holders if has_block_id(text, anchor)), None)
-        match = find_heading(self._anchors(file), anchor)
-        if not match.heading:
-            return None
-        starts = self._passages(file).starts
-        position = bisect_left(starts, (match.heading.line, 0))
-        return starts[position][1] if position < len(starts) else None
+            found = (int(id) for id, text in holders if has_block_id(text, anchor))
+            return next(found, None), False
+        heading = find_heading(self._anchors(file), anchor).heading
+        starts = self._passages(file).starts if heading else []
+        position = bisect_left(starts, (heading.line, 0)) if heading else 0
+        if not heading or position == len(starts):
+            return None, False
+        line, passage = starts[position]
+        is_exact = fold_anchor(anchor) == fold_anchor(heading.title) == fold_anchor(heading.anchor)
+        return passage, is_exact and line == heading.line
 
     def _read_passages(self, file: int) -> _Passages:
         """All at once: every filed item of a year links into the same few files."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import marshal
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 7
+RECIPE = 8
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
@@ -82,8 +83,8 @@ def digest(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:16]
 
 
-def outline_of(note: Note) -> str:
-    return json.dumps(note.headings, ensure_ascii=False)
+def outline_of(note: Note) -> bytes:
+    return marshal.dumps(list(map(tuple, note.headings)), 2)
 
 
 def terms_of(searched: str) -> list[str]:
@@ -129,10 +130,8 @@ def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], d
     changed: dict[bytes, Entry] = {}
 
     def is_indexed(entry: Entry, above: Sequence[Heading]) -> bool:
-        span = slice(entry.line - 1, entry.end_line)
-        place = (file, entry.heading.anchor, *(heading.title for heading in above))
-        source = "\n".join((*place, "", *note.lines[span], *note.written[span]))
-        origin = digest(source.encode("utf-8", "replace"))
+        place = "\n".join([file, entry.heading.anchor, *[heading.title for heading in above]])
+        origin = digest(f"{place}\n\n{entry.version}".encode("utf-8", "replace"))
         while origin in unchanged or origin in changed:  # the same entry twice
             origin = digest(origin)
         if origin in indexed:

@@ -1,9 +1,10 @@
 """Bring the index's rows and words up to date with the files: compare, read, write, link."""
 
+import json
 import marshal
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from indexer.analysis import is_stop_word
@@ -13,7 +14,7 @@ from memorykit.notes.links import name_key
 from memorykit.notes.note import Note
 from memorykit.notes.problem import Problem
 from memorykit.search.database import Connection, Database
-from memorykit.search.linking import Linker, has_unresolved
+from memorykit.search.linking import Linker, has_unresolved, unresolve_links
 from memorykit.search.rows import (
     Columns,
     Row,
@@ -24,6 +25,8 @@ from memorykit.search.rows import (
 )
 from memorykit.store.copies import original_of
 from memorykit.store.store import Stamp, Store
+
+Parse = Callable[[str, bytes], Note]
 
 # Between transactions other threads search, and a killed process keeps what it has done.
 _TRANSACTION_SECONDS = 0.5
@@ -36,6 +39,11 @@ _UPDATE = f"UPDATE passages SET {', '.join(f'{name} = ?' for name in _CHANGING)}
 _SHIFT = """
     UPDATE passages SET line = line + ?1, end_line = end_line + ?1, generation = ?2,
     fingerprint = '' WHERE id = ?3
+"""
+_STORED = "SELECT id, origin, line FROM passages WHERE file = ? ORDER BY line, id"
+_FINGERPRINTS = """
+    SELECT id, key, fingerprint FROM passages
+    WHERE id IN (SELECT value FROM json_each(?)) ORDER BY line, id
 """
 _INSERT = f"""
     INSERT INTO passages (id, file, length, key, embedded, {", ".join(_CHANGING)})
@@ -63,7 +71,7 @@ class Update:
 def update_words(
     connection: Connection,
     store: Store,
-    log_folders: tuple[str, ...],
+    parse: Parse,
     paths: list[str] | None,
     timeout: float,
     progress: Progress | None = None,
@@ -81,7 +89,7 @@ def update_words(
         with connection.open() as db:
             # The last two are left behind by a process that was killed.
             if update.queue or has_unresolved(db) or not db.words_in_step():
-                _run_transaction(db, store, log_folders, update, timeout)
+                _run_transaction(db, store, parse, update, timeout)
             update.files = db.count_files()
         if progress and total:
             progress("index", total - len(update.queue), total)
@@ -128,7 +136,7 @@ def _differences(
 
 
 def _run_transaction(
-    db: Database, store: Store, log_folders: tuple[str, ...], update: Update, timeout: float
+    db: Database, store: Store, parse: Parse, update: Update, timeout: float
 ) -> None:
     """Index the next files. They are read inside the transaction, so an older read never wins."""
     with db.writing(timeout) as generation:
@@ -149,7 +157,7 @@ def _run_transaction(
             elif digest(data) == indexed:
                 db.run("UPDATE files SET stamp = ? WHERE path = ?", settled, path)
             else:
-                note = Note(path, data, log_folders)
+                note = parse(path, data)
                 writer.put(note, settled)
                 update.problems += note.problems if update.finds_problems else ()
                 update.updated += bool(indexed)
@@ -200,6 +208,7 @@ class _RowWriter:
         file = self._write_file(note, stamp)
         old, rows = self._keep_unchanged_entries(note, file)
         fingerprints = {passage: fingerprint for passage, _, fingerprint in old}
+        unresolve_links(self._db, note.path, changed=list(fingerprints))
         same_text: dict[bytes, deque[int]] = defaultdict(deque)
         for passage, key, _ in old:
             same_text[key].append(passage)
@@ -223,7 +232,7 @@ class _RowWriter:
         for (passage,) in self._db.rows("SELECT id FROM passages WHERE file = ?", file):
             self._remove_passage(passage)
         self._db.run("DELETE FROM files WHERE id = ?", file)
-        self._unresolve_links_to(path)
+        unresolve_links(self._db, path)
 
     def finish(self) -> None:
         self._db.change_words(self._removed, self._added)
@@ -232,23 +241,19 @@ class _RowWriter:
         self, note: Note, file: int
     ) -> tuple[list[tuple[int, bytes, bytes]], list[Row]]:
         """Move their rows to their new lines. Returns the file's other rows: stored, and wanted."""
-        stored = self._db.rows(
-            "SELECT id, key, fingerprint, origin, line FROM passages"
-            " WHERE file = ? ORDER BY line, id",
-            file,
-        )
-        old_lines = {origin: line for *_, origin, line in reversed(stored) if origin}
+        stored = self._db.rows(_STORED, file)
+        old_lines = {origin: line for _, origin, line in reversed(stored) if origin}
         rows, new_lines = changed_rows_of(note, old_lines)
         shifts = [
             (new_lines[origin] - old_lines[origin], self._generation, passage)
-            for passage, _, _, origin, _ in stored
+            for passage, origin, _ in stored
             if origin in new_lines and new_lines[origin] != old_lines[origin]
         ]
         self._db.run_many(_SHIFT, shifts)
-        return [row[:3] for row in stored if row[3] not in new_lines], rows
+        others = [passage for passage, origin, _ in stored if origin not in new_lines]
+        return self._db.rows(_FINGERPRINTS, json.dumps(others)), rows
 
     def _write_file(self, note: Note, stamp: int | None) -> int:
-        self._unresolve_links_to(note.path)
         state = (stamp, digest(note.data), outline_of(note))
         file: int | None = self._db.value("SELECT id FROM files WHERE path = ?", note.path)
         if file is None:
@@ -290,9 +295,6 @@ class _RowWriter:
         passage = vacant or self._last_id + 1
         self._last_id = max(self._last_id, passage)
         return passage
-
-    def _unresolve_links_to(self, path: str) -> None:
-        self._db.run("UPDATE links SET resolved = 0 WHERE name = ?", name_key(path))
 
 
 def _fingerprint(row: Row, place: tuple[int, int]) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from memorykit.config import Config
@@ -52,8 +53,8 @@ def _check_credentials(plan: Plan) -> None:
 
 
 def _new_lines(change: FileChange) -> str:
-    old = set(Text.decode(change.before or b"").lines)
-    return "".join(line for line in Text.decode(change.after or b"").lines if line not in old)
+    old, new = (Text.decode(data or b"").bare_lines for data in (change.before, change.after))
+    return "".join(f"{line}\n" for line in filterfalse(set(old).__contains__, new))
 
 
 def _decoded(data: bytes | None) -> str:

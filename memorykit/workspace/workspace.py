@@ -22,7 +22,7 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 _ATTEMPTS = 8
-_CACHED_BYTES = 3_000_000
+_CACHED_BYTES = 8_000_000
 
 
 class WriteResult(NamedTuple, Generic[T]):
@@ -83,7 +83,7 @@ class Workspace:
         return Usage(self.store.kept, self.clock)
 
     def draft(self) -> Draft:
-        return Draft(self.store, self._parse)
+        return Draft(self.store, self.parse)
 
     def write(
         self,
@@ -116,7 +116,7 @@ class Workspace:
         if index := vars(self).pop("index", None):
             index.close()
 
-    def _parse(self, path: str, data: bytes) -> Note:
+    def parse(self, path: str, data: bytes) -> Note:
         """The parsed note, reused while its bytes are the same: parsing costs more than reading."""
         note = self._parsed.get(path)
         if note is None or note.data != data:

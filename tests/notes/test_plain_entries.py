@@ -53,5 +53,5 @@ sections = st.tuples(
 def test_skimming_equals_parsing(sections):
     lines = tuple(line for heading, body in sections for line in (heading, *body))
     skimmed = facts(lines)
-    with patch("memorykit.notes.plain_entries._plain_entries", return_value=[]):
+    with patch("memorykit.notes.plain_entries._plain_section", return_value=None):
         assert skimmed == facts(lines)

@@ -43,7 +43,7 @@ class LinkChecker:
         targets = (
             (link, self._draft.links.resolve(note.path, link)) for link in all_references(note)
         )
-        flawed = [(link, target) for link, target in targets if target.flaw]
+        flawed = [(link, target) for link, target in targets if target.explain]
         marks = marked_references(note) if flawed else {}
         for link, target in flawed:
             if self._is_harmless(note, link, target):

@@ -25,9 +25,7 @@ def repair_references(draft: Draft, notes: Iterable[Note], into: str = "") -> in
     repairer = _Repairer(draft, into)
     # These are records of what was, and are kept as they came.
     editable = [note for note in notes if not note.path.startswith((CHECKPOINTS, IMPORTS))]
-    broken = [
-        note for note in editable if any(repairer.broken_target(note, r) for r in note.anchored)
-    ]
+    broken = list(filter(repairer.has_a_broken_link, editable))
     for note in broken:
         repairer.learn_from_marks(note)
     return relink(draft, broken, repairer.new_place)
@@ -51,13 +49,23 @@ class _Repairer:
         """The file that a reference leads to, if its anchor names no one heading there."""
         if not reference.anchor or reference.anchor.startswith("^") or "#" in reference.anchor:
             return None
-        key = (note.path if not reference.path else note.path.rpartition("/")[0], reference.path)
+        target = self._target(note, reference.path)
+        return target if target and not target.anchors.find(reference.anchor).heading else None
+
+    def has_a_broken_link(self, note: Note) -> bool:
+        """Every filed item is such a link, so those that spell out a title are passed in bulk."""
+        targets = ((self._target(note, path), folded) for path, folded in note.anchors_used.items())
+        if all(not target or folded <= target.unique_titles for target, folded in targets):
+            return False
+        return any(self.broken_target(note, link) for link in note.anchored)
+
+    def _target(self, note: Note, written: str) -> Note | None:
+        key = (note.path.rpartition("/")[0] if written else note.path, written)
         if key not in self._targets:
-            paths = self._draft.links.paths.find(note.path, reference.path)
+            paths = self._draft.links.paths.find(note.path, written)
             inside = len(paths) == 1 and paths[0].startswith(self._into)
             self._targets[key] = next(self._draft.notes(paths), None) if inside else None
-        target = self._targets[key]
-        return target if target and not target.anchors.find(reference.anchor).heading else None
+        return self._targets[key]
 
     def learn_from_marks(self, log: Note) -> None:
         """Find each filed item's entry by its Source, which is better than any guess."""
