@@ -2,11 +2,9 @@
 
 import codecs
 import math
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
+from charset_normalizer import CharsetMatch, from_bytes
 
 _UTF8 = ("ascii", "utf_8")
 #: Given all that it knows, the library takes short Chinese notes for Japanese or Korean.
@@ -25,12 +23,6 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
-    # Plain UTF-8 would win below. Nearly every file is that, and need not wait for the library.
-    if b"\0" not in data and not data.startswith(codecs.BOM_UTF8):
-        with suppress(UnicodeDecodeError):
-            return Decoded(data.decode(), "utf-8", b"", None)
-    from charset_normalizer import from_bytes
-
     # With no threshold every valid reading is listed, so that UTF-8 wins however odd its text is.
     readings = from_bytes(
         data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
@@ -46,7 +38,7 @@ def decode(data: bytes) -> Decoded:
     )
 
 
-def _is_plausible(reading: "CharsetMatch") -> bool:
+def _is_plausible(reading: CharsetMatch) -> bool:
     """Almost any bytes are valid in these encodings, a damaged UTF-8 file's too."""
     if reading.encoding in ("utf_16_le", "utf_16_be"):
         return b"\0" in reading.raw
@@ -56,12 +48,12 @@ def _is_plausible(reading: "CharsetMatch") -> bool:
     return reading.encoding != "cp1252" or reading.chaos < _MOST_NOISE
 
 
-def _is_not_utf8(reading: "CharsetMatch") -> bool:
+def _is_not_utf8(reading: CharsetMatch) -> bool:
     """English in UTF-16 is valid UTF-8 too, with a zero byte after each letter."""
     return reading.encoding not in _UTF8 or b"\0" in reading.raw
 
 
-def _codec(reading: "CharsetMatch") -> str:
+def _codec(reading: CharsetMatch) -> str:
     """Python's name for the encoding, with its byte order."""
     name = "utf-8" if reading.encoding in _UTF8 else reading.encoding.replace("_", "-")
     if name in ("utf-16", "utf-32"):
