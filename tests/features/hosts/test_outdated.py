@@ -3,12 +3,14 @@
 import os
 
 from memorykit.features.hosts.outdated import take_setup_news
+from memorykit.features.hosts.table import HOSTS
 
 
 def test_nothing_is_said_of_a_current_setup_or_of_none(project, run):
-    run("install", "claude")
-    assert take_setup_news("claude", project) is None
-    assert take_setup_news("codex", project) is None
+    run("install", "gemini", "--user")
+    for host in HOSTS.keys() - {"codex"}:
+        run("install", host)
+    assert [host for host in HOSTS if take_setup_news(host, project)] == []
 
 
 def test_a_move_is_told_once_to_the_host_that_lost_its_server(project, run, snapshot):
