@@ -1,4 +1,4 @@
-"""What the prompt hook costs, and how soon the listener finds a save.
+"""What a process costs with the listener up, and how soon the listener finds a save.
 
 python -m benchmarks.hook [speed] [saving]
 """
@@ -53,7 +53,8 @@ def is_ready(status: dict | None) -> bool:
 
 
 def speed() -> None:
-    command = [str(Path(sys.executable).with_name("memorykit")), "hook", "--host", "claude"]
+    program = Path(sys.executable).with_name("memorykit")
+    command = [program, "hook", "--host", "claude"]
     answered = []
     with listening(10_000) as (root, questions):
 
@@ -62,10 +63,16 @@ def speed() -> None:
             done = subprocess.run([*command, "--vault", root], input=received, capture_output=True)
             answered.append(bool(done.stdout))
 
-        def bare(_: int) -> None:
-            subprocess.run([sys.executable, "-c", "pass"], input=b"", capture_output=True)
+        def run(*words: str | Path) -> None:
+            subprocess.run(words, input=b"", capture_output=True, check=True)
 
-        taken = common.interleaved({"python -c pass": bare, "hook": hook}, ROUNDS)
+        actions = {
+            "python -c pass": lambda _: run(sys.executable, "-c", "pass"),
+            "--version": lambda _: run(program, "--version"),
+            "search": lambda turn: run(program, "--vault", root, "search", questions[turn]),
+            "hook": hook,
+        }
+        taken = common.interleaved(actions, ROUNDS)
         rows = [
             (name, f"{seconds * 1000:.0f}", f"{seconds / taken['python -c pass']:.1f}")
             for name, seconds in taken.items()

@@ -2,6 +2,8 @@ import gc
 import os
 import sys
 
+from memorykit import __version__
+
 
 def collect_rarely() -> None:
     """Parsed notes are many small objects with no cycles, which need no rescanning."""
@@ -13,8 +15,10 @@ def main() -> None:
     # Importing numpy would start a spinning thread for each core, and no search uses them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
+    # These two go past click, which is slow to import and ends with 2 on an unknown option.
+    if arguments == ["--version"]:
+        return print(f"memorykit, version {__version__}")
     if "hook" in arguments:
-        # Past click, which is slow to import and ends with 2 on an unknown option.
         from memorykit.surfaces import hook
 
         if hook.is_hook_call(arguments):

@@ -15,7 +15,8 @@ from memorykit.notes.blocks import BULLET, Block, TooDeep, as_bullet, bullet_con
 from memorykit.notes.dates import read_date
 from memorykit.notes.labels import LABELS, WORDING, read_label, read_status, write_label
 from memorykit.notes.references import may_refer
-from memorykit.text.words import CODE_SPAN, words
+from memorykit.text.markup import CODE_SPAN
+from memorykit.text.words import words
 
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)(?:[:：] ?| (?![-–~]))")
 _ORDER = list(LABELS)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from memorykit.notes.references import Reference, read_references
-from memorykit.text.words import CODE_SPAN, one_line
+from memorykit.text.markup import CODE_SPAN
+from memorykit.text.words import one_line
 
 _COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 

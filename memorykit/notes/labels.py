@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.markup import CODE_SPAN
 
 #: In the order in which they are written.
 LABELS = {

@@ -18,8 +18,9 @@ from memorykit.notes.relative import is_surely_relative, rebased
 from memorykit.notes.tags import TYPES
 from memorykit.notes.titles import says_something, title_for
 from memorykit.notes.written_dates import leading_date
+from memorykit.text.markup import CODE_SPAN
 from memorykit.text.sentences import STATEMENT_ENDS, split_sentences
-from memorykit.text.words import CODE_SPAN, fold
+from memorykit.text.words import fold
 
 _SOLUTION_IN_A_LINE = re.compile(
     r"(?:[;,.；，。]|\s[-–—→]|\s(?=\*\*))\s{0,3}(?:\*\*)?(?:solution|fix)(?:\*\*)?[:：](?:\*\*)?\s*"

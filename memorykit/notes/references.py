@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from memorykit.notes.layout import MEMORY
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.markup import CODE_SPAN
 
 ARROWS = ("→", "->")
 

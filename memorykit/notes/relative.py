@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
 from memorykit.notes.references import escaped
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.markup import CODE_SPAN
 
 #: Each kind of link has one group, its address.
 _ADDRESS = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.markup import CODE_SPAN
 
 PLACEHOLDER = "[masked private text]"
 

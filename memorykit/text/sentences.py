@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from memorykit.text.words import BOLD_MARK, CJK, CODE_SPAN, columns
+from memorykit.text.markup import BOLD_MARK, CODE_SPAN
+from memorykit.text.words import CJK, columns
 
 SENTENCE_ENDS = ".!?。！？"
 #: Where the least that a correction can replace ends.

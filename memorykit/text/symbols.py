@@ -2,7 +2,7 @@
 
 import re
 
-from memorykit.text.words import CODE_SPAN
+from memorykit.text.markup import CODE_SPAN
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _SHORTEST = 3

@@ -3,10 +3,9 @@
 import re
 import unicodedata
 
+from memorykit.text.markup import BOLD_MARK, CODE_SPAN
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
-CODE_SPAN = re.compile(r"(?<!`)(`{1,8})(?!`).{1,2000}?(?<!`)\1(?!`)")
-#: Not the `**` of a glob.
-BOLD_MARK = re.compile(r"(?<![/*])\*\*(?![/*])")
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _SENTENCE_PUNCTUATION = re.compile(

@@ -118,6 +118,36 @@ def test_keeping_an_entry_s_rows_equals_cutting_them_again(versions):
         assert updated == contents(workspace.root)
 
 
+ENTRIES = st.sampled_from(
+    [
+        "### [K] Tea\n- **Date**: 2026-03-04\n",
+        "### [K] Tea\n- **Status**: archived\n",
+        "### [K] Tea\n- **Note**: Tea is black\n- **History**: Tea is green\n",
+        "### [K] Teapot\n- **Date**: 2026-03-04\n",
+        "### [K] Big teapot\n- **Date**: 2026-03-04\n",
+        "## Tea\n",
+        "<private>\n",
+    ]
+)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.none() | ENTRIES), min_size=3, max_size=8))
+def test_links_into_a_changing_file_lead_where_they_would_after_a_rebuild(edits):
+    anchors = ("Tea", "Tea-1", "Teapot", "pot")
+    items = [filed(f"[K] Tea is green → knowledge.md#{anchor}") for anchor in anchors]
+    with tempfile.TemporaryDirectory() as folder, closing(Workspace(Path(folder))) as workspace:
+        (workspace.root / "memory").mkdir()
+        apply(workspace.root, "write", "memory/2026-03-04.md", items)
+        entries = []
+        for position, entry in edits:
+            entries[position : position + (entry is None)] = [entry] if entry else []
+            apply(workspace.root, "write", "memory/knowledge.md", entries)
+            workspace.index.update()
+        updated = contents(workspace.root)
+        workspace.index.update(rebuild=True)
+        assert updated == contents(workspace.root)
+
+
 def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, root):
     for path in ("a.md", "b.md", "c.md", "node_modules/d.md"):
         write(path, "tea\n")

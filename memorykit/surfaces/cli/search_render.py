@@ -1,5 +1,6 @@
 """Hits and index reports, as a person reads them."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -60,6 +61,8 @@ def _heading(hit: Mapping[str, Any]) -> str:
 
 def _excerpt(text: str, query: str) -> str:
     """The text, or of a long one the part with most matches, and those marked."""
+    if len(text) <= _SHOWN_CHARACTERS and not sys.stdout.isatty():
+        return text  # an agent sees no marks, and need not wait for them
     from indexer.analysis import matches
 
     spans = matches(text, query)
