@@ -14,9 +14,8 @@ from memorykit.notes.blocks import BULLET, bullet_content, read_blocks
 from memorykit.notes.body import Body, Part, Statement, read_body
 from memorykit.notes.entries import Entry
 from memorykit.notes.note import Note
-from memorykit.text.compare import overlap
+from memorykit.text.compare import word_overlap
 from memorykit.text.sentences import split_sentences
-from memorykit.text.words import words
 
 #: The share of words that an edited line has in common with the line that it was.
 _RESEMBLES = 0.5
@@ -101,7 +100,7 @@ def _places(body: Body, new: Sequence[str], is_whole: bool) -> Iterator[_Place]:
                 is_meant = bool(_kinds(part.lines) & new_kinds)
             elif note or part.lines[0].startswith("- **"):
                 is_meant = part.lines[0] in unplaced or any(
-                    _overlap(part.lines[0], line) >= _RESEMBLES for line in unplaced
+                    word_overlap(part.lines[0], line) >= _RESEMBLES for line in unplaced
                 )
             else:
                 is_meant = True
@@ -111,10 +110,6 @@ def _places(body: Body, new: Sequence[str], is_whole: bool) -> Iterator[_Place]:
 
 def _kinds(lines: Sequence[str]) -> set[str]:
     return {block.kind for block in read_blocks(lines)}
-
-
-def _overlap(first: str, second: str) -> float:
-    return overlap(set(words(first)), set(words(second)))
 
 
 def _distribute(lines: Sequence[str], places: Sequence[_Place]) -> None:
@@ -127,7 +122,7 @@ def _distribute(lines: Sequence[str], places: Sequence[_Place]) -> None:
         for number in filled[first:last]:
             blanks, ahead = lines[done:number], old[start : min(end, start + _LOOKAHEAD)]
             shares = (
-                [1.0] if step == "equal" else [_overlap(was, lines[number]) for was, _ in ahead]
+                [1.0] if step == "equal" else [word_overlap(was, lines[number]) for was, _ in ahead]
             )
             if shares and max(shares) >= _RESEMBLES:
                 start += shares.index(max(shares)) + 1
@@ -171,7 +166,7 @@ def _statements(place: _Place, note: Sequence[_Place], day: date) -> list[Statem
     is_plain = all(line[:1].isalnum() and not BULLET.match(line) for line in place.new)
     if len(place.old.lines) > 1 or not is_plain:
         return [Statement(tuple(place.new), place.old.date)]
-    own = max(place.new, key=lambda line: _overlap(line, place.old.text))
+    own = max(place.new, key=lambda line: word_overlap(line, place.old.text))
     return [Statement((line,), place.old.date if line is own else day) for line in place.new]
 
 

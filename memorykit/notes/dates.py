@@ -9,10 +9,10 @@ from typing import NamedTuple
 DAY = re.compile(r"(?<!\d)(\d{4})(?:[-_./年](\d\d?)[-_./月](\d\d?)日?|(\d\d)(\d\d))(?!\d)")
 _MONTH = re.compile(r"(?<!\d)(\d{4})[-./年](\d\d?)(?:月(?!\d)|-XX|(?![-./\d月]))", re.IGNORECASE)
 _WEEK = re.compile(r"(?<!\d)(\d{4})-?W(\d\d)(?!\d)")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY_IN_WORDS = re.compile(
     r"(?:[a-z]{3,9}, )?(?:(?P<before>\d\d?)(?:st|nd|rd|th)? )?"
-    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*,? "
+    rf"(?P<month>{'|'.join(MONTHS)})[a-z]*,? "
     r"(?:(?P<after>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{4})",
     re.IGNORECASE,
 )
@@ -73,7 +73,7 @@ def read_day_title(title: str) -> date | None:
         return read_date(title)
     if not (found := _DAY_IN_WORDS.fullmatch(title)):
         return None
-    month = _MONTHS.index(found["month"].lower()) + 1
+    month = MONTHS.index(found["month"].lower()) + 1
     return read_date(f"{found['year']}-{month}-{found['before'] or found['after'] or 0}")
 
 

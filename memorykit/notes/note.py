@@ -193,7 +193,11 @@ class Note:
             return ()
         fences = [block for block in walk(self.blocks) if block.kind == "code" and block.markup]
         read = code_lines(fences) | self.private_lines
-        read |= {n for item in self.items if item.type for n in range(item.line, item.end_line + 1)}
+        for item in (item for item in self.items if item.type):
+            # Markdown joins an unindented line to the bullet above, where its tag would be lost.
+            below = range(item.line + 1, item.end_line + 1)
+            read.add(item.line)
+            read.update(n for n in below if item.is_section or self.lines[n - 1][:1].isspace())
         missed = sorted(set(numbers) - read)
         if misplaced:
             return tuple(Problem(self.path, number, misplaced) for number in missed[:1])

@@ -4,9 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date
 
-from memorykit.notes.dates import DAY
+from memorykit.notes.dates import DAY, MONTHS
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
@@ -43,7 +42,7 @@ def leading_date(text: str, written_on: date | None = None) -> date | None:
             return day if 1900 <= day.year < 2100 else None
         if found := MONTH_AND_DAY.match(text, start):
             numbers = [int(number) for number in re.findall(r"\d+", found[0])]
-            named = [n for n, month in enumerate(_MONTHS, 1) if month in found[0].lower()]
+            named = [n for n, month in enumerate(MONTHS, 1) if month in found[0].lower()]
             month, day_of_month, *year = named + numbers
             if year:
                 return date(year[0], month, day_of_month)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from memorykit.notes.dates import Period
+from memorykit.notes.dates import MONTHS, Period
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,6 @@ class NamedPeriods:
     rest: str
 
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBER_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _CHINESE_DIGITS = "一二三四五六七八九"
@@ -109,7 +108,7 @@ def _on_calendar(parts: _Parts, today: date) -> Period:
     if "month" not in parts:
         return _unit_around(date(_year(parts["year"], today), 1, 1), "year")
     name = parts["month"]
-    month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else _number(name)
+    month = MONTHS.index(name[:3]) + 1 if name[:3] in MONTHS else _number(name)
     day = _number(parts.get("day", "1"))
     # Without a year, the last time that it came round.
     is_to_come = (

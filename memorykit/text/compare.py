@@ -5,12 +5,18 @@ import unicodedata
 from collections.abc import Set
 from typing import Literal
 
+from memorykit.text.words import words
+
 _NEGATION = re.compile(r"\b(?:not|no|never|without|cannot)\b|n['’]t\b|[不没别无非勿未]|禁止")
 
 
 def overlap(first: Set[str], second: Set[str]) -> float:
     """The share of all their words that both sets have, from 0 to 1."""
     return len(first & second) / (len(first | second) or 1)
+
+
+def word_overlap(first: str, second: str) -> float:
+    return overlap(set(words(first)), set(words(second)))
 
 
 def is_negated(text: str) -> bool:

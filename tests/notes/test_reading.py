@@ -210,3 +210,9 @@ def test_colour_codes_and_an_unclosed_private_part_are_reported():
 def test_a_heading_is_found_by_its_own_anchor_though_that_drops_a_symbol():
     note = Note("a.md", "### [K] Steep at 80 ℃ always\n".encode())
     assert note.anchors.find(note.headings[0].anchor).heading == note.headings[0]
+
+
+def test_a_tag_that_markdown_joins_to_the_item_above_is_reported():
+    log = "- [K] Tea is green\n• [K] Coffee is black\n- [K] Milk\n  - [K] is white\n"
+    problems = Note("memory/2026-03-04.md", log.encode()).problems
+    assert [(problem.line, problem.message[:9]) for problem in problems] == [(2, "Not filed")]

@@ -8,8 +8,7 @@ from memorykit.notes.entries import Entry
 from memorykit.notes.marks import without_mark
 from memorykit.notes.note import Note
 from memorykit.store.draft import Draft
-from memorykit.text.compare import overlap
-from memorykit.text.words import words
+from memorykit.text.compare import word_overlap
 
 #: The share of their words from which an edited text is taken for the same memory.
 _SHARED_WORDS = 0.25
@@ -37,7 +36,7 @@ def _entry_ref(entry: Entry, old: Note, new: Note | None) -> str:
     # One that was rewritten whole still follows the entry that it followed before.
     previous = old_refs[place - 1] if place else None
     scores = {
-        other.ref: _likeness("\n".join(entry.lines), "\n".join(other.lines))
+        other.ref: word_overlap("\n".join(entry.lines), "\n".join(other.lines))
         + _SHARED_WORDS * (previous == (entries[position - 1].ref if position else None))
         for position, other in enumerate(entries)
         if other.ref not in known
@@ -55,12 +54,8 @@ def _line_now(before: Location, note: Note) -> int:
         return start + at - old_start + 1
     if old[at] in new and old.count(old[at]) == 1:  # it was moved
         return new.index(old[at]) + 1
-    scores = {line: _likeness(old[at], new[line]) for line in range(start, end)}
+    scores = {line: word_overlap(old[at], new[line]) for line in range(start, end)}
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or scores[best] < _SHARED_WORDS:
         raise NotFound(f"This memory is no longer in {note.path}.")
     return best + 1
-
-
-def _likeness(first: str, second: str) -> float:
-    return overlap(set(words(first)), set(words(second)))
