@@ -1,6 +1,7 @@
 """The generated block in MEMORY.md, made from the Markdown alone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -148,8 +149,11 @@ class _Block:
         entries = [entry for note in categories for entry in note.entries]
         cold = [entry for note in draft.notes(draft.paths(layout.COLD)) for entry in note.entries]
         self._table = [self._words["table"], "|---|--:|---|"]
+        by_type = defaultdict[str | None, list[Entry]](list)
+        for entry in (*entries, *cold):
+            by_type[entry.type].append(entry)
         for letter, kind in TYPES.items():
-            typed = [entry for entry in (*entries, *cold) if entry.type == letter]
+            typed = by_type[letter]
             row = f"[{letter}] {kind.name[language]} | {len(typed)} | {last_update(typed) or '—'}"
             self._table.append(f"| {row} |")
         self._files = [self._file_line(note) for note in listed]

@@ -6,12 +6,12 @@ import marshal
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from indexer import analysis, languages
 from memorykit.notes import checkpoints, threads
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.notes.forms import Vocabulary
 from memorykit.notes.headings import Heading
 from memorykit.notes.layout import CHECKPOINTS
@@ -129,9 +129,13 @@ def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], d
     unchanged: dict[bytes, int] = {}
     changed: dict[bytes, Entry] = {}
 
+    @cache
+    def place(*above: Heading) -> bytes:
+        titles = "\n".join([file, *(heading.title for heading in above)])
+        return digest(titles.encode("utf-8", "replace"))[:8]
+
     def is_indexed(entry: Entry, above: Sequence[Heading]) -> bool:
-        place = "\n".join([file, entry.heading.anchor, *[heading.title for heading in above]])
-        origin = digest(f"{place}\n\n{entry.version}".encode("utf-8", "replace"))
+        origin = place(*above) + _digest_of(entry)
         while origin in unchanged or origin in changed:  # the same entry twice
             origin = digest(origin)
         if origin in indexed:
@@ -148,6 +152,11 @@ def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], d
         if entry.line in lines[first : first + 1] and "#" in entry.ref:
             rows[first:end] = [row._replace(origin=origin) for row in rows[first:end]]
     return rows, unchanged
+
+
+@cached_per_entry
+def _digest_of(entry: Entry) -> bytes:
+    return digest("\n".join([entry.heading.anchor, *entry.lines]).encode("utf-8", "replace"))
 
 
 def _without_bookkeeping(note: Note, cut: list[Passage]) -> list[Passage]:
