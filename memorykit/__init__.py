@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from memorykit.vault import Vault
 
 __all__ = ["Memory", "MemorykitError", "Vault"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULE_OF = {"Memory": "memory", "MemorykitError": "errors", "Vault": "vault"}
 
