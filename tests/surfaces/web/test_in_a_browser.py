@@ -81,6 +81,18 @@ def test_archiving_and_then_forgetting(page, read):
     assert "gateway times" not in read("memory/knowledge.md") + read("memory/2026-03-03.md")
 
 
+def test_a_form_cannot_be_sent_before_its_script_has_come(page):
+    def hold_back(route):
+        page.wait_for_timeout(1000)
+        route.continue_()
+
+    page.goto(GATEWAY)
+    page.route("**/forms.js", hold_back, times=1)
+    page.get_by_role("link", name="Forget…").click()
+    button(page, "Forget for good").click()
+    expect(page.locator("#toast")).to_contain_text("Forgotten")
+
+
 def test_review_and_suggestions_work_from_the_keyboard(page, memory, read):
     habit = memory.remember("B", "Squashes commits", inferred=True, evidence="did so", task="t").ref
     page.goto("/review")
