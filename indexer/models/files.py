@@ -1,5 +1,6 @@
 """Turn a model's name, or folder, into files that are ready to run. Done once, then cached."""
 
+import gc
 import hashlib
 import json
 import re
@@ -64,8 +65,13 @@ def prepare(name: str, models: Path, progress: Progress | None = None) -> Path:
     with FileLock(f"{target}.lock"):
         if not is_prepared(name, models):
             draft = Path(f"{target}.draft")
+            gc.collect()  # Windows cannot delete the weights while a dropped model maps them.
             for leftover in (draft, target):
                 shutil.rmtree(leftover, ignore_errors=True)
+            if target.exists():
+                raise ModelUnavailable(
+                    f"{target} is damaged and cannot be deleted: close the programs that use it"
+                )
             draft.mkdir()
             try:
                 _build(draft, name, _finder(name, models, progress))

@@ -5,6 +5,7 @@ The caller sees to it that one process at a time writes.
 
 import errno
 import shutil
+import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ with warnings.catch_warnings():
     from whoosh.codec import whoosh3  # noqa: F401
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EMFILE)
+#: Windows cannot delete an open file, so a reader that waits would keep removed words on the disk.
+_STAYS_OPEN = sys.platform != "win32"
 
 
 class WhooshEngine:
@@ -42,8 +45,7 @@ class WhooshEngine:
                 writer.add_document(id=str(document), terms=" ".join(terms))
 
     def postings(self, term: str) -> tuple[Integers, Integers]:
-        with _damage_reported():
-            reader = self._current_reader()
+        with _damage_reported(), self._current_reader() as reader:
             found = []
             if ("terms", term) in reader:
                 found = list(reader.postings("terms", term).items_as("frequency"))
@@ -59,24 +61,41 @@ class WhooshEngine:
         index.create_in(str(self._folder), fields.Schema(id=fields.ID(stored=True), terms=terms))
 
     def close(self) -> None:
+        self._close_reader()
+        self._read_version = None
+
+    def _close_reader(self) -> None:
         if self._reader is not None:
             self._reader.close()
-        self._reader = self._read_version = None
+        self._reader = None
 
     def _open(self) -> Any:
         return index.open_dir(str(self._folder))
 
-    def _current_reader(self) -> Any:
-        # Segments have random names, so any commit changes the listing.
-        version = sorted(path.name for path in self._folder.iterdir())
-        if version != self._read_version:
+    @contextmanager
+    def _current_reader(self) -> Iterator[Any]:
+        if self._version() != self._read_version:
             self.close()
-            self._reader = self._open().reader()
-            self._ids = np.zeros(self._reader.doc_count_all(), np.int64)
-            for number in self._reader.all_doc_ids():
-                self._ids[number] = int(self._reader.stored_fields(number)["id"])
+        try:
+            if self._reader is None:
+                self._open_reader()
+            yield self._reader
+        finally:
+            if not _STAYS_OPEN:
+                self._close_reader()
+
+    def _open_reader(self) -> None:
+        version = self._version()
+        reader = self._reader = self._open().reader()
+        if not version == self._version() == self._read_version:
+            self._ids = np.zeros(reader.doc_count_all(), np.int64)
+            for number in reader.all_doc_ids():
+                self._ids[number] = int(reader.stored_fields(number)["id"])
             self._read_version = version
-        return self._reader
+
+    def _version(self) -> list[str]:
+        """Segments have random names, so any commit changes the listing."""
+        return sorted(path.name for path in self._folder.iterdir())
 
 
 @contextmanager

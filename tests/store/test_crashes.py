@@ -1,5 +1,6 @@
 """A change is cut off before each call that changes the disk, in turn."""
 
+import os
 import shutil
 
 import pytest
@@ -51,8 +52,8 @@ def test_what_is_appended_after_a_crash_stays(crash, store, root, tree):
     step = 0
     while crash(step):
         for name in ("log.md", "skills.md"):
-            with (root / name).open("a") as file:
-                file.write("later\n")
+            with (root / name).open("ab") as file:
+                file.write(b"later\n")
         store.recover()
         assert tree() in [
             {**was, "log.md": was["log.md"] + "later\n", "skills.md": was["skills.md"] + "later\n"}
@@ -61,6 +62,7 @@ def test_what_is_appended_after_a_crash_stays(crash, store, root, tree):
         step += 1
 
 
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be replaced there")
 def test_a_late_append_is_carried_over_once(
     either_way, root, store, write, change, tree, dies, monkeypatch
 ):

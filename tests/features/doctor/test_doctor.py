@@ -1,11 +1,11 @@
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from memorykit.home import folders, registry
+from tests.features.hosts.conftest import as_typed
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def doctor(cli):
 
 
 def fix_command(finding):
-    return shlex.split(re.search(r"`memorykit (.*?)`", finding["fix"])[1])
+    return as_typed(re.search(r"`memorykit (.*?)`", finding["fix"])[1])
 
 
 def test_a_sound_setup_has_no_fault_and_every_part_is_checked(project, run, doctor):

@@ -1,3 +1,5 @@
+import os
+import shlex
 import subprocess
 
 import pytest
@@ -76,3 +78,8 @@ def snapshot(home, project):
         }
 
     return take
+
+
+def as_typed(line):
+    """The words that this system's shell makes of a command that we print."""
+    return shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)

@@ -1,11 +1,11 @@
 import json
 import os
 import re
-import shlex
 import time
 import tomllib
 
 from memorykit.features.hosts.editor import backup_folder
+from tests.features.hosts.conftest import as_typed
 
 
 def test_codex_and_gemini_are_asked_for_the_key_by_name(project, run, monkeypatch):
@@ -42,7 +42,7 @@ def test_install_offers_claude_codes_own_memory_until_it_is_read(home, project, 
     def offers():
         steps = run("install", "claude")["steps"]
         return [
-            shlex.split(line) for line in re.findall(r"`memorykit (.*?memory'?)`", " ".join(steps))
+            as_typed(line) for line in re.findall(r"`memorykit (.*?memory['\"]?)`", " ".join(steps))
         ]
 
     assert offers() == []
