@@ -9,6 +9,13 @@ SKIPPED = {
     "Wine ignores a rename that only changes case": [
         "test_a_rename_that_only_changes_case_asks_for_a_scan",
     ],
+    "Wine reports no change inside a folder that was renamed": [
+        "test_search_follows_saves_renames_and_deletes[false]",
+    ],
+    "under Wine, imports use up the time of a hook that has no listener": [
+        "test_it_answers_alone_then_starts_a_listener_that_takes_over",
+        "test_it_answers_while_the_vault_is_locked",
+    ],
 }
 
 
