@@ -14,7 +14,9 @@ static char *for_linux(const wchar_t *wide) {
     char *text = malloc(size), *path;
     WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, size, NULL, NULL);
     if ((path = strstr(text, "Z:\\")) || (path = strstr(text, "Z:/"))) {
-        memmove(path, path + 2, strlen(path + 2) + 1);
+        char *rest = path + 2;
+        if (path > text && path[-1] == '/') path--; /* file:///Z:/ */
+        memmove(path, rest, strlen(rest) + 1);
         while ((path = strchr(path, '\\'))) *path = '/';
     }
     return text;

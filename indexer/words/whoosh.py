@@ -22,6 +22,7 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     from whoosh import analysis, fields, index
     from whoosh.codec import whoosh3  # noqa: F401
+    from whoosh.filedb.filestore import FileStorage
 
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EMFILE)
 #: Windows cannot delete an open file, so a reader that waits would keep removed words on the disk.
@@ -70,7 +71,8 @@ class WhooshEngine:
         self._reader = None
 
     def _open(self) -> Any:
-        return index.open_dir(str(self._folder))
+        # A mapping outlasts the reader that made it, and counts as open.
+        return FileStorage(str(self._folder), supports_mmap=_STAYS_OPEN).open_index()
 
     @contextmanager
     def _current_reader(self) -> Iterator[Any]:

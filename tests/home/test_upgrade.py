@@ -43,7 +43,10 @@ def release(release_source):
         given = json.dumps([list(map(str, command)) for command in commands])
         environment = {**os.environ, "PYTHONPATH": str(release_source)}
         output = subprocess.check_output(
-            [sys.executable, "-c", DRIVER, given], cwd=release_source, env=environment, text=True
+            [sys.executable, "-c", DRIVER, given],
+            cwd=release_source,
+            env=environment,
+            encoding="utf-8",
         )
         vaults = []
         while output := output.strip():

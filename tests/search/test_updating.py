@@ -160,6 +160,7 @@ def test_only_what_changed_is_read_and_what_is_left_out_is_named(index, write, r
     assert (report.added, report.updated, report.removed, report.files) == (0, 1, 1, 2)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="ctime is the time of creation there")
 def test_an_edit_that_keeps_size_and_time_is_seen(texts, write):
     file = write("a.md", "tea\n")
     assert texts("tea")

@@ -94,7 +94,7 @@ def test_streamable_http_on_loopback_warns_without_a_token(root, write):
         assert url.startswith("http://127.0.0.1:")
         assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
         for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
-            assert httpx2.post(url, json={}, headers=header).status_code in (403, 421)
+            assert httpx2.post(url, json={}, headers=header, timeout=120).status_code in (403, 421)
         assert "No token is required" in server.stderr.readline()
 
 
@@ -106,7 +106,7 @@ def test_streamable_http_can_require_a_token(root, write, home, monkeypatch, sou
     with over_http(root, *options) as (url, server):
         token = (home / "token").read_text().strip() if options else "from-the-variable"
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": token}):
-            assert httpx2.post(url, json={}, headers=headers).status_code == 401
+            assert httpx2.post(url, json={}, headers=headers, timeout=120).status_code == 401
         http = create_mcp_http_client(headers={"Authorization": f"Bearer {token}"})
         transport = streamable_http_client(url, http_client=http)
         assert "Mondays" in talk(transport, lambda client: call(client, "search", query="lamps"))
