@@ -134,7 +134,7 @@ class Month:
         if self.is_brief:
             self.project("listen", "--background")
         if self.release:
-            expect(self._chat("claude", "hello").screen, UPDATE)
+            eventually(lambda: expect(self._chat("claude", "hello").screen, UPDATE))
         self._knows("codex", ASK_TESTS, GLOBAL_RULE, OLD_RULE, TOX)
         steps = [step for result in self.project("update") for step in result["steps"]]
         expect("\n".join(steps), "/hooks", without=("approval_mode",))
@@ -212,7 +212,7 @@ class Month:
         """Claude Code keeps its servers by path, so there the tools need an `update`."""
         moved = self.project.path.rename(self.desk.folder("work").path / "renamed")
         self.project = Folder(self.desk, moved)
-        expect(self._chat("claude", "hello").screen, UPDATE, "(MCP server)")
+        eventually(lambda: expect(self._chat("claude", "hello").screen, UPDATE, "(MCP server)"))
         self._knows("codex", ASK_TESTS, NOX, f"Working folder: {moved}", without=("no longer",))
         self.project("update")
         chat = self._chat("claude", "hello")

@@ -20,7 +20,8 @@ RELEASE = "3e79748"
 
 def run(*command: str | Path, codes: tuple[int, ...] = (0,), **options: Any) -> str:
     options = options if "input" in options else {"stdin": subprocess.DEVNULL, **options}
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600, **options)
+    line = command[0] if options.get("shell") else command  # Windows would quote a list's one item
+    done = subprocess.run(line, capture_output=True, encoding="utf-8", timeout=600, **options)
     if done.returncode not in codes:
         raise AssertionError(f"{command} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
     return str(done.stdout)

@@ -1,6 +1,9 @@
 """Notice, at a chat's start, that an upgrade or a move has left a host's setup behind."""
 
+import math
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from memorykit import __version__
@@ -11,18 +14,24 @@ from memorykit.home.ledger import Ledger
 _LOCK_SECONDS = 0.5
 
 
-def take_setup_news(host: str, folder: Path) -> str | None:
-    """What to tell the user if `update` has work here. It looks once for each version and place."""
-    project = git.working_tree(folder) or folder
+def take_setup_news(host: str, folder: Path, deadline: float = math.inf) -> str | None:
+    """What to tell the user if `update` has work here. It looks once for each version and place.
+
+    News that is found after `deadline` would reach nobody, and waits for the next chat.
+    """
+    project, roles = git.working_tree(folder) or folder, []
     looked = Ledger(folders.cache_dir() / "setups-checked.json")
     try:
         place, version = f"{host} {project}", f"{__version__} {os.stat(__file__).st_mtime_ns}"
         if looked.read().get(place) == version:
             return None
+        with suppress(MemorykitError, OSError):  # `doctor` reports it
+            roles = _roles_to_renew(host, project)
+        if roles and time.time() > deadline:
+            return None
         with looked.update(_LOCK_SECONDS) as places:
             places[place] = version
-        roles = _roles_to_renew(host, project)
-    except (MemorykitError, OSError):  # `doctor` reports it
+    except (MemorykitError, OSError):
         return None
     if not roles:
         return None

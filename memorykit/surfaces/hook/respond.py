@@ -21,6 +21,7 @@ from memorykit.workspace.workspace import Workspace
 
 #: What recording and handing back an answer may take.
 _DELIVERY_SECONDS = 0.05
+_SETUP_CHECK_SECONDS = 2.0
 
 
 def respond(
@@ -56,9 +57,12 @@ def respond(
             note_pause(scopes.project.workspace)
     is_for_the_user = (call.kind == "start" or call.prompt) and not call.subagent
     is_new_chat = is_for_the_user and call.kind == "start"
-    setup_news = take_setup_news(host, scopes.folder) if is_new_chat else None
+    setup_news = None
     while True:
         injection = _gather(scopes, call, dialect, host)
+        # Looking takes a while, and must not cost the opening: a late hook leaves it to the next.
+        if is_new_chat and time.time() < deadline - _SETUP_CHECK_SECONDS:
+            setup_news = setup_news or take_setup_news(host, scopes.folder, deadline - 1)
         if time.time() > deadline - _DELIVERY_SECONDS:
             return ""
         if (text := injection.deliver(defer)) is not None:

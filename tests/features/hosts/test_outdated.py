@@ -21,6 +21,7 @@ def test_a_move_is_told_once_to_the_host_that_lost_its_server(project, run, snap
     os.chdir(moved := project.rename(project.with_name("moved")))
     run("where")
     before = snapshot()
+    assert take_setup_news("claude", moved, deadline=0) is None
     assert "(MCP server)" in take_setup_news("claude", moved)
     assert take_setup_news("claude", moved) is None
     assert take_setup_news("codex", moved) is None

@@ -254,13 +254,13 @@ def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
     assert RELAY in eventually(lambda: run_hook(root, MEMORYKIT_OFF="0").stdout.decode())
 
 
-def test_the_plugins_hook_leaves_the_answer_to_an_installed_one(root, write):
+def test_the_plugins_hook_leaves_the_answer_to_an_installed_one(root, write, eventually):
     start = json.dumps({"hook_event_name": "SessionStart", "cwd": str(root)}).encode()
 
     def plugin():
         return run_hook(root, "--plugin", received=start, CLAUDE_PROJECT_DIR=str(root)).stdout
 
-    assert RULE in plugin().decode()
+    assert RULE in eventually(plugin).decode()
     handler = {"type": "command", "command": "memorykit hook --host claude"}
     write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}}))
     assert plugin() == b""
