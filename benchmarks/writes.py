@@ -10,6 +10,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -110,19 +111,24 @@ def saves(folder: Path, rounds: int) -> None:
             few, many = interleaved(actions, rounds).values()
             rows.append([f"{name}, listener {listener}", duration(few), duration(many), many / few])
 
+    def search(turn: int) -> None:
+        call("search", query=f"where is the gateway of zone {turn}?")
+
     as_processes("down")
     with common.listening(large), mcp_client(large) as call:
         common.memorykit(small, "search", "ready?")
         as_processes("up")
         tools = {
-            "search": lambda turn: call("search", query=f"where is the gateway of zone {turn}?"),
             "remember": lambda _: call("remember", type="K", text=commands["remember"]()[2]),
             "revise": lambda _: call("revise", ref="The quota", text=commands["revise"]()[2]),
+            "search, right after a save": search,
         }
         interleaved(tools, 1)
         taken = interleaved(tools, rounds)
+        time.sleep(10)  # a search beside the listener's work on the saves would flatter them
+        taken |= interleaved({"search": search}, rounds)
     print_table(["As a process", f"{FEW} entries", f"{MANY:,} entries", "Ratio"], rows)
-    rows = [[name, duration(time), time / taken["search"]] for name, time in taken.items()]
+    rows = [[name, duration(took), took / taken["search"]] for name, took in taken.items()]
     print_table([f"Over MCP, warm, {MANY:,} entries", "Time", "Against a search"], rows)
 
 
@@ -181,10 +187,10 @@ def lines(_: Path, rounds: int) -> None:
 
     rows = []
     for name, unit in LINE_UNITS.items():
-        time, ratio = cost(read_everything, unit)
+        took, ratio = cost(read_everything, unit)
         slowest = max((cost(match, unit), pattern) for pattern, match in patterns.items())
         (pattern_time, pattern_ratio), pattern = slowest
-        rows.append([name, duration(time), ratio, pattern, duration(pattern_time), pattern_ratio])
+        rows.append([name, duration(took), ratio, pattern, duration(pattern_time), pattern_ratio])
     print_table(["Line of", "All readers", "Ratio", "Slowest pattern", "Time", "Ratio"], rows)
 
 
