@@ -89,6 +89,8 @@ class Month:
     release: Path | None
     #: Leave out the chat before the upgrade, and start listeners before a hook has to.
     is_brief: bool = False
+    #: Ends what hosts have left running. Windows moves no folder that a program works in.
+    quit_hosts: Callable[[], None] = lambda: None
 
     def live(self, announce: Callable[[str], object] = id) -> None:
         """Each machine's listener is left running."""
@@ -210,6 +212,7 @@ class Month:
 
     def move_the_checkout(self) -> None:
         """Claude Code keeps its servers by path, so there the tools need an `update`."""
+        self.quit_hosts()
         moved = self.project.path.rename(self.desk.folder("work").path / "renamed")
         self.project = Folder(self.desk, moved)
         eventually(lambda: expect(self._chat("claude", "hello").screen, UPDATE, "(MCP server)"))

@@ -58,7 +58,9 @@ class Installation:
         options = ("--no-deps", "--no-index", "--no-compile", "--force-reinstall")
         pip = (self.python, Path(sysconfig.get_path("purelib"), "pip"), "--isolated")
         run(*pip, "install", *options, *wheels.glob("*.whl"))
-        self._borrowed.write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+        # As a site folder, since on Windows mcp needs what pywin32's .pth file sets up.
+        borrow = f"import site; site.addsitedir({sysconfig.get_path('purelib')!a})"
+        self._borrowed.write_text(borrow, encoding="utf-8")
         where = run(self.python, "-P", "-c", "import memorykit; print(memorykit.__file__)")
         if not Path(where.strip()).is_relative_to(self._folder):
             raise AssertionError(f"{where} is imported, and not the wheel")

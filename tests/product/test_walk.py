@@ -72,7 +72,8 @@ def test_a_month_and_a_first_week(home):
         closing(QuickMachine(installation, home / "laptop", is_online=False)) as laptop,
         closing(ImitatedHosts()) as hosts,
     ):
-        Month(hosts, desk, laptop, a_project(desk), release, is_brief=True).live(print)
+        origin = a_project(desk)
+        Month(hosts, desk, laptop, origin, release, True, quit_hosts=hosts.close).live(print)
         for machine in (desk, laptop):
             a_first_week(machine, hosts)
 
