@@ -10,6 +10,7 @@ from memorykit.entries.review_queue import update_queue
 from memorykit.entries.sizes import quotas
 from memorykit.errors import Conflict
 from memorykit.home.ledger import Ledger
+from memorykit.notes.entries import Entry
 from memorykit.notes.lines import version_of
 from memorykit.store.draft import Draft
 from memorykit.store.plan import Purpose
@@ -93,8 +94,9 @@ def write_entry(
         if request and (earlier := _earlier_receipt(workspace, request)):
             return earlier
         outcome, _, change = workspace.write(action, build_all, purpose)
-        receipt = read_back(workspace, outcome, change)
-        update_queue(workspace, locate_entry(workspace.draft(), outcome.ref))
+        entry = locate_entry(workspace.draft(), outcome.ref)
+        receipt = _receipt(workspace, entry, outcome, change)
+        update_queue(workspace, entry)
         if request and request.id:
             _record_request(workspace, request.id, request, receipt)
     if outcome.was and outcome.was != receipt.ref:
@@ -105,7 +107,10 @@ def write_entry(
 
 
 def read_back(workspace: Workspace, outcome: Outcome, change: int | None) -> Receipt:
-    entry = locate_entry(workspace.draft(), outcome.ref)
+    return _receipt(workspace, locate_entry(workspace.draft(), outcome.ref), outcome, change)
+
+
+def _receipt(workspace: Workspace, entry: Entry, outcome: Outcome, change: int | None) -> Receipt:
     return Receipt(
         action=outcome.action,
         scope=GLOBAL if workspace.is_global else PROJECT,

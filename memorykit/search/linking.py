@@ -110,9 +110,11 @@ class Linker:
             found = (int(id) for id, text in holders if has_block_id(text, anchor))
             return next(found, None), False
         heading = find_heading(self._anchors(file), anchor).heading
-        starts = self._passages(file).starts if heading else []
-        position = bisect_left(starts, (heading.line, 0)) if heading else 0
-        if not heading or position == len(starts):
+        if heading is None:
+            return None, False
+        starts = self._passages(file).starts
+        position = bisect_left(starts, (heading.line, 0))
+        if position == len(starts):
             return None, False
         line, passage = starts[position]
         is_exact = fold_anchor(anchor) == fold_anchor(heading.title) == fold_anchor(heading.anchor)
