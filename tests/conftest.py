@@ -16,7 +16,7 @@ from memorykit.__main__ import collect_rarely
 from memorykit.home import folders
 from memorykit.store import journal
 
-pytest_plugins = ["tests.llm_server", "tests.transcripts"]
+pytest_plugins = ["tests.llm_server", "tests.transcripts", "tests.warm"]
 
 SHARED_DATA = Path(
     os.environ.get("MEMORYKIT_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"

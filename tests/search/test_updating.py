@@ -248,10 +248,10 @@ def test_search_works_where_the_cache_cannot_be_written(texts, write):
     assert texts("tea") == ["green tea"]
 
 
-def test_a_kill_while_indexing_loses_nothing(index, write, root):
+def test_a_kill_while_indexing_loses_nothing(index, write, root, python):
     for number in range(400):
         write(f"{number}.md", "".join(f"- line{number}x{n} → {number + 1}.md\n" for n in range(30)))
-    command = [sys.executable, "-m", "memorykit", "--vault", str(root), "index"]
+    command = [*python, "-m", "memorykit", "--vault", str(root), "index"]
     with subprocess.Popen(command) as process:
         while not index.status().files and process.poll() is None:
             time.sleep(0.02)

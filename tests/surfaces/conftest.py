@@ -1,5 +1,4 @@
 import subprocess
-import sys
 import time
 
 import psutil
@@ -34,12 +33,12 @@ def configure(home):
 
 
 @pytest.fixture
-def listen(root, eventually):
+def listen(root, eventually, python):
     """Start the real listener for `root`, and wait until it has indexed it."""
     started = []
 
-    def start(**options):
-        command = [sys.executable, "-m", "memorykit", "--vault", str(root), "listen"]
+    def start(python=python, **options):
+        command = [*python, "-m", "memorykit", "--vault", str(root), "listen"]
         started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL, **options))
 
         def is_ready():

@@ -100,10 +100,10 @@ def test_common_options_stand_before_or_after_the_command(cli, root):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs bash 4.4, which only Linux has")
-def test_bash_completes_commands_options_and_values(home):
+def test_bash_completes_commands_options_and_values(home, python):
     program = home / "memorykit-bin" / "memorykit"
     program.parent.mkdir()
-    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m memorykit "$@"\n')
+    program.write_text(f'#!/bin/sh\nexec {shlex.join(python)} -m memorykit "$@"\n')
     program.chmod(0o755)
     offers = {
         "che": "check checkpoint",

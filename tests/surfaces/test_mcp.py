@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from contextlib import contextmanager
 
 import anyio
@@ -25,9 +24,9 @@ def talk(server, conversation):
     return anyio.run(run)
 
 
-def over_stdio(root):
-    arguments = ["-m", "memorykit", "--vault", str(root), "mcp"]
-    return StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+def over_stdio(python, root):
+    program, *arguments = [*python, "-m", "memorykit", "--vault", str(root), "mcp"]
+    return StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
 
 
 def in_this_process(root):
@@ -40,8 +39,8 @@ async def call(client, tool, **arguments):
     return ("error: " if result.is_error else "") + result.content[0].text
 
 
-def test_the_tool_list_is_small_hinted_and_opens_nothing(root):
-    listed = talk(over_stdio(root), lambda client: client.list_tools())
+def test_the_tool_list_is_small_hinted_and_opens_nothing(root, python):
+    listed = talk(over_stdio(python, root), lambda client: client.list_tools())
     assert len(listed.model_dump_json(by_alias=True, exclude_none=True).encode()) < 12_000
     hints = {tool.name: tool.annotations for tool in listed.tools}
     assert all(hints[name].read_only_hint for name in ("context", "search", "show", "reflect"))
@@ -50,7 +49,7 @@ def test_the_tool_list_is_small_hinted_and_opens_nothing(root):
     assert not folders.global_vault().exists()
 
 
-def test_an_agent_remembers_recalls_and_corrects(root, write):
+def test_an_agent_remembers_recalls_and_corrects(root, write, python):
     write("memory/notes.md", "The gateway password is hunter2hunter2\n")
     write("../outside.md", "Not in the vault\n")
 
@@ -73,13 +72,13 @@ def test_an_agent_remembers_recalls_and_corrects(root, write):
             await call(client, "nothing")
         assert unknown.value.code == -32602
 
-    talk(over_stdio(root), conversation)
+    talk(over_stdio(python, root), conversation)
 
 
 @contextmanager
-def over_http(root, *options):
+def over_http(python, root, *options):
     """The server's address, and its process."""
-    command = [sys.executable, "-m", "memorykit", "--vault", root, "mcp", "--http", "--port", "0"]
+    command = [*python, "-m", "memorykit", "--vault", root, "mcp", "--http", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*command, *options], **pipes) as server:
         try:
@@ -88,9 +87,9 @@ def over_http(root, *options):
             server.terminate()
 
 
-def test_streamable_http_on_loopback_warns_without_a_token(root, write):
+def test_streamable_http_on_loopback_warns_without_a_token(root, write, python):
     write("memory/notes.md", "Lamps ship on Mondays\n")
-    with over_http(root) as (url, server):
+    with over_http(python, root) as (url, server):
         assert url.startswith("http://127.0.0.1:")
         assert "Mondays" in talk(url, lambda client: call(client, "search", query="lamps"))
         for header in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
@@ -99,11 +98,11 @@ def test_streamable_http_on_loopback_warns_without_a_token(root, write):
 
 
 @pytest.mark.parametrize("source", ["file", "variable"])
-def test_streamable_http_can_require_a_token(root, write, home, monkeypatch, source):
+def test_streamable_http_can_require_a_token(root, write, home, monkeypatch, python, source):
     write("memory/notes.md", "Lamps ship on Mondays\n")
     monkeypatch.setenv("MEMORYKIT_MCP_TOKEN", "from-the-variable")
     options = ["--token-file", home / "token"] if source == "file" else []
-    with over_http(root, *options) as (url, server):
+    with over_http(python, root, *options) as (url, server):
         token = (home / "token").read_text().strip() if options else "from-the-variable"
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": token}):
             assert httpx2.post(url, json={}, headers=headers, timeout=120).status_code == 401

@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 import time
 
 import pytest
@@ -181,11 +180,11 @@ for _ in range(4):
 """
 
 
-def test_eight_processes_cannot_overspend(llm, root):
+def test_eight_processes_cannot_overspend(llm, root, python):
     llm.configure(calls_per_hour=99)
     llm.answer({}, tokens=12_000)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    processes = [subprocess.Popen([sys.executable, "-c", SPENDER, root], **pipes) for _ in range(8)]
+    processes = [subprocess.Popen([*python, "-c", SPENDER, root], **pipes) for _ in range(8)]
     for process in processes:
         with process.stdout:
             process.stdout.readline()

@@ -13,6 +13,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memorykit.features.hosts.guidance import DATA
+from memorykit.surfaces import listener_control
 from memorykit.surfaces.tools import TOOLS
 
 FACT = "The staging database listens on port 6543"
@@ -23,11 +24,13 @@ KEPT_VARIABLES = ("HOME", "PATH", "SYSTEMROOT", "USERPROFILE")
 
 
 @pytest.fixture
-def scrubbed(home, monkeypatch, save, cli):
+def scrubbed(home, monkeypatch, save, cli, python):
     """With a listener, so that a busy machine does not make a hook give up."""
     profile = home / "it's a profile"
     monkeypatch.setenv("MEMORYKIT_HOME", str(profile))
     save(profile / "config.toml", "index.vectors = false\nlistener.autostart = false\n")
+    command = [*python, "-m", "memorykit.surfaces.service", "background"]
+    monkeypatch.setattr(listener_control, "listener_command", lambda _: command)
     assert cli("listen", "--background", vault=None).code == 0
     yield {key: os.environ[key] for key in KEPT_VARIABLES if key in os.environ}
     cli("listen", "--stop", vault=None)

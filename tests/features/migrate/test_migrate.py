@@ -2,7 +2,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from collections import Counter
 from datetime import date
 
@@ -198,10 +197,10 @@ def test_the_command_previews_then_applies(before, cli):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-def test_at_a_terminal_it_asks_first(before, root):
+def test_at_a_terminal_it_asks_first(before, root, python):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"n\n")
-    command = [sys.executable, "-m", "memorykit", "--vault", root, "migrate"]
+    command = [*python, "-m", "memorykit", "--vault", root, "migrate"]
     done = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=60)
     os.close(keyboard)
     os.close(terminal)
@@ -326,7 +325,7 @@ def test_claude_codes_memories_keep_their_dates_types_and_links(tmp_path, vault,
     assert count_new_notes(workspace, source) == 0
 
 
-def test_with_no_input_the_command_does_not_ask(before, root):
-    command = [sys.executable, "-m", "memorykit", "--vault", root, "migrate"]
+def test_with_no_input_the_command_does_not_ask(before, root, python):
+    command = [*python, "-m", "memorykit", "--vault", root, "migrate"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     assert done.returncode == 0 and b"Migrated" in done.stdout

@@ -1,6 +1,5 @@
 import os
 import subprocess
-import sys
 
 import pytest
 
@@ -186,9 +185,9 @@ def test_the_command_prints_a_batch_and_decides(cli):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
-def test_at_a_terminal_it_is_a_walk_with_diffs(root, vault):
+def test_at_a_terminal_it_is_a_walk_with_diffs(root, vault, python):
     ours, theirs = os.openpty()
-    command = [sys.executable, "-m", "memorykit", "--vault", str(root), "review"]
+    command = [*python, "-m", "memorykit", "--vault", str(root), "review"]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)
         os.write(ours, b"a\ny\nc\nLikes black tea\ny\nn\n")

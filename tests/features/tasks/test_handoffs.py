@@ -2,7 +2,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 import time
 
 import anyio
@@ -134,10 +133,10 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
-def test_of_those_who_take_over_at_once_one_wins(checkpoints, root):
+def test_of_those_who_take_over_at_once_one_wins(checkpoints, root, python):
     cursor = checkpoints.save("billing", "One", owner="claude").cursor
     command = [
-        sys.executable,
+        *python,
         "-c",
         TAKER,
         "--vault",
@@ -218,10 +217,10 @@ def test_the_hook_brings_it_back_after_compaction(cli, root):
     assert "Next step: Import the plans" in hook(**prompt)
 
 
-def test_one_mcp_client_hands_a_task_to_another(root, project):
-    arguments = ["-m", "memorykit", "--vault", str(root), "mcp"]
+def test_one_mcp_client_hands_a_task_to_another(root, project, python):
+    program, *arguments = [*python, "-m", "memorykit", "--vault", str(root), "mcp"]
     server = StdioServerParameters(
-        command=sys.executable, args=arguments, env=dict(os.environ), cwd=project
+        command=program, args=arguments, env=dict(os.environ), cwd=project
     )
 
     async def call(client, tool, action, *, fails=False, **given):

@@ -346,12 +346,12 @@ def test_a_kill_at_any_stage_of_apply_loses_nothing(checkpoints, nine, root, clo
     assert seen == {(False, False), (False, True), (True, True)}
 
 
-def test_the_real_listener_takes_checkpoints_to_their_tombstones(root):
+def test_the_real_listener_takes_checkpoints_to_their_tombstones(root, python):
     with folders.config_file().open("a") as config:
         config.write("[listener]\nheartbeat_minutes = 0\npurge_seconds = 0.2\n")
         config.write("[checkpoints]\nfast_quarantine_minutes = 0.02\n")
     registry.register(root)
-    command = [sys.executable, "-m", "memorykit", "--vault", root, "listen"]
+    command = [*python, "-m", "memorykit", "--vault", root, "listen"]
     listener = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     try:
         with Vault.open(root) as vault:

@@ -1,6 +1,5 @@
 import re
 import subprocess
-import sys
 import time
 
 import pytest
@@ -314,9 +313,9 @@ with Vault.open(sys.argv[1]) as vault:
 """
 
 
-def test_eight_processes_and_an_editor_lose_no_step(threads, billing, root, read):
+def test_eight_processes_and_an_editor_lose_no_step(threads, billing, root, read, python):
     names = [f"writer{number}" for number in range(8)]
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, root, name]) for name in names]
+    writers = [subprocess.Popen([*python, "-c", WRITER, root, name]) for name in names]
     try:
         while read(PATH).count("[x]") < 100 and any(one.poll() is None for one in writers):
             time.sleep(0.005)

@@ -177,7 +177,8 @@ def test_config_is_live_and_a_bad_one_changes_nothing(listen, root, write, event
     write(".memorykit/config.toml", "[files]\nexclude = 5\n")
     write("b.md", "oolong\n")
     eventually(lambda: indexed_paths(root) == {"b.md"})
-    assert "files.exclude must be" in status_of(root)["faults"]["config"]
+    assert "files.exclude must be" in eventually(lambda: status_of(root)["faults"].get("config"))
+    assert indexed_paths(root) == {"b.md"}
     assert "files.exclude must be" in cli("search", "oolong").err
 
 
@@ -212,7 +213,7 @@ def test_one_listener_serves_every_vault_until_it_is_stopped(listen, cli, root, 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
 def test_a_frozen_listener_hangs_no_command(listen, write, cli):
     write("a.md", "oolong tea\n")
-    listen().send_signal(signal.SIGSTOP)
+    listen([sys.executable]).send_signal(signal.SIGSTOP)
     assert cli("context", "oolong tea", "--json").json["memories"][0]["ref"] == "a.md:1"
 
 
@@ -221,7 +222,7 @@ def test_it_restarts_after_an_upgrade(listen, root, write, tmp_path, eventually)
     installed = tmp_path / "site" / "memorykit"
     shutil.copytree(Path(memorykit.__file__).parent, installed)
     write("a.md", "oolong\n")
-    listen(env=os.environ | {"PYTHONPATH": str(installed.parent)})
+    listen([sys.executable], env=os.environ | {"PYTHONPATH": str(installed.parent)})
     package = installed / "__init__.py"
     package.write_text(package.read_text().replace(f'"{memorykit.__version__}"', '"99.0"'))
     assert listener_client.ask("search", vault=str(root), query="oolong", options={}) is None
