@@ -16,6 +16,8 @@ _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _UNWANTED_FEATURES = (
     # Each new window would load these pages for its address bar, which is half of its cost.
     *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+    # It would make a new frame and compositor for every page that is opened.
+    "RenderDocument",
     # This list replaces Playwright's own, of which these keep input reliable or stop calls home.
     *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect"),
@@ -26,6 +28,12 @@ _UNWANTED_FEATURES = (
 _FLAGS = [
     "--disable-lcd-text",
     "--disable-gpu",
+    # Fewer processes to start and to pass messages between.
+    "--in-process-gpu",
+    "--enable-features=NetworkServiceInProcess2",
+    "--process-per-site",
+    # No page reaches another machine.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",
@@ -50,9 +58,9 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def running_dashboard(root: Path, clock: Clock | None = None) -> Iterator[Dashboard]:
+def running_dashboard(root: Path, clock: Clock | None = None, port: int = 0) -> Iterator[Dashboard]:
     with closing(OpenVaults(root, clock)) as vaults:
-        dashboard = Dashboard(vaults)
+        dashboard = Dashboard(vaults, port)
         thread = threading.Thread(target=dashboard.run)
         thread.start()
         try:

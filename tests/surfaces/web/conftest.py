@@ -1,10 +1,12 @@
 import os
 import ssl
 import sys
+from contextlib import ExitStack
 
 import httpx2
 import pytest
 
+from memorykit import MemorykitError
 from scripts import browser as browsers
 
 #: Spares each client the loading of the system's certificates.
@@ -45,9 +47,20 @@ def notes(vault, write):
     vault.distill()
 
 
+@pytest.fixture(scope="package")
+def ports():
+    """Those used so far. A tab can serve the next test only at the same address."""
+    return [0]
+
+
 @pytest.fixture
-def dashboard(root, clock):
-    with browsers.running_dashboard(root, clock) as running:
+def dashboard(root, clock, ports):
+    with ExitStack() as stack:
+        try:
+            running = stack.enter_context(browsers.running_dashboard(root, clock, ports[-1]))
+        except MemorykitError:  # another program has taken it
+            running = stack.enter_context(browsers.running_dashboard(root, clock))
+        ports.append(running.keys.port)
         yield running
 
 
@@ -68,8 +81,9 @@ def client(stranger, dashboard):
     return stranger
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
+    """Not for the session: while it is open, this thread can run no other event loop."""
     if not browsers.find_chromium():
         give_up = pytest.fail if sys.platform == "linux" and os.environ.get("CI") else pytest.skip
         give_up("needs chromium, chromium-browser or google-chrome on PATH")
@@ -77,22 +91,38 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="package")
+def spare_tabs():
+    """The tab that the last test left, by address. A new one costs more than most tests do."""
+    return {}
+
+
 @pytest.fixture
-def page(browser, notes, dashboard, address):
-    """Signed in. The test fails if the console complains, or a request goes elsewhere."""
-    faults = []
+def page(browser, spare_tabs, notes, dashboard, address, request):
+    """Signed in. The test fails if the console complains, or a request goes elsewhere.
 
-    def stop(route):
-        faults.append(route.request.url)
-        route.abort()
-
-    context = browser.new_context(base_url=address, locale="en-US")
-    context.set_default_timeout(30_000)
-    context.route(lambda url: not url.startswith(f"{address}/"), stop)
-    opened = context.new_page()
-    opened.on("console", lambda said: said.type == "error" and faults.append(said.text))
-    opened.on("pageerror", faults.append)
-    opened.goto(dashboard.url)
-    yield opened
-    context.close()
+    A test that changes the tab for good, as by setting its clock, closes it.
+    """
+    faults, failures = [], request.session.testsfailed
+    tab = spare_tabs.pop(address, None) or browser.new_page(base_url=address, locale="en-US")
+    tab.set_default_timeout(30_000)
+    size = tab.viewport_size
+    listeners = {
+        "console": lambda said: said.type == "error" and faults.append(said.text),
+        "pageerror": lambda error: faults.append(error),
+        "request": lambda sent: sent.url.startswith(f"{address}/") or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.request.get(dashboard.url, max_redirects=0)
+    yield tab
+    if tab.is_closed() or request.session.testsfailed > failures:
+        tab.close()
+    else:
+        tab.goto("/static/icon.svg")  # runs no script, and keeps the tab in its process
+        for event, listener in listeners.items():
+            tab.remove_listener(event, listener)
+        tab.context.clear_cookies()
+        tab.set_viewport_size(size)
+        spare_tabs[address] = tab
     assert faults == []

@@ -91,6 +91,7 @@ def test_a_form_cannot_be_sent_before_its_script_has_come(page):
     page.get_by_role("link", name="Forget…").click()
     button(page, "Forget for good").click()
     expect(page.locator("#toast")).to_contain_text("Forgotten")
+    page.unroute_all()
 
 
 def test_review_and_suggestions_work_from_the_keyboard(page, memory, read):
@@ -179,6 +180,7 @@ def test_a_hostile_note_is_only_text(page, vault):
 
 def test_every_page_fits_a_phone_in_chinese_and_names_its_controls(page):
     page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/")
     button(page, "Switch between light and dark").click()
     button(page, "中文").click()
     expect(page.locator("h1")).to_contain_text("件事")

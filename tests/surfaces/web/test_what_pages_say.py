@@ -48,6 +48,7 @@ def test_keep_all_counts_leaves_the_skipped_and_can_be_undone_later(page, vault)
     page.clock.fast_forward(60_000)
     button(page, "Undo").click()
     expect(page.locator("[data-card]")).to_have_count(2)
+    page.close()  # its clock cannot be put back
 
 
 def test_a_first_memory_is_added_from_the_page(page, read):
