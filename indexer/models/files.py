@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -65,7 +66,8 @@ def prepare(name: str, models: Path, progress: Progress | None = None) -> Path:
     with FileLock(f"{target}.lock"):
         if not is_prepared(name, models):
             draft = Path(f"{target}.draft")
-            gc.collect()  # Windows cannot delete the weights while a dropped model maps them.
+            if sys.platform == "win32":
+                gc.collect()  # It cannot delete the weights while a dropped model maps them.
             for leftover in (draft, target):
                 shutil.rmtree(leftover, ignore_errors=True)
             if target.exists():

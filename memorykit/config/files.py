@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ def _allows_no_more(key: str, value: Any, user_value: Any) -> bool:
 def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:
     """The settings that one file sets, by dotted key."""
     try:
-        table = tomllib.loads(decode(path.read_bytes()).text)
+        table = dict(_parse(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
@@ -63,6 +64,12 @@ def read_values(path: Path, *, in_vault: bool) -> dict[str, Any]:
         return {key: accept(key, value, in_vault=in_vault) for key, value in _flatten(table)}
     except BadConfig as error:
         raise BadConfig(f"{path}: {error}") from None
+
+
+@lru_cache(maxsize=16)
+def _parse(content: bytes) -> Mapping[str, Any]:
+    """Every request reads the config files, which seldom change."""
+    return tomllib.loads(decode(content).text)
 
 
 def accept(key: str, value: object, *, in_vault: bool) -> Any:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 AUTO = "<!-- auto -->"
@@ -100,6 +101,7 @@ def foreign_lines(inside: Sequence[str], also_ours: Iterable[str] = ()) -> list[
     ]
 
 
+@lru_cache(maxsize=1000)
 def _fingerprint(line: str) -> str:
     """A short hash of a line. Padding does not count, since formatters align tables."""
     digest = hashlib.sha256(re.sub(r"[\s-]", "", line).encode("utf-8", "replace")).digest()

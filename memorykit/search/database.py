@@ -37,7 +37,7 @@ _PASSING_ERRORS = (
     *(sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_INTERRUPT),
 )
 
-# `clear` makes these tables anew, so changing them needs a new `rows.RECIPE`, and costs no vector.
+# Only `clear` makes these tables, so changing them needs a new `rows.RECIPE`, and costs no vector.
 _ROW_TABLES = """
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, name TEXT NOT NULL,
@@ -70,7 +70,7 @@ CREATE INDEX links_by_name ON links (name);
 CREATE INDEX links_by_target ON links (target_file, target);
 CREATE INDEX links_to_resolve ON links (resolved) WHERE NOT resolved;
 """
-_SCHEMA = f"""{_ROW_TABLES}
+_SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE vectors (key BLOB NOT NULL UNIQUE, vector BLOB NOT NULL);
 CREATE TABLE released_keys (key BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -279,7 +279,7 @@ class Database:
         """Forget every file. Vectors stay until it is known which are still wanted."""
         self.run("INSERT OR IGNORE INTO released_keys SELECT key FROM vectors")
         for table in ("files", "passages", "vacancies", "links"):
-            self.run(f"DROP TABLE {table}")
+            self.run(f"DROP TABLE IF EXISTS {table}")
         for statement in _ROW_TABLES.split(";"):
             self.run(statement)
         self.rebuild_words()

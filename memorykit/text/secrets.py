@@ -61,6 +61,7 @@ _SIGNS = {
     "password in a command": ("curl ", "mysql", "sshpass", "--password", "redis-cli"),
     "password in a URL": ("://",),
 }
+_SIGNS_OF_A_SHAPE = tuple(sign for signs in _SIGNS.values() for sign in signs)
 _LABEL = (
     r"(?:(?P<password>pass(?:word|wd|phrase)|(?<![a-z])pwd?|_pass|密码|口令)"
     r"|(?:api|access|secret|private|app|auth)[ _-]?key(?:_base)?|secret|token|密钥|秘钥|令牌)"
@@ -139,6 +140,8 @@ def is_masked(text: str) -> bool:
 
 
 def _shaped(text: str) -> Iterator[Credential]:
+    if not any(map(text.__contains__, _SIGNS_OF_A_SHAPE)):
+        return
     for kind, shape in _SHAPES.items():
         if not any(map(text.__contains__, _SIGNS[kind])):
             continue

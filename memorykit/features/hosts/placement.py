@@ -124,9 +124,10 @@ class Planner:
             target.host.needs_vault_named and (target.project or target.host.workspace_setting)
         )
         vault = self.vault if is_for_this_vault and not is_found_by_folder else None
-        launch = Launch.on_this_machine(spec.environment, vault)
         if portable and not target.host.workspace_setting:
             launch = Launch()
+        else:
+            launch = Launch.on_this_machine(spec.environment, vault)
         place = location.resolve(target.names)
         return [
             Placement((place / below).resolve(), part, component.role, location.seed)

@@ -17,6 +17,7 @@ _LOOSE_NUMBER = re.compile(
     r"[+-]?(?:0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|Infinity|NaN)"
 )
 _ESCAPE = re.compile(r'\\(?:x(\w\w)|(\r?\n)|(["\\/bfnrtu])|(.))|"', re.DOTALL)
+_DECODER = json.JSONDecoder(strict=False)
 _CLOSER = {"{": "}", "[": "]"}
 
 
@@ -107,7 +108,7 @@ class _Reader:
         if token is None:
             raise self.unexpected()
         try:
-            value = json.loads(_as_json(token[0]) if self._json5 else token[0], strict=False)
+            value = _DECODER.decode(_as_json(token[0]) if self._json5 else token[0])
         except ValueError:
             raise self.unexpected() from None
         self._at = token.end()
