@@ -93,9 +93,12 @@ def measure_false_alarms() -> None:
     print_table(["text", "language", "messages", "kept", "share"], rows)
 
 
-def write_large_transcript(path: Path, folder: Path, megabytes: int) -> None:
-    """Chatter and tool output, 20 rules spread through it, and one line of a fifth of its size."""
-    output = [{"type": "tool_result", "content": "compiling module, always retry\n" * 600}]
+def write_large_transcript(path: Path, folder: Path, megabytes: int, lines: int = 600) -> None:
+    """Chatter and tool output, 20 rules spread through it, and one line of a fifth of its size.
+
+    `lines` is the length of each tool output.
+    """
+    output = [{"type": "tool_result", "content": "compiling module, always retry\n" * lines}]
     filler = (
         transcript_line("user", "Please look at the next failing test.", folder)
         + transcript_line("assistant", "I will read the file and then run the suite.", folder)
@@ -124,7 +127,7 @@ def backfill_in_a_process(folder: Path, chat: Path) -> tuple[int, float, float]:
     return len(report["candidates"]), peak / 1e6, time.perf_counter() - started
 
 
-def measure_memory(folder: Path, megabytes: int) -> None:
+def measure_memory(folder: Path, megabytes: int, lines: int = 600) -> None:
     rows = []
     for size in (1, megabytes // 4, megabytes):
         vault = folder / f"vault-{size}"

@@ -13,6 +13,7 @@ from indexer.models.cache import ModelCache
 from indexer.models.choice import ModelChoice
 from indexer.models.tokenizer import ModelTokenizer
 from memorykit.home.folders import models_dir
+from tests.indexer.tiny_model import write_tiny_model
 
 GRANITE, MINILM, MMARCO = known.GRANITE.name, known.MINILM.name, known.MMARCO.name
 
@@ -67,15 +68,21 @@ def test_the_scale_written_down_for_granite_is_the_measured_one(granite):
     assert scale.measure(granite) == pytest.approx(scale.KNOWN_SCALES[GRANITE], abs=0.01)
 
 
-def test_a_folder_may_bring_its_own_graph_and_each_damaged_file_is_made_again(granite, tmp_path):
+def test_a_folder_may_bring_its_own_graph(granite, tmp_path):
     own = shutil.copytree(files.prepare(GRANITE, models_dir()), tmp_path / "own")
     choice = ModelChoice(str(own), tmp_path / "models")
+    assert np.allclose(choice.embedder().embed(["tea"]), granite.embed(["tea"]), atol=1e-5)
+
+
+def test_each_damaged_file_is_made_again(tmp_path):
+    folder = str(write_tiny_model(tmp_path / "tiny"))
+    sound, choice = (ModelChoice(folder, tmp_path / name) for name in ("sound", "damaged"))
 
     def damage(file):
         (files.prepare(choice.name, choice.models) / file).write_bytes(b"cut")
 
     damage("model.onnx")
-    assert np.allclose(choice.embedder().embed(["tea"]), granite.embed(["tea"]), atol=1e-5)
+    assert np.allclose(choice.embedder().embed(["tea"]), sound.embedder().embed(["tea"]), atol=1e-5)
     # A vocabulary is read only as it is used: a short text needs the first, a long one the second.
     for file, text in (("pieces.sqlite", "tea"), ("tokenizer.json", "tea " * 1000)):
         damage(file)

@@ -266,7 +266,7 @@ def test_refusals(vault):
 
 
 def test_memory_does_not_grow_with_the_transcript(vault, root, tmp_path):
-    write_large_transcript(tmp_path / "large.jsonl", root, megabytes=45)
+    write_large_transcript(tmp_path / "large.jsonl", root, megabytes=45, lines=6000)
     tracemalloc.start()
     report = vault.backfill("claude", tmp_path / "large.jsonl")
     peak = tracemalloc.get_traced_memory()[1]

@@ -95,7 +95,7 @@ def test_what_may_not_move_stays_past_the_quota(vault, write):
 def test_past_the_disk_quota_history_goes_before_any_entry(vault, memory):
     for number in range(30):
         noise = " ".join(str(hash((number, n))) for n in range(150))
-        ref = memory.remember("K", f"Fact {number}\n```\n{noise}\n```").ref
+        ref = memory.remember("K", f"Fact {number}\n```\n{noise}\n```", nearest=False).ref
     vault.heartbeat()
     disk = vault.stats().disk
     vault.config.set("quota.max_mb", (disk["notes"] + disk["index"] + disk["history"]) / 1.01e6)

@@ -18,7 +18,7 @@ def git(folder, *arguments):
 class Remote:
     def __init__(self, path):
         self.path = path
-        git(path.parent, "init", "--bare", path)
+        git(path.parent, "init", "--bare", "--template=", path)
 
     def files(self):
         return git(self.path, "ls-tree", "-rz", "--name-only", "main").decode().split("\0")[:-1]
@@ -84,10 +84,12 @@ class Machine:
 
 
 @pytest.fixture
-def remote(tmp_path, monkeypatch):
+def remote(tmp_path, home, monkeypatch):
     if not shutil.which("git"):
         pytest.skip("needs git")
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
+    # After each fetch and push, git would start one more process to see if it should tidy up.
+    (home / ".gitconfig").write_text("[maintenance]\nauto = false\n[receive]\nautogc = false\n")
     return Remote(tmp_path / "remote.git")
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -178,25 +179,34 @@ def test_an_old_chat_is_forgotten_but_not_that_it_opted_out(say):
 # The whole process.
 
 
-def run_hook(root, *arguments, received=None, **environment):
-    received = json.dumps(PROMPT | {"cwd": str(root)}).encode() if received is None else received
-    command = [sys.executable, "-m", "memorykit", "hook", *arguments]
-    # With bytecode, as an installed package has: compiling it all takes most of a hook's time.
-    environment["PYTHONDONTWRITEBYTECODE"] = ""
-    return subprocess.run(
-        command, input=received, capture_output=True, timeout=60, env=os.environ | environment
-    )
+@pytest.fixture
+def run_hook(root, python):
+    def run(*arguments, received=None, python=python, **environment):
+        prompt = json.dumps(PROMPT | {"cwd": str(root)}).encode()
+        # With bytecode, as an installed package has: compiling it all takes most of a hook's time.
+        environment["PYTHONDONTWRITEBYTECODE"] = ""
+        return subprocess.run(
+            [*python, "-m", "memorykit", "hook", *arguments],
+            input=prompt if received is None else received,
+            capture_output=True,
+            timeout=60,
+            env=os.environ | environment,
+        )
+
+    return run
 
 
-def test_it_answers_alone_then_starts_a_listener_that_takes_over(root, eventually):
+def test_it_answers_alone_then_starts_a_listener_that_takes_over(run_hook, eventually):
+    run_hook = partial(run_hook, python=[sys.executable])
     # On a busy machine one call may run out of time, which is its right.
-    assert RELAY in eventually(lambda: run_hook(root).stdout.decode())
+    assert RELAY in eventually(lambda: run_hook().stdout.decode())
     assert listener_client.ask("status") is None
-    eventually(lambda: run_hook(root, MEMORYKIT_NO_LISTENER="").stdout)
+    starter = eventually(lambda: (done := run_hook(MEMORYKIT_NO_LISTENER="")).stdout and done)
+    assert starter.stderr == b""
     eventually(lambda: listener_client.ask("status"))
 
     def through_the_listener():
-        done = run_hook(root, PYTHONPROFILEIMPORTTIME="1")
+        done = run_hook(PYTHONPROFILEIMPORTTIME="1")
         return RELAY in done.stdout.decode() and b"tomllib" not in done.stderr and done.stderr
 
     imports = eventually(through_the_listener).decode()
@@ -213,16 +223,16 @@ def test_it_answers_alone_then_starts_a_listener_that_takes_over(root, eventuall
         (["--vault", "no/such/folder"], None),
     ],
 )
-def test_whatever_it_is_given_it_exits_0_in_silence(root, arguments, received):
-    done = run_hook(root, *arguments, received=received)
+def test_whatever_it_is_given_it_exits_0_in_silence(run_hook, arguments, received):
+    done = run_hook(*arguments, received=received)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
-def test_an_opt_out_is_noted_even_if_the_users_config_is_faulty(root, say):
+def test_an_opt_out_is_noted_even_if_the_users_config_is_faulty(run_hook, root, say):
     good = folders.config_file().read_text()
     folders.config_file().write_text("not TOML")
     opting_out = PROMPT | {"cwd": str(root), "session_id": "s1", "prompt": "#nomemory-chat"}
-    run_hook(root, received=json.dumps(opting_out).encode(), MEMORYKIT_NO_LISTENER="")
+    run_hook(received=json.dumps(opting_out).encode(), MEMORYKIT_NO_LISTENER="")
     folders.config_file().write_text(good)
     assert say("webhook relay", session_id="s1") == ""
 
@@ -234,31 +244,31 @@ def test_it_gives_up_when_stdin_never_closes():
         assert hook.stdout.read() == b""
 
 
-def test_it_answers_while_the_vault_is_locked(root, workspace, eventually):
+def test_it_answers_while_the_vault_is_locked(run_hook, workspace, eventually):
     with workspace.store.lock():
-        assert RELAY in eventually(lambda: run_hook(root).stdout.decode())
+        assert RELAY in eventually(lambda: run_hook().stdout.decode())
 
 
-def test_the_environment_can_opt_a_chat_out(root, listen, eventually):
+def test_the_environment_can_opt_a_chat_out(run_hook, root, listen, eventually):
     listen()
     received = json.dumps(PROMPT | {"cwd": str(root), "session_id": "s1"}).encode()
 
     def is_recorded():
-        assert run_hook(root, received=received, MEMORYKIT_OFF="1").stdout == b""
+        assert run_hook(received=received, MEMORYKIT_OFF="1").stdout == b""
         return opt_outs.was_switched_off("s1")
 
     eventually(is_recorded)
-    assert run_hook(root, "--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
+    assert run_hook("--json", MEMORYKIT_OFF="1").stdout.strip() == b"{}"
     with pytest.raises(MemorykitError, match="MEMORYKIT_OFF"):
         opt_outs.require_not_opted_out(root)
-    assert RELAY in eventually(lambda: run_hook(root, MEMORYKIT_OFF="0").stdout.decode())
+    assert RELAY in eventually(lambda: run_hook(MEMORYKIT_OFF="0").stdout.decode())
 
 
-def test_the_plugins_hook_leaves_the_answer_to_an_installed_one(root, write, eventually):
+def test_the_plugins_hook_leaves_the_answer_to_an_installed_one(run_hook, root, write, eventually):
     start = json.dumps({"hook_event_name": "SessionStart", "cwd": str(root)}).encode()
 
     def plugin():
-        return run_hook(root, "--plugin", received=start, CLAUDE_PROJECT_DIR=str(root)).stdout
+        return run_hook("--plugin", received=start, CLAUDE_PROJECT_DIR=str(root)).stdout
 
     assert RULE in eventually(plugin).decode()
     handler = {"type": "command", "command": "memorykit hook --host claude"}
