@@ -1,7 +1,7 @@
 """The generated block in MEMORY.md, made from the Markdown alone."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from memorykit.entries.summaries import (
     title_line,
 )
 from memorykit.notes import layout
-from memorykit.notes.entries import Entry
+from memorykit.notes.entries import Entry, Standing
 from memorykit.notes.generated import END, START, foreign_lines, seal
 from memorykit.notes.lines import Edit
 from memorykit.notes.note import Note
@@ -146,23 +146,21 @@ class _Block:
         self._words, self._style = _WORDS[language], link_style
         categories = list(draft.notes(TYPE_OF_FILE))
         listed = [*categories, *draft.notes(layout.HAND_KEPT)]
-        entries = [entry for note in categories for entry in note.entries]
-        cold = [entry for note in draft.notes(draft.paths(layout.COLD)) for entry in note.entries]
+        standings = Counter[Standing]()
+        for note in (*categories, *draft.notes(draft.paths(layout.COLD))):
+            standings.update(note.entries.standings)
         self._table = [self._words["table"], "|---|--:|---|"]
-        by_type = defaultdict[str | None, list[Entry]](list)
-        for entry in (*entries, *cold):
-            by_type[entry.type].append(entry)
         for letter, kind in TYPES.items():
-            typed = by_type[letter]
-            row = f"[{letter}] {kind.name[language]} | {len(typed)} | {last_update(typed) or '—'}"
-            self._table.append(f"| {row} |")
+            typed = [standing for standing in standings if standing.type == letter]
+            count, latest = sum(map(standings.__getitem__, typed)), last_update(typed) or "—"
+            self._table.append(f"| [{letter}] {kind.name[language]} | {count} | {latest} |")
         self._files = [self._file_line(note) for note in listed]
         threads = open_threads(draft.notes(draft.paths(layout.THREADS)))
         self._thread_count = len(threads)
         self._threads = [
             self._thread_line(thread, language) for thread in threads[:_LISTED_THREADS]
         ]
-        important = most_important(entries, _LISTED_ENTRIES)
+        important = most_important(categories, _LISTED_ENTRIES)
         self._entries = [self._entry_line(entry) for entry in important if is_quotable(entry.title)]
         self.is_empty = not listed and not self._threads
 
@@ -198,7 +196,7 @@ class _Block:
         """The owner's summary of a file. Ours lists titles, which may be clauses, so is redone."""
         if not (note.summary and note.summary.auto):
             return summary_words(note)
-        entries = most_important(note.entries, _COVERED_ENTRIES)
+        entries = most_important([note], _COVERED_ENTRIES)
         topics = (_topic(entry) for entry in entries if is_quotable(entry.title))
         listed = self._words["separator"].join(dict.fromkeys(filter(None, topics)))
         return self._words["covers"].format(listed) if listed else ""

@@ -58,12 +58,12 @@ def sentence_keys(statement: Statement) -> frozenset[str]:
     return frozenset([key_of(statement), *map(fold_strictly, split_sentences(statement.text))])
 
 
-@cached_per_entry
 def all_statements(entry: Entry) -> tuple[Statement, ...]:
     """What an entry says or once said, its title included."""
     return Statement((entry.title,)), *entry.wording, *entry.body.statements("history")
 
 
+@cached_per_entry
 def keys_of(entry: Entry) -> frozenset[str]:
     return frozenset(map(key_of, all_statements(entry)))
 

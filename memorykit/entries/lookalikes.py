@@ -1,10 +1,14 @@
 """New entries that read much like another. Both stay; the report lists them for review."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 from sys import intern
 
+from memorykit.entries.category import Category
 from memorykit.notes.entries import Entry, cached_per_entry
+from memorykit.notes.entry_list import Entries
 from memorykit.text.compare import overlap
 from memorykit.text.words import words
 
@@ -15,13 +19,11 @@ _RARE_WORDS, _CANDIDATES = 4, 10
 _FEW = 25
 
 
-def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
+def lookalikes(category: Category) -> Iterator[tuple[Entry, Entry]]:
     """Each new entry that shares half its words with an earlier one, as (earlier, new)."""
-    entries = list(entries)
-    new = [entry for entry in entries if not entry.end_line]
-    if len(new) <= _FEW:
-        alike = {id(old) for entry in new for old in _sharing_half_its_stems(entry, entries)}
-        entries = [entry for entry in entries if id(entry) in alike or not entry.end_line]
+    stored, new = category.note.entries, category.new_entries
+    lines = stored.lines if len(new) > _FEW else _sharing_most_stems(stored, new)
+    entries = [*map(category.__getitem__, lines), *new]
     entries_with: dict[str, list[tuple[Entry, frozenset[str]]]] = defaultdict(list)
     for entry in entries:
         stems = _stems(entry)
@@ -39,13 +41,15 @@ def lookalikes(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Entry]]:
             entries_with[stem].append((entry, stems))
 
 
-def _sharing_half_its_stems(entry: Entry, others: Sequence[Entry]) -> list[Entry]:
-    """At least those of `others`, found without reading them."""
-    stems = _stems(entry)
-    needed = _SHARED_WORDS * len(stems)
-    texts = [other.searchable for other in others]
-    shared = map(sum, zip(*([stem in text for text in texts] for stem in stems), strict=True))
-    return [other for other, count in zip(others, shared, strict=False) if count >= needed]
+def _sharing_most_stems(stored: Entries, new: Iterable[Entry]) -> list[int]:
+    """The lines of the likeliest lookalikes of the new entries, found without reading them."""
+    holders, lines = cache(stored.lines_holding), set[int]()
+    for stems in map(_stems, new):
+        shared = Counter(chain.from_iterable(map(holders, stems)))
+        enough = _SHARED_WORDS * len(stems)
+        alike = sorted([(count, line) for line, count in shared.items() if count >= enough])
+        lines.update(line for _, line in alike[-_RARE_WORDS * _CANDIDATES :])
+    return sorted(lines)
 
 
 @cached_per_entry

@@ -1,6 +1,7 @@
 """What a ref names: `file.md#anchor`, `path:line`, a file, or just an entry's title."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from memorykit.errors import BadInput, Conflict, NotFound, did_you_mean
@@ -88,7 +89,7 @@ def _by_title(draft: Draft, title: str) -> Location:
             f"{title} could be {' or '.join(place.ref for place in found[:5])}. Name one."
         )
     if not found:
-        entries = [entry for note in notes for entry in note.entries][:2000]
+        entries = islice((entry for note in notes for entry in note.entries), 2000)
         titles = [entry.title for entry in entries if not private_spans(entry.title)]
         hint = did_you_mean(title, titles) or " `memorykit search` shows refs."
         raise NotFound(f"There is no entry {title!r}.{hint}")
@@ -100,15 +101,14 @@ def _at_line(note: Note, line: int, until: int = 0) -> Location:
         raise NotFound(f"{note.path} has {len(note.lines)} lines, and no line {line}.")
     if until:
         return Location(note, f"{note.path}:{line}-{until}", line, min(until, len(note.lines)))
-    for entry in note.entries:
-        # A bullet that is given a heading moves down by the blank line that it gains.
-        is_just_above = entry.line == line + 1 and not note.lines[line - 1].strip()
-        if entry.line <= line <= entry.end_line or is_just_above:
-            return Location(note, entry.ref, entry.line, entry.end_line, entry)
+    # A bullet that is given a heading moves down by the blank line that it gains.
+    just_below = None if note.lines[line - 1].strip() else note.entries.at(line + 1)
+    if entry := note.entries.around(line) or just_below:
+        return Location(note, entry.ref, entry.line, entry.end_line, entry)
     for passage in passages(note):
         if passage.line <= line <= passage.end_line:
             return Location(note, passage.ref, passage.line, passage.end_line)
-    heading = next((found for found in note.headings if found.line == line), None)
+    heading = note.headings.at(line)
     if heading is None:
         return Location(note, f"{note.path}:{line}", line, line)
     later = (

@@ -7,7 +7,8 @@ from itertools import islice
 from operator import attrgetter
 
 from memorykit.notes.dates import Period
-from memorykit.notes.entries import CURRENT, Entry
+from memorykit.notes.entries import Entry, Standing
+from memorykit.notes.entry_list import Entries
 from memorykit.notes.generated import (
     AUTO,
     COUNT,
@@ -60,17 +61,18 @@ def title_line(note: Note) -> int:
     return opening.last if opening and is_title and not note.headings[0].type else note.front.length
 
 
-def last_update(entries: Iterable[Entry]) -> Period | None:
-    return max(set(map(attrgetter("period"), entries)) - {None}, default=None)
+def last_update(standings: Iterable[Standing]) -> Period | None:
+    return max(filter(None, (standing.period for standing in standings)), default=None)
 
 
-def most_important(entries: Sequence[Entry], limit: int) -> list[Entry]:
+def most_important(notes: Sequence[Note], limit: int) -> list[Entry]:
     """Current entries, the important and the new first. No clock is read, so clones agree."""
+    standings = [standing for note in notes for standing in note.entries.standings]
     # An event may lie in the future, and nothing has expired by then yet.
-    latest = last_update([entry for entry in entries if entry.type != "E"]) or last_update(entries)
+    latest = last_update(s for s in standings if s.type != "E") or last_update(standings)
     day = latest.first if latest else date.min
-    ranked = sorted(entries, key=attrgetter("rank", "heading.line"))[::-1]
-    return list(islice((entry for entry in ranked if entry.status_on(day) in CURRENT), limit))
+    best = [entry for note in notes for entry in islice(note.entries.by_rank(day), limit)]
+    return sorted(best, key=attrgetter("standing.rank", "line"))[::-1][:limit]
 
 
 def is_quotable(text: str) -> bool:
@@ -83,7 +85,7 @@ def _auto(note: Note, language: str) -> list[str]:
     separator = "、" if language == "zh" else ", "
     room = MAX_CHARACTERS - len(f"> {frame} {AUTO}\n> {count_line}")
     titles: list[str] = []
-    for entry in most_important(note.entries, 20):
+    for entry in most_important([note], 20):
         title = entry.title.rstrip(".。")
         if is_quotable(entry.title) and len(separator.join([*titles, title])) <= room:
             titles.append(title)
@@ -93,15 +95,15 @@ def _auto(note: Note, language: str) -> list[str]:
 
 
 def _count_line(note: Note, language: str) -> str:
-    number, latest = len(note.entries), last_update(note.entries)
+    number, latest = len(note.entries), last_update(note.entries.standings)
     if language == "zh":
         kind = TYPES[note.type].name["zh"] if note.type else ""
         return f"共 {number} 条{kind}记录" + (f"，最后更新 {latest}。" if latest else "。")
     return f"{number}{_unit(number)}" + (f", last updated {latest}." if latest else ".")
 
 
-def _recounted(old: Sequence[str], entries: Sequence[Entry]) -> list[str]:
-    latest = last_update(entries)
+def _recounted(old: Sequence[str], entries: Entries) -> list[str]:
+    latest = last_update(entries.standings)
 
     def renewed(found: re.Match[str]) -> str:
         unit = _unit(len(entries)) if found["unit"].isascii() else found["unit"]

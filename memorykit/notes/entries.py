@@ -51,6 +51,21 @@ class Bullet(NamedTuple):
     follows_text: bool
 
 
+class Standing(NamedTuple):
+    """What an entry is counted and ranked by."""
+
+    type: str | None
+    period: Period | None
+    #: Higher for the important, and then for the new.
+    rank: tuple[float, datetime.date]
+    status: str
+    expires: datetime.date | None
+
+    def status_on(self, day: datetime.date) -> str:
+        expired = self.status in CURRENT and self.expires is not None and self.expires < day
+        return "stale" if expired else self.status
+
+
 @dataclass(frozen=True)
 class Entry:
     """Immutable. The `with_` methods give a changed copy, and `edit` puts that in the file.
@@ -110,8 +125,7 @@ class Entry:
 
     @cached_property
     def searchable(self) -> str:
-        """The entry's lines without case or width, to rule it out quickly by a missing word."""
-        return unicodedata.normalize("NFKC", "\n".join(self.lines)).casefold().replace("**", "")
+        return searchable("\n".join(self.lines))
 
     @cached_property
     def version(self) -> str:
@@ -136,8 +150,7 @@ class Entry:
         return read_status(self.body.value("status")) or "active"
 
     def status_on(self, day: datetime.date) -> str:
-        expired = self.status in CURRENT and self.expires is not None and self.expires < day
-        return "stale" if expired else self.status
+        return self.standing.status_on(day)
 
     @property
     def soft(self) -> bool:
@@ -154,9 +167,9 @@ class Entry:
         return DEFAULT_IMPORTANCE if importance is None else importance
 
     @cached_property
-    def rank(self) -> tuple[float, datetime.date]:
-        """Higher for the important, and then for the new."""
-        return self.importance, self.date or datetime.date.min
+    def standing(self) -> Standing:
+        rank = self.importance, self.date or datetime.date.min
+        return Standing(self.type, self.period, rank, self.status, self.expires)
 
     @property
     def applies_to(self) -> tuple[str, ...]:
@@ -242,11 +255,10 @@ class Entry:
         label = next((part.label for part in self.body.parts if part.field), None)
         return default if label is None else "en" if label.isascii() else "zh"
 
-    def moved(self, line: int) -> "Entry":
+    def moved(self, heading: Heading) -> "Entry":
         """The entry at another line, with all that is cached. So nothing cached may use a line."""
-        moved, by = object.__new__(Entry), line - self.heading.line
-        heading = Heading(line, *self.heading[1:])
-        vars(moved).update(vars(self), heading=heading, end_line=self.end_line + by)
+        moved, end_line = object.__new__(Entry), self.end_line + heading.line - self.heading.line
+        vars(moved).update(vars(self), heading=heading, end_line=end_line)
         return moved
 
     def with_value(self, field: str, text: str, language: str) -> "Entry":
@@ -332,8 +344,13 @@ class Entry:
         return statements[0] if len(statements) == 1 else None
 
 
+def searchable(lines: str) -> str:
+    """An entry's lines without case or width, to rule it out quickly by a missing word."""
+    return unicodedata.normalize("NFKC", lines).casefold().replace("**", "")
+
+
 def cached_per_entry(work: Callable[[Entry], T]) -> Callable[[Entry], T]:
-    """Like `cached_property`, for a function that is asked of every entry after every save."""
+    """Like `cached_property`, for a function that is asked of every entry at every heartbeat."""
     name = f"{work.__module__}.{work.__name__}"
 
     @wraps(work)

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from memorykit.notes.blocks import Block
+from memorykit.notes.by_line import ByLine
 from memorykit.notes.marks import without_mark
 from memorykit.notes.references import anchor_for, split_trailing
 from memorykit.notes.tags import read_tag
@@ -33,6 +35,10 @@ class Heading(NamedTuple):
     anchor: str
 
 
+#: A heading as anchors are compared with it: its folded title, its type and its folded anchor.
+Key = tuple[str, str | None, str]
+
+
 class Match(NamedTuple):
     """What an anchor names: one heading if it resolves, none if broken, several if ambiguous."""
 
@@ -51,57 +57,94 @@ def fold_anchor(text: str) -> str:
     return _NOT_COMPARED.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
+class Headings(ByLine[Heading]):
+    """Where titles are repeated, their anchors are numbered."""
+
+    def __init__(self, keys: Mapping[int, Key], read: Callable[[int], Heading]) -> None:
+        """Both go by line, and know of no numbers."""
+        lines = sorted(keys)
+        self.keys = [keys[line] for line in lines]
+        #: By line.
+        self.numbers: dict[int, int] = {}
+        for position, number in _numbers([key[0] for key in self.keys]).items():
+            title, type, anchor = self.keys[position]
+            self.keys[position] = title, type, f"{anchor}{number}"
+            self.numbers[lines[position]] = number
+        super().__init__(lines, partial(_numbered, read, self.numbers))
+
+
 class Anchors:
     """Finds the heading that an anchor names: by equality after folding, else as its part."""
 
-    def __init__(self, headings: Sequence[Heading] = ()) -> None:
-        self._titled: dict[str, tuple[Heading, ...]] = {}
-        self._by_anchor: dict[str, tuple[Heading, ...]] = {}
-        for heading in headings:
-            self.add(heading)
+    def __init__(self, headings: Sequence[Heading] = (), keys: Iterable[Key] | None = None) -> None:
+        """With their `keys`, only the headings that are found are looked at."""
+        self._headings = headings
+        self._added: list[Heading] = []
+        self._titled: dict[str, tuple[int, ...]] = {}
+        self._by_anchor: dict[str, tuple[int, ...]] = {}
+        self._list(enumerate(map(key_of, headings) if keys is None else keys))
 
     def copy(self) -> "Anchors":
-        copied = Anchors()
+        copied = copy(self)
         copied._titled, copied._by_anchor = dict(self._titled), dict(self._by_anchor)
+        copied._added = list(self._added)
         return copied
 
     def add(self, heading: Heading) -> None:
-        title = fold_anchor(heading.title)
-        self._titled[title] = (*self._titled.get(title, ()), heading)
-        if (anchor := fold_anchor(heading.anchor)) != title:
-            self._by_anchor[anchor] = (*self._by_anchor.get(anchor, ()), heading)
+        self._list([(len(self._headings) + len(self._added), key_of(heading))])
+        self._added.append(heading)
 
     def is_taken(self, title: str) -> bool:
         return bool(self._equal(fold_anchor(title)))
+
+    def unique_titles(self) -> frozenset[str]:
+        """The folded titles that just one heading has."""
+        return frozenset([title for title, at in self._titled.items() if title and len(at) == 1])
 
     def find(self, anchor: str) -> Match:
         wanted = fold_anchor(anchor)
         if not wanted:
             return Match(())
         if equal := self._equal(wanted):
-            return Match(tuple(equal), exact=True)
-        around = (headings for title, headings in self._titled.items() if wanted in title)
-        return Match(tuple(heading for headings in around for heading in headings))
+            return Match(equal, exact=True)
+        around = (positions for title, positions in self._titled.items() if wanted in title)
+        return Match(self._at(position for positions in around for position in positions))
+
+    def _list(self, keys: Iterable[tuple[int, Key]]) -> None:
+        titled, by_anchor = self._titled, self._by_anchor
+        for position, (title, _, anchor) in keys:
+            titled[title] = (*titled[title], position) if title in titled else (position,)
+            if anchor != title:
+                by_anchor[anchor] = (*by_anchor.get(anchor, ()), position)
+
+    def _at(self, positions: Iterable[int]) -> tuple[Heading, ...]:
+        given = len(self._headings)
+        return tuple(self._headings[n] if n < given else self._added[n - given] for n in positions)
 
     def _equal(self, folded: str) -> tuple[Heading, ...]:
         """The headings that fold to just this. In other tools' anchors the tag comes first."""
         if equal := self._titled.get(folded) or self._by_anchor.get(folded):
-            return equal
+            return self._at(equal)
         tag, rest = folded[:1].upper(), folded[1:]
-        untagged = self._by_anchor.get(rest, ()) + self._titled.get(rest, ())
+        untagged = self._at(self._by_anchor.get(rest, ()) + self._titled.get(rest, ()))
         return tuple(h for h in untagged if h.type == tag and fold_anchor(h.anchor) == rest)
 
 
-def read_headings(
-    blocks: Sequence[Block], lines: Sequence[str], known: Sequence[Heading] = ()
-) -> tuple[Heading, ...]:
-    """A note's headings in order, with those that are `known` apart from its blocks."""
-    headings = [
-        Heading(first, _UNDERLINED.get(markup) or len(markup), *read_title(lines[first - 1]))
-        for kind, first, _, _, markup in blocks
-        if kind == "heading"
-    ]
-    return _numbered(sorted([*headings, *known]))
+def key_of(heading: Heading) -> Key:
+    return _key(heading.title, heading.type, heading.anchor)
+
+
+def read_heading(block: Block, lines: Sequence[str]) -> Heading:
+    level = _UNDERLINED.get(block.markup) or len(block.markup)
+    return Heading(block.first, level, *read_title(lines[block.first - 1]))
+
+
+def read_key(line: str) -> Key:
+    """The key of a heading's line."""
+    if line.isascii() and (plain := _PLAIN_HEADING.fullmatch(line)):
+        title = fold_anchor(plain[2])  # an anchor differs only in signs that folding drops
+        return title, plain[1], title
+    return _key(*read_title(line))
 
 
 @lru_cache(maxsize=30_000)
@@ -131,17 +174,25 @@ def heading_text(line: str) -> str:
     return line[hashes.end() :] if hashes else line.strip()
 
 
-def _numbered(headings: list[Heading]) -> tuple[Heading, ...]:
-    """The headings, with a number on the anchor of each whose title is repeated."""
-    titles = [fold_anchor(heading.title) for heading in headings]
-    repeats, seen = Counter(titles), Counter[str]()
-    for position, folded in enumerate(titles):
-        if not folded:
-            headings[position] = headings[position]._replace(anchor="")
-        elif repeats[folded] > 1:
-            seen[folded] += 1
-            while f"{folded}{seen[folded]}" in repeats:
-                seen[folded] += 1
-            heading = headings[position]
-            headings[position] = heading._replace(anchor=f"{heading.anchor}-{seen[folded]}")
-    return tuple(headings)
+def _key(title: str, type: str | None, anchor: str) -> Key:
+    folded = fold_anchor(title)
+    return folded, type, folded and fold_anchor(anchor)
+
+
+def _numbers(titles: Sequence[str]) -> dict[int, int]:
+    """By position: the number for each of the folded titles that is repeated."""
+    repeats, seen, numbers = Counter(titles), Counter[str](), {}
+    for position, title in enumerate(titles if len(repeats) < len(titles) else ()):
+        if title and repeats[title] > 1:
+            seen[title] += 1
+            while f"{title}{seen[title]}" in repeats:
+                seen[title] += 1
+            numbers[position] = seen[title]
+    return numbers
+
+
+def _numbered(read: Callable[[int], Heading], numbers: Mapping[int, int], line: int) -> Heading:
+    heading = read(line)
+    if line in numbers:
+        return heading._replace(anchor=f"{heading.anchor}-{numbers[line]}")
+    return heading if fold_anchor(heading.title) else heading._replace(anchor="")

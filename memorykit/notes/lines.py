@@ -5,13 +5,14 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memorykit.errors import Refused
 from memorykit.text.decode import decode
 
 # Only these end a line for Markdown; `str.splitlines` also splits on form feeds and U+2028.
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_LARGE = 200_000
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,14 @@ class Text:
 
     @classmethod
     def decode(cls, data: bytes) -> "Text":
-        return cls(*decode(data))
+        return _decode_large(data) if len(data) > _LARGE else cls(*decode(data))
 
     @cached_property
     def lines(self) -> tuple[str, ...]:
         """With their line ends."""
-        return tuple(io.StringIO(self.content, newline=""))
+        lines = self.content.splitlines(keepends=True)
+        is_right = len(lines) == len(self.bare_lines)
+        return tuple(lines if is_right else io.StringIO(self.content, newline=""))
 
     @cached_property
     def bare_lines(self) -> list[str]:
@@ -87,6 +90,12 @@ def split_lines(text: str) -> list[str]:
 def version_of(data: bytes | str) -> str:
     content = data.encode("utf-8", "replace") if isinstance(data, str) else data
     return hashlib.sha256(content).hexdigest()[:12]
+
+
+@lru_cache(maxsize=4)
+def _decode_large(data: bytes) -> Text:
+    """A save asks for each version of its file several times."""
+    return Text(*decode(data))
 
 
 def _line_end(line: str) -> str:

@@ -19,8 +19,9 @@ from memorykit.notes.blocks import (
 )
 from memorykit.notes.dates import read_date
 from memorykit.notes.entries import Entry
+from memorykit.notes.entry_list import NO_ENTRIES, Entries
 from memorykit.notes.front_matter import FrontMatter, read_front_matter
-from memorykit.notes.headings import Anchors, Heading, fold_anchor
+from memorykit.notes.headings import Anchors, Heading, Headings, fold_anchor
 from memorykit.notes.items import Item, looks_tagged, read_items
 from memorykit.notes.lines import Edit, Text, version_of
 from memorykit.notes.outline import Outline, blocks_unless_too_deep, shared_outline
@@ -118,7 +119,7 @@ class Note:
 
     @property
     def outer_blocks(self) -> tuple[Block, ...]:
-        """`blocks` without the fields of most entries. In a category file it costs far less."""
+        """`blocks`, with one for each run of plain entries. A category file has far fewer."""
         return self._outline.outer_blocks
 
     @property
@@ -135,7 +136,7 @@ class Note:
         )
 
     @property
-    def headings(self) -> tuple[Heading, ...]:
+    def headings(self) -> Headings:
         return self._outline.headings
 
     @property
@@ -148,11 +149,10 @@ class Note:
         return self._outline.unique_titles
 
     @cached_property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> Entries:
         """The note's entries. A section inside a private part stays the owner's plain text."""
-        entries = () if self.log_date else self._outline.entries
-        hidden = self.private_lines
-        return tuple(entry for entry in entries if entry.line not in hidden) if hidden else entries
+        entries = NO_ENTRIES if self.log_date else self._outline.entries
+        return entries.without(self.private_lines) if self.private_lines else entries
 
     @property
     def references(self) -> tuple[Reference, ...]:

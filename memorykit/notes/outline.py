@@ -1,7 +1,6 @@
 """The structure of a note's lines: its blocks, headings, entries and references."""
 
 from bisect import bisect_left
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -10,14 +9,16 @@ from memorykit.notes.appended import appended_bullets, bullet_entry
 from memorykit.notes.blocks import Block, TooDeep, code_lines, read_blocks
 from memorykit.notes.body import read_body
 from memorykit.notes.entries import Entry
+from memorykit.notes.entry_list import Brief, Entries
 from memorykit.notes.headings import (
     Anchors,
     Heading,
-    fold_anchor,
+    Headings,
+    key_of,
     prose_as_paragraph,
-    read_headings,
+    read_heading,
 )
-from memorykit.notes.plain_entries import Skimmed, skim
+from memorykit.notes.plain_entries import Section, Skimmed, skim
 from memorykit.notes.references import Reference, may_refer, read_references
 from memorykit.notes.tags import TYPE_OF_FILE
 
@@ -45,7 +46,7 @@ class Outline:
 
     @cached_property
     def outer_blocks(self) -> tuple[Block, ...]:
-        """`blocks` without the one-line fields of plain entries, which are most of a large file."""
+        """`blocks`, with one for each run of plain entries, which are most of a large file."""
         if self._skimmed is None:
             filled = (number for number, line in enumerate(self._written, 1) if line.strip())
             return tuple(Block("paragraph", number, number) for number in filled)
@@ -57,33 +58,35 @@ class Outline:
         return code_lines(self.other_blocks)
 
     @cached_property
-    def headings(self) -> tuple[Heading, ...]:
-        known = [entry.heading for entry in (*self._plain.values(), *self._appended.values())]
-        return read_headings(self.other_blocks, self._written, known)
+    def headings(self) -> Headings:
+        plain, others = self._plain, self._other_headings
+        keys = {line: section.key for line, section in plain.items()}
+        keys.update({line: key_of(heading) for line, heading in others.items()})
+        return Headings(keys, lambda line: others.get(line) or plain[line].heading(line))
 
     @cached_property
     def anchors(self) -> Anchors:
-        return Anchors(self.headings)
+        return Anchors(self.headings, self.headings.keys)
 
     @cached_property
     def unique_titles(self) -> frozenset[str]:
-        repeats = Counter(fold_anchor(heading.title) for heading in self.headings)
-        return frozenset(title for title, count in repeats.items() if title and count == 1)
+        return self.anchors.unique_titles()
 
     @cached_property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> Entries:
         """The typed sections. In a category file, one with a Date or Source needs no tag."""
-        entries: list[Entry] = []
-        for heading in self.headings:
-            if (plain := self._plain.get(heading.line)) and plain.heading is heading:
-                entries.append(plain)
-            elif entries and heading.line <= entries[-1].end_line:
-                continue
-            elif heading.type or (self._path in TYPE_OF_FILE and heading.level > 1):
+        plain, headings, others, end_line = self._plain, self.headings, dict[int, Entry](), 0
+        for heading in map(headings.starting, sorted(self._other_headings)):
+            may_be_one = heading.type or (self._path in TYPE_OF_FILE and heading.level > 1)
+            if may_be_one and heading.line > end_line:
                 entry = self.section(heading)
                 if heading.type or entry.period or entry.sources:
-                    entries.append(entry)
-        return tuple(entries)
+                    others[entry.line], end_line = entry, entry.end_line
+        briefs: dict[int, Brief] = {**plain, **others}
+        # The function must not hold this outline: a cycle would keep it until a full collection.
+        return Entries(
+            briefs, lambda line: others.get(line) or plain[line].entry(headings.starting(line))
+        )
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:
@@ -96,14 +99,16 @@ class Outline:
 
     def section(self, heading: Heading) -> Entry:
         """Any heading and what stands under it. An untagged one ends at the next heading."""
-        if known := self._appended.get(heading.line) or self._plain.get(heading.line):
+        if plain := self._plain.get(heading.line):
+            return replace(plain.entry(self.headings.starting(heading.line)), heading=heading)
+        if known := self._appended.get(heading.line):
             return known if known.heading == heading else replace(known, heading=heading)
         blocks = self.outer_blocks
         position = bisect_left(blocks, heading.line, key=attrgetter("first"))
         first, last = heading.line, blocks[position].last
         for following in range(position + 1, len(blocks)):
             block = blocks[following]
-            inner = self._heading_at.get(block.first)
+            inner = self.headings.at(block.first)
             if inner and (inner.level <= heading.level or inner.type or not heading.type):
                 break
             if block.kind != "rule":
@@ -131,7 +136,7 @@ class Outline:
             return None
 
     @cached_property
-    def _plain(self) -> dict[int, Entry]:
+    def _plain(self) -> dict[int, Section]:
         return self._skimmed.plain if self._skimmed else {}
 
     @cached_property
@@ -140,8 +145,11 @@ class Outline:
         return [block for block in self.outer_blocks if block.first not in self._plain]
 
     @cached_property
-    def _heading_at(self) -> dict[int, Heading]:
-        return {heading.line: heading for heading in self.headings}
+    def _other_headings(self) -> dict[int, Heading]:
+        """By line: those outside plain entries, with no number on any anchor."""
+        blocks = (block for block in self.other_blocks if block.kind == "heading")
+        read = {block.first: read_heading(block, self._written) for block in blocks}
+        return read | {line: entry.heading for line, entry in self._appended.items()}
 
 
 #: For category files, which are large. A heartbeat reads each before and after it renews the

@@ -3,7 +3,7 @@
 import datetime
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -36,8 +36,8 @@ _LABEL = re.compile(
 )
 _COMMENT = re.compile(r"<!--[^>]{0,500}-->")
 
-#: Given an entry and the headings above it, says whether to leave it out.
-IsKnown = Callable[[Entry, Sequence[Heading]], bool]
+#: Given the lines of some entries and the headings above them, gives the lines of those to cut.
+Choose = Callable[[list[int], Sequence[Heading]], Iterable[int]]
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,9 @@ class Passage:
         return "\n".join(_plain_line(line, self.kind) for line in self.text.split("\n")).strip()
 
 
-def passages(note: Note, is_known: IsKnown | None = None) -> list[Passage]:
+def passages(note: Note, choose: Choose | None = None) -> list[Passage]:
     """A note's passages, by line. Generated text, bare headings, labels and rules are none."""
-    public = (_public_part(note, whole) for whole in _Cutter(note).cut(is_known))
+    public = (_public_part(note, whole) for whole in _Cutter(note).cut(choose))
     found = (piece for whole in public for piece in _split(whole))
     return [passage for passage in found if re.search(r"[^\W_]", _COMMENT.sub("", passage.text))]
 
@@ -115,27 +115,27 @@ class _Cutter:
         self.title = note.title
         self.last_line_cut = 0
 
-    def cut(self, is_known: IsKnown | None) -> Iterator[Passage]:
+    def cut(self, choose: Choose | None) -> Iterator[Passage]:
         note = self.note
         if note.front.values.keys() - _DESCRIBES_THE_FILE:
             text = "\n".join(note.lines[1 : note.front.last - 1])
             yield self._passage("paragraph", 2, note.front.last - 1, text)
-        entries = {entry.line: entry for entry in note.entries}
-        headings = {heading.line: heading for heading in note.headings}
+        entries, headings = note.entries, note.headings
         # An entry is cut whole, so its fields need no parsing unless it is read as plain text.
         blocks = note.blocks if note.log_date or note.private_lines else note.outer_blocks
         for block, label in self._with_labels(blocks):
             if block.first <= self.last_line_cut:
                 continue
-            heading = headings.get(block.first)
+            heading = headings.at(block.first)
             if heading and self.headings_above and self.headings_above[-1].level >= heading.level:
                 self.headings_above = [
                     outer for outer in self.headings_above if outer.level < heading.level
                 ]
-            if entry := entries.get(block.first):
-                self.last_line_cut = entry.end_line
-                if not (is_known and is_known(entry, self.headings_above)):
-                    yield from self._entry(entry)
+            if block.first in entries.briefs:
+                lines = entries.lines_between(block.first, block.last)
+                self.last_line_cut = entries.starting(lines[-1]).end_line
+                for line in choose(lines, self.headings_above) if choose else lines:
+                    yield from self._entry(entries.starting(line))
             elif heading and block.first not in self.items:
                 self.headings_above += [] if heading.line in note.private_lines else [heading]
             else:

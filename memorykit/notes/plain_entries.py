@@ -6,13 +6,15 @@ A category file has thousands, and a save needs little of each besides its title
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from memorykit.notes.blocks import Block, open_fence, read_blocks
 from memorykit.notes.body import Body, Part, read_body
-from memorykit.notes.entries import Entry
-from memorykit.notes.headings import Heading, prose_as_paragraph, read_title
+from memorykit.notes.entries import Entry, Standing, searchable
+from memorykit.notes.headings import Heading, prose_as_paragraph, read_key, read_title
 from memorykit.notes.labels import LABELS
+from memorykit.notes.lines import version_of
 
 #: The fields that are read without parsing, by each of their labels.
 _SHORT_FIELDS = {
@@ -55,48 +57,71 @@ class PlainBody(Body):
         return self._values[field] if field in self._values else super().value(field)
 
 
-class Skimmed(NamedTuple):
-    #: The top-level blocks, of which a plain entry has only its heading.
-    blocks: list[Block]
-    #: By the line of its heading. An anchor has no number yet.
-    plain: dict[int, Entry]
+class Section:
+    """A plain entry's text, wherever it stands, with all that has been worked out for it."""
 
-
-class _Section:
-    """A plain entry as it was last read, with all that has been worked out for it since."""
+    __slots__ = ("_last", "_lines", "_path", "_searchable", "_version", "key", "length", "standing")
 
     def __init__(self, path: str, heading_line: str, fields: str) -> None:
-        self._source = path, heading_line, fields
-        self._last: tuple[Entry, Block] | None = None
+        self._path, self._lines = path, f"{heading_line}\n{fields[:-1]}"
+        self._last: Entry | None = None
+        self._searchable = self._version = ""
+        self.length = 1 + fields.count("\n")
+        self.key = read_key(heading_line)
+        self.standing = _standing(self.key[1], *_SHORT_VALUE.findall(fields))
 
-    def at(self, line: int) -> tuple[Entry, Block]:
+    @property
+    def searchable(self) -> str:
+        self._searchable = self._searchable or searchable(self._lines)
+        return self._searchable
+
+    @property
+    def version(self) -> str:
+        self._version = self._version or version_of(self._lines)
+        return self._version
+
+    def heading(self, line: int) -> Heading:
+        """Its anchor has no number."""
+        return Heading(line, 3, *read_title(self._lines.partition("\n")[0]))
+
+    def entry(self, heading: Heading) -> Entry:
         last = self._last
-        if last is None or last[1].first != line:
-            entry = last[0].moved(line) if last else self._read(line)
-            last = self._last = entry, Block("heading", line, line, (), "###")
+        if last is None or last.heading.anchor != heading.anchor:
+            heading_line, _, fields = self._lines.partition("\n")
+            body, end_line = PlainBody(f"{fields}\n"), heading.line + self.length - 1
+            last = Entry(self._path, heading, heading_line, body, heading.type, end_line)
+        elif last.heading.line != heading.line:
+            last = last.moved(heading)
+        self._last = last
         return last
 
-    def _read(self, line: int) -> Entry:
-        path, heading_line, fields = self._source
-        heading, last = Heading(line, 3, *read_title(heading_line)), line + fields.count("\n")
-        return Entry(path, heading, heading_line, PlainBody(fields), heading.type, last)
+
+class Skimmed(NamedTuple):
+    #: The top-level blocks. Plain entries that follow each other are one heading.
+    blocks: list[Block]
+    #: By the line of its heading.
+    plain: dict[int, Section]
 
 
 def skim(path: str, lines: Sequence[str]) -> Skimmed:
     """Parse all but the plain entries. Raises TooDeep."""
-    blocks, plain, done, start = list[Block](), dict[int, Entry](), 0, 0
-    for source in _SECTION_START.split("\n".join(lines)):
-        end = start + source.count("\n") + 1
-        if section := _plain_section(path, source):
-            if done < start:
-                between = _read_blocks(lines, done, start)
-                if open_fence(between, lines):
-                    break  # what seemed to be entries may be code
-                blocks += between
-            plain[start + 1], block = section.at(start + 1)
-            blocks.append(block)
-            done = end
-        start = end
+    sources = _SECTION_START.split("\n".join(lines))
+    blocks, plain, done, start = list[Block](), dict[int, Section](), 0, 0
+    pairs = zip(sources, map(_plain_section, repeat(path), sources), strict=False)
+    for is_plain, group in groupby(pairs, lambda pair: pair[1] is not None):
+        if is_plain:
+            between = _read_blocks(lines, done, start)
+            if open_fence(between, lines):
+                break  # what seemed to be entries may be code
+            blocks += between
+        first = start + 1
+        for source, section in group:
+            if section:
+                plain[start + 1], last = section, start + section.length
+            start += source.count("\n") + 1
+        if is_plain:
+            blocks.append(Block("heading", first, last, (), "###"))
+            done = start
     return Skimmed(blocks + _read_blocks(lines, done, len(lines)), plain)
 
 
@@ -106,6 +131,13 @@ def _read_blocks(lines: Sequence[str], start: int, end: int) -> list[Block]:
 
 
 @lru_cache(maxsize=30_000)
-def _plain_section(path: str, source: str) -> _Section | None:
+def _plain_section(path: str, source: str) -> Section | None:
     found = _ENTRY.fullmatch(f"{source}\n")
-    return _Section(path, found[1], found[2]) if found else None
+    return Section(path, found[1], found[2]) if found else None
+
+
+@lru_cache(maxsize=10_000)
+def _standing(type: str | None, *fields: tuple[str, str]) -> Standing:
+    """Most entries of one day have the same."""
+    body = PlainBody("".join(f"- **{label}**: {value}\n" for label, value in fields))
+    return Entry("", Heading(0, 3, "", type, ""), "", body, type).standing

@@ -51,7 +51,7 @@ CREATE TABLE passages (
     language INTEGER, running INTEGER, piece INTEGER, history INTEGER, day INTEGER, expires INTEGER,
     line INTEGER, end_line INTEGER, kind TEXT, type TEXT, status TEXT, domain TEXT, soft INTEGER,
     importance REAL, ref TEXT, version TEXT, title TEXT, sources TEXT, context TEXT, text TEXT,
-    applies_to TEXT, origin BLOB, searched TEXT
+    applies_to TEXT, origin TEXT, searched TEXT
 );
 CREATE INDEX passages_by_file ON passages (file, line, id, origin);
 CREATE INDEX passages_by_key ON passages (key);

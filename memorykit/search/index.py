@@ -21,7 +21,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.search import embedding
 from memorykit.search.database import LONG_TIMEOUT_SECONDS, Connection, Database, Reopened
 from memorykit.search.filters import NOTHING, FilterOptions, Filters, read_filters, valid_text
-from memorykit.search.listing import HitReader, with_fragments
+from memorykit.search.listing import HitReader, Listed, with_fragments
 from memorykit.search.models import VECTORS_OFF, embedding_model
 from memorykit.search.question import MODES, read_question
 from memorykit.search.results import Hit, IndexReport, IndexStatus, Listing, SearchResult
@@ -79,7 +79,7 @@ class Index:
         self._vault = vault
         self._connection = Connection(folders.index_dir(vault.root), lambda: vault.config)
         self._backlog = embedding.Backlog(self._connection)
-        self._snapshot = Snapshot()
+        self._snapshot, self._listed = Snapshot(), Listed()
         self._entry_vectors: tuple[Hashable, tuple[list[Hit], Floats]] | None = None
         self._skipped: list[Problem] = []
         #: Set by whoever reports every outside change to `update`. Reads then skip the scan.
@@ -243,7 +243,7 @@ class Index:
         with self._connection.open() as db, db.reading():
             key = (self._generation(db), self._vault.config.index)
             if self._entry_vectors is None or self._entry_vectors[0] != key:
-                reader = HitReader(db, self._vault.today())
+                reader = HitReader(db, self._vault.today(), self._listed)
                 self._entry_vectors = key, self._vectors(reader, {"kinds": "entry"})
             return self._entry_vectors[1]
 
@@ -307,7 +307,7 @@ class Index:
 
     def close(self) -> None:
         self._connection.close()
-        self._snapshot, self._entry_vectors = Snapshot(), None
+        self._snapshot, self._listed, self._entry_vectors = Snapshot(), Listed(), None
 
     @property
     def _model(self) -> ModelChoice:
@@ -320,7 +320,7 @@ class Index:
     def _reader(self) -> Iterator[HitReader]:
         self._refresh(wait=True)
         with self._connection.open() as db, db.reading():
-            yield HitReader(db, self._vault.today())
+            yield HitReader(db, self._vault.today(), self._listed)
 
     def _refresh(self, wait: bool, progress: Progress | None = None) -> bool:
         """Catch up with the files. False if another process is writing the index for too long."""
@@ -370,7 +370,7 @@ class Index:
     def _generation(self, db: Database) -> Hashable:
         tables = ("passages", "vacancies")
         latest = [db.value(f"SELECT max(generation) FROM {table}") for table in tables]
-        return db.get("epoch"), *latest, self._vault.today()
+        return db.get("epoch"), db.get("shifted"), *latest, self._vault.today()
 
     def _status(self, db: Database) -> IndexStatus:
         config, model = self._vault.config, self._model

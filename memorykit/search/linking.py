@@ -2,12 +2,12 @@
 
 import json
 import marshal
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memorykit.notes.body import Statement
+from memorykit.notes.by_line import ByLine
 from memorykit.notes.headings import Anchors, Heading, fold_anchor
 from memorykit.notes.links import Paths, find_heading, has_block_id, name_key
 from memorykit.notes.parsed_item import ParsedItem
@@ -26,9 +26,17 @@ _UNRESOLVE = f"""
         AND target NOT IN (SELECT value FROM json_each(?3))
     )
 """
-_PASSAGES = """
-    SELECT id, line, kind, status, expires, iif(kind IN ('entry', 'history'), text, '')
-    FROM passages WHERE file = ? AND NOT piece ORDER BY line, id
+_FIRST_FROM = """
+    SELECT id, line FROM passages WHERE file = ? AND line >= ? AND NOT piece
+    ORDER BY line, id LIMIT 1
+"""
+_ENTRY = """
+    SELECT status, expires, text, line, end_line FROM passages
+    WHERE id = ? AND kind = 'entry' AND NOT piece
+"""
+_HISTORY = """
+    SELECT text FROM passages WHERE file = ? AND line BETWEEN ? AND ? AND kind = 'history'
+    ORDER BY line, id
 """
 _SHARE_FATE = """
     UPDATE passages SET counts_as = ?1, status = ?2, expires = ?3, history = ?4, generation = ?5
@@ -41,12 +49,6 @@ class _Entry(NamedTuple):
     expires: int
     text: str
     history: list[str]
-
-
-class _Passages(NamedTuple):
-    #: Each passage's line and id, in order.
-    starts: list[tuple[int, int]]
-    entries: dict[int, _Entry]
 
 
 class _Fate(NamedTuple):
@@ -72,7 +74,8 @@ class Linker:
         self._files_named = cache(self._read_files_named)
         self._file = cache(self._find_file)
         self._anchors = cache(self._read_anchors)
-        self._passages = cache(self._read_passages)
+        self._passage_at = cache(self._find_passage)
+        self._entry = cache(self._read_entry)
 
     def resolve_all(self) -> None:
         resolved, fates = [], []
@@ -100,9 +103,11 @@ class Linker:
 
     def _read_anchors(self, file: int) -> Anchors:
         outline = self._database.value("SELECT outline FROM files WHERE id = ?", file)
-        return Anchors(list(map(Heading._make, marshal.loads(outline))))
+        lines, keys = marshal.loads(outline)
+        key_at = dict(zip(lines, keys, strict=True))
+        return Anchors(ByLine(lines, lambda line: Heading(line, 0, *key_at[line])), keys)
 
-    def _passage_at(self, file: int, anchor: str) -> tuple[int | None, bool]:
+    def _find_passage(self, file: int, anchor: str) -> tuple[int | None, bool]:
         """The passage that an anchor leads to, and whether the anchor is that passage's own."""
         if anchor.startswith("^"):
             texts = "SELECT id, text FROM passages WHERE file = ? AND instr(text, ?) ORDER BY line"
@@ -110,29 +115,21 @@ class Linker:
             found = (int(id) for id, text in holders if has_block_id(text, anchor))
             return next(found, None), False
         heading = find_heading(self._anchors(file), anchor).heading
-        if heading is None:
+        first = heading and self._database.rows(_FIRST_FROM, file, heading.line)
+        if not (heading and first):
             return None, False
-        starts = self._passages(file).starts
-        position = bisect_left(starts, (heading.line, 0))
-        if position == len(starts):
-            return None, False
-        line, passage = starts[position]
-        is_exact = fold_anchor(anchor) == fold_anchor(heading.title) == fold_anchor(heading.anchor)
+        passage, line = first[0]
+        is_exact = fold_anchor(anchor) == heading.title == heading.anchor
         return passage, is_exact and line == heading.line
 
-    def _read_passages(self, file: int) -> _Passages:
-        """All at once: every filed item of a year links into the same few files."""
-        found, entry = _Passages([], {}), None
-        for id, line, kind, status, expires, text in self._database.rows(_PASSAGES, file):
-            found.starts.append((line, id))
-            if kind == "entry":
-                entry = found.entries[id] = _Entry(status, expires, text, [])
-            elif kind == "history" and entry:
-                entry.history.append(text)
-        return found
+    def _read_entry(self, file: int, passage: int) -> _Entry | None:
+        for status, expires, text, *span in self._database.rows(_ENTRY, passage):
+            history = [text for (text,) in self._database.rows(_HISTORY, file, *span)]
+            return _Entry(status, expires, text, history)
+        return None
 
     def _fate(self, file: int, target: int, wording: str) -> _Fate:
-        entry = self._passages(file).entries.get(target)
+        entry = self._entry(file, target)
         if entry is None:
             return _Fate()
         replaced = bool(entry.history) and _is_replaced(wording, entry.text, *entry.history)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -20,6 +20,7 @@ _JULIAN_DAY_OF_ORDINAL_ZERO = 1721424.5
 _DATE = f"CASE WHEN day THEN date(day + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
 _EXPIRES = f"CASE WHEN expires THEN date(expires + {_JULIAN_DAY_OF_ORDINAL_ZERO}) END"
 _NEWEST_FIRST = "ORDER BY day DESC, file DESC, line DESC"
+_AMONG = "passages.id IN (SELECT value FROM json_each(?))"
 _IS_NOT_FILED = "counts_as IN (0, passages.id)"
 #: These have lists of their own, and their bookkeeping would bury the newest memories.
 _IS_NO_RECORD = (
@@ -32,12 +33,24 @@ _IS_NO_RECORD = (
 Ranks = Mapping[int, Mapping[str, Any]]
 
 
+@dataclass
+class Listed:
+    """What the listings of a whole vault have read, so that the next reads only what changed."""
+
+    #: The index's epoch and the day, with which all of it goes.
+    valid_for: object = None
+    #: By passage, each with the generation and line that it was read at.
+    hits: dict[int, tuple[tuple[int, int], Hit]] = field(default_factory=dict)
+    vectors: dict[int, bytes] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class HitReader:
     """Turns rows of the index into hits."""
 
     db: Database
     today: date
+    listed: Listed = field(default_factory=Listed)
 
     def ranked(self, ranks: Ranks) -> list[Hit]:
         hits = self._hits(f"passages.id IN ({', '.join(map(str, ranks))})", ranks=ranks)
@@ -47,9 +60,12 @@ class HitReader:
         if offset < 0 or (limit or 0) < 0:
             raise BadInput("An offset or a limit cannot be negative.")
         where = f"NOT piece AND {filters.sql}"
+        if limit is None:
+            every = list(self._every_hit(where, *filters.values).values())
+            return Listing(every[offset:], len(every))
         total = self.db.value(f"SELECT count(*) FROM {JOINED} WHERE {where}", *filters.values)
         paged = f"{where} {_NEWEST_FIRST} LIMIT ? OFFSET ?"
-        hits = self._hits(paged, *filters.values, -1 if limit is None else limit, offset)
+        hits = self._hits(paged, *filters.values, limit, offset)
         return Listing(list(hits.values()), total)
 
     def counts(self, by: str, filters: Filters) -> dict[str, int]:
@@ -83,13 +99,27 @@ class HitReader:
         return list(self._hits(f"passages.id IN ({targets}) {_NEWEST_FIRST}").values())
 
     def with_vectors(self, filters: Filters) -> tuple[list[Hit], Floats]:
-        where = f"NOT piece AND embedded AND {filters.sql} {_NEWEST_FIRST}"
-        hits = self._hits(where, *filters.values)
-        packed = self.db.rows(
-            f"SELECT passages.id, vector FROM {JOINED} JOIN vectors USING (key) WHERE {where}",
-            *filters.values,
-        )
-        return [hits[id] for id, _ in packed], vectors.unpack([vector for _, vector in packed])
+        hits = self._every_hit(f"NOT piece AND embedded AND {filters.sql}", *filters.values)
+        packed = self.listed.vectors
+        unread = json.dumps([id for id in hits if id not in packed])
+        read = f"SELECT id, vector FROM passages CROSS JOIN vectors USING (key) WHERE {_AMONG}"
+        packed.update(self.db.rows(read, unread))
+        ids = [id for id in hits if id in packed]
+        return [hits[id] for id in ids], vectors.unpack([packed[id] for id in ids])
+
+    def _every_hit(self, where: str, *values: object) -> dict[int, Hit]:
+        """Newest first."""
+        listed, valid_for = self.listed, (self.db.get("epoch"), self.today)
+        if listed.valid_for != valid_for:
+            listed.valid_for, listed.hits, listed.vectors = valid_for, {}, {}
+        found = f"SELECT passages.id, generation, line FROM {JOINED} WHERE {where} {_NEWEST_FIRST}"
+        states = {id: (generation, line) for id, generation, line in self.db.rows(found, *values)}
+        known = listed.hits
+        changed = [id for id, state in states.items() if id not in known or known[id][0] != state]
+        for id, hit in self._hits(_AMONG, json.dumps(changed)).items():
+            known[id] = states[id], hit
+            listed.vectors.pop(id, None)
+        return {id: known[id][1] for id in states}
 
     def _resolve_ref(self, ref: str) -> tuple[int | None, str | None]:
         """A file's id and, unless `ref` is the whole file, the ids of its passages as SQL."""

@@ -6,24 +6,24 @@ import marshal
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from indexer import analysis, languages
 from memorykit.notes import checkpoints, threads
-from memorykit.notes.entries import Entry, cached_per_entry
 from memorykit.notes.forms import Vocabulary
 from memorykit.notes.headings import Heading
 from memorykit.notes.layout import CHECKPOINTS
+from memorykit.notes.lines import version_of
 from memorykit.notes.links import name_key
 from memorykit.notes.note import Note
-from memorykit.notes.passages import IsKnown, Passage, passages
+from memorykit.notes.passages import Choose, Passage, passages
 from memorykit.notes.references import Reference
 from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 8
+RECIPE = 9
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")
@@ -76,7 +76,7 @@ class Row(NamedTuple):
     #: It continues the running text of the row before it.
     continues: bool
     #: For an entry of a category file, a digest of all that its rows depend on but its line.
-    origin: bytes | None = None
+    origin: str | None = None
 
 
 def digest(data: bytes) -> bytes:
@@ -84,7 +84,7 @@ def digest(data: bytes) -> bytes:
 
 
 def outline_of(note: Note) -> bytes:
-    return marshal.dumps(list(map(tuple, note.headings)), 2)
+    return marshal.dumps((note.headings.lines, note.headings.keys), 2)
 
 
 def terms_of(searched: str) -> list[str]:
@@ -92,11 +92,10 @@ def terms_of(searched: str) -> list[str]:
     return analysis.terms(searched, keep_stop_words=True)
 
 
-def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
-    """A row for each passage of the note, apart from the entries that `is_known` picks."""
-    entries = {entry.line: entry for entry in note.entries}
-    heading_lines = {heading.line for heading in note.headings}
-    cut = _without_bookkeeping(note, passages(note, is_known))
+def rows_of(note: Note, choose: Choose | None = None) -> Iterator[Row]:
+    """A row for each passage of the note, apart from the entries that `choose` leaves out."""
+    heading_lines = set(note.headings.lines)
+    cut = _without_bookkeeping(note, passages(note, choose))
     before: Passage | None = None
     for passage, after in zip(cut, [*cut[1:], None], strict=False):
         is_entry = passage.kind == "entry" and not passage.history
@@ -104,8 +103,8 @@ def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
         is_split = is_entry and after is not None and after.line == passage.line
         text = passage.text
         if is_split and not piece:  # the first piece shows the whole entry
-            text = without_private(entries[passage.line].text, "")
-        applies_to = entries[passage.line].applies_to if is_entry else ()
+            text = without_private(note.entries.starting(passage.line).text, "")
+        applies_to = note.entries.starting(passage.line).applies_to if is_entry else ()
         columns = _columns(passage, text, piece, applies_to, _searched(passage, note))
         continues = (
             before is not None
@@ -118,7 +117,7 @@ def rows_of(note: Note, is_known: IsKnown | None = None) -> Iterator[Row]:
         before = passage
 
 
-def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], dict[bytes, int]]:
+def changed_rows_of(note: Note, indexed: Container[str]) -> tuple[list[Row], dict[str, int]]:
     """A note's rows, without the entries whose `origin` is indexed; and those entries' lines.
 
     A category file has thousands of entries, of which a save changes a few.
@@ -126,37 +125,31 @@ def changed_rows_of(note: Note, indexed: Container[bytes]) -> tuple[list[Row], d
     if note.path not in TYPE_OF_FILE:
         return list(rows_of(note)), {}
     file = repr((note.title, note.type, note.date, note.front.tags, note.front.text("domain")))
-    unchanged: dict[bytes, int] = {}
-    changed: dict[bytes, Entry] = {}
+    briefs, numbers = note.entries.briefs, note.headings.numbers
+    unchanged: dict[str, int] = {}
+    changed: dict[str, int] = {}
 
-    @cache
-    def place(*above: Heading) -> bytes:
-        titles = "\n".join([file, *(heading.title for heading in above)])
-        return digest(titles.encode("utf-8", "replace"))[:8]
+    def not_indexed(lines: list[int], above: Sequence[Heading]) -> Iterator[int]:
+        place = version_of("\n".join([file, *(heading.title for heading in above)]))
+        for line in lines:
+            origin = f"{place}{briefs[line].version}{numbers.get(line, '')}"
+            while origin in unchanged or origin in changed:  # the same entry twice
+                origin = version_of(origin)
+            if origin in indexed:
+                unchanged[origin] = line
+            else:
+                changed[origin] = line
+                yield line
 
-    def is_indexed(entry: Entry, above: Sequence[Heading]) -> bool:
-        origin = place(*above) + _digest_of(entry)
-        while origin in unchanged or origin in changed:  # the same entry twice
-            origin = digest(origin)
-        if origin in indexed:
-            unchanged[origin] = entry.line
-        else:
-            changed[origin] = entry
-        return origin in indexed
-
-    rows = list(rows_of(note, is_indexed))
+    rows = list(rows_of(note, not_indexed))
     lines = [row.columns.line for row in rows]
-    for origin, entry in changed.items():
-        first, end = bisect_left(lines, entry.line), bisect_right(lines, entry.end_line)
+    for origin, line in changed.items():
+        entry = note.entries.starting(line)
+        first, end = bisect_left(lines, line), bisect_right(lines, entry.end_line)
         # Rows can be shifted later if they start with the entry, and their ref holds no line.
-        if entry.line in lines[first : first + 1] and "#" in entry.ref:
+        if line in lines[first : first + 1] and "#" in entry.ref:
             rows[first:end] = [row._replace(origin=origin) for row in rows[first:end]]
     return rows, unchanged
-
-
-@cached_per_entry
-def _digest_of(entry: Entry) -> bytes:
-    return digest("\n".join([entry.heading.anchor, *entry.lines]).encode("utf-8", "replace"))
 
 
 def _without_bookkeeping(note: Note, cut: list[Passage]) -> list[Passage]:

@@ -37,8 +37,8 @@ _COARSE_TICK_NS = 2_500_000_000
 _CHANGING = ("generation", "fingerprint", "previous", "counts_as", "origin", *Columns._fields)
 _UPDATE = f"UPDATE passages SET {', '.join(f'{name} = ?' for name in _CHANGING)} WHERE id = ?"
 _SHIFT = """
-    UPDATE passages SET line = line + ?1, end_line = end_line + ?1, generation = ?2,
-    fingerprint = '' WHERE id = ?3
+    UPDATE passages SET line = line + ?1, end_line = end_line + ?1, fingerprint = ''
+    WHERE id IN (SELECT value FROM json_each(?2))
 """
 _STORED = "SELECT id, origin, line FROM passages WHERE file = ? ORDER BY line, id"
 _FINGERPRINTS = """
@@ -244,12 +244,15 @@ class _RowWriter:
         stored = self._db.rows(_STORED, file)
         old_lines = {origin: line for _, origin, line in reversed(stored) if origin}
         rows, new_lines = changed_rows_of(note, old_lines)
-        shifts = [
-            (new_lines[origin] - old_lines[origin], self._generation, passage)
-            for passage, origin, _ in stored
-            if origin in new_lines and new_lines[origin] != old_lines[origin]
-        ]
-        self._db.run_many(_SHIFT, shifts)
+        moves = {origin: line - old_lines[origin] for origin, line in new_lines.items()}
+        shifted = defaultdict[int, list[int]](list)
+        for passage, origin, _ in stored:
+            if by := moves.get(origin):
+                shifted[by].append(passage)
+        # They keep their generation, so that nobody reads their words and vectors again.
+        self._db.run_many(_SHIFT, [(by, json.dumps(ids)) for by, ids in shifted.items()])
+        if shifted:
+            self._db.set("shifted", self._generation)
         others = [passage for passage, origin, _ in stored if origin not in new_lines]
         return self._db.rows(_FINGERPRINTS, json.dumps(others)), rows
 

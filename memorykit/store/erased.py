@@ -6,6 +6,7 @@ Once it has let go of such versions it clears the list, since other notes may ho
 
 import hashlib
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from memorykit.home.ledger import Ledger
@@ -45,8 +46,8 @@ class ErasedLines:
 
 def lost_lines(before: bytes | None, after: bytes | None) -> list[str]:
     """The lines of `before` that `after` does not have, without their indent or blank ones."""
-    kept = {"", *(line.strip() for line in Text.decode(after or b"").lines)}
-    return [line.strip() for line in Text.decode(before or b"").lines if line.strip() not in kept]
+    old, new = (map(str.strip, Text.decode(data or b"").bare_lines) for data in (before, after))
+    return list(filterfalse({"", *new}.__contains__, old))
 
 
 def _digest(line: str) -> str:

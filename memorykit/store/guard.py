@@ -10,7 +10,6 @@ from memorykit.errors import Refused
 from memorykit.home.folders import VAULT_MARKER
 from memorykit.notes.lines import Text
 from memorykit.store.plan import FileChange, Plan, Purpose
-from memorykit.text.decode import decode
 from memorykit.text.secrets import find_credentials
 
 CONFIG_PATH = f"{VAULT_MARKER}/config.toml"
@@ -48,14 +47,10 @@ def refuse_credentials(text: str, already_there: Iterable[str] = ()) -> None:
 
 def _check_credentials(plan: Plan) -> None:
     for change in plan.changes:
-        before = (_decoded(other.before) for other in plan.changes)
+        before = (Text.decode(other.before or b"").content for other in plan.changes)
         refuse_credentials(_new_lines(change), before)
 
 
 def _new_lines(change: FileChange) -> str:
     old, new = (Text.decode(data or b"").bare_lines for data in (change.before, change.after))
     return "".join(f"{line}\n" for line in filterfalse(set(old).__contains__, new))
-
-
-def _decoded(data: bytes | None) -> str:
-    return decode(data or b"").text
