@@ -16,6 +16,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from memorykit.home import folders
+from memorykit.surfaces import listener_client
 
 DATA = Path(os.environ.get("MEMORYKIT_DATA") or Path(__file__).resolve().parents[2] / "shared/data")
 
@@ -140,6 +141,17 @@ def listening(root: Path) -> Iterator[int]:
         yield pid
     finally:
         memorykit(root, "listen", "--stop")
+
+
+def ask_listener(root: Path, *arguments: str) -> dict | None:
+    """A command's JSON from the listener, without the cost of a process."""
+    printed = listener_client.ask(
+        "command",
+        arguments=[*arguments, "--json"],
+        terminals=[False, False],
+        **listener_client.vault_location(str(root)),
+    )
+    return printed and json.loads(next(text for text, is_error in printed if not is_error))
 
 
 def _served(root: Path) -> list[dict]:

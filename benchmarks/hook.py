@@ -119,8 +119,7 @@ def saving() -> None:
 
 
 def is_found(root: Path, word: str) -> bool:
-    found = listener_client.ask("search", vault=str(root), query=word, options={"mode": "words"})
-    return bool(found["hits"])
+    return bool(common.ask_listener(root, "search", word, "--mode", "words")["hits"])
 
 
 def is_indexed(root: Path, word: str) -> bool:

@@ -20,7 +20,6 @@ from indexer import analysis
 from indexer.models.local import onnxruntime  # imported with its telemetry off
 from memorykit import Vault
 from memorykit.home import folders
-from memorykit.surfaces import listener_client
 from memorykit.workspace.workspace import Workspace
 
 Rows = Iterator[list[object]]
@@ -127,9 +126,7 @@ def listener(root: Path, size: str) -> Rows:
         word = f"marker{turn}x{time.time_ns()}"
         with (root / "memory/2026-03-01.md").open("a", encoding="utf-8") as log:
             log.write(f"- Noted the {word} today\n")
-        while word not in json.dumps(
-            listener_client.ask("search", vault=str(root), query=word, options={})
-        ):
+        while word not in json.dumps(common.ask_listener(root, "search", word)):
             time.sleep(0.01)
 
     with common.listening(root) as pid:

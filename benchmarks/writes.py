@@ -62,7 +62,9 @@ def write_logs(root: Path, items: list[str], per_log: int) -> None:
 
 def vault_of(root: Path, entries: int) -> Path:
     """A vault whose knowledge.md holds so many entries, and nothing else."""
-    write_logs(root, [*facts(entries - 1), "The limit is 0 → knowledge.md#The-quota"], 100)
+    items = facts(entries - 1)
+    items.insert(entries // 2, "The limit is 0 → knowledge.md#The-quota")  # half the file will move
+    write_logs(root, items, 100)
     with Vault.init(root) as vault:
         vault.distill()
         for log in root.glob("memory/20*.md"):

@@ -15,7 +15,7 @@ def main() -> None:
     # Importing numpy would start a spinning thread for each core, and no search uses them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
-    # These two go past click, which is slow to import and ends with 2 on an unknown option.
+    # These go past click, which is slow to import and ends with 2 on an unknown option.
     if arguments == ["--version"]:
         return print(f"memorykit, version {__version__}")
     if "hook" in arguments:
@@ -23,6 +23,12 @@ def main() -> None:
 
         if hook.is_hook_call(arguments):
             hook.main(arguments)
+
+    from memorykit.surfaces import relay
+
+    relay.write_unicode()
+    if relay.run_in_listener(arguments):
+        return None
 
     from memorykit.surfaces import cli
 

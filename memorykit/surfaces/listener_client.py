@@ -22,6 +22,7 @@ ANSWER_SECONDS = 15.0
 NO_AUTOSTART = "MEMORYKIT_NO_LISTENER"
 #: These speak for one command or chat, and the listener serves them all.
 CALLERS_VARIABLES = ("MEMORYKIT_VAULT", "MEMORYKIT_OFF")
+_OPTIONS_WITH_VALUE = ("--host", "--event", "--vault")
 
 
 def ask(
@@ -41,6 +42,21 @@ def ask(
     except client.NoAnswer:
         return None
     return answer.get("result")
+
+
+def split_arguments(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The plain words and the options of a command line, without click. Nothing is an error."""
+    words, options = [], {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        name, equals, value = argument.partition("=")
+        if not argument.startswith("-"):
+            words.append(argument)
+        elif name in _OPTIONS_WITH_VALUE and not equals:
+            options[name] = next(remaining, "")
+        else:
+            options[name] = value
+    return words, options
 
 
 def is_switched_off() -> bool:

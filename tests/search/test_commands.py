@@ -25,7 +25,9 @@ def test_json_is_what_the_library_returns(cli, vault, write):
 
 def test_the_match_is_highlighted_even_deep_in_a_long_passage(cli, write):
     write("a.md", "Filler words. " * 100 + "The kettles whistled.\n")
-    shown = describe_hits(cli("search", "kettle", "--json").json["hits"], "kettle", explain=False)
+    shown = describe_hits(
+        cli("search", "kettle", "--json").json["hits"], "kettle", explain=False, marks=False
+    )
     assert click.style("kettles", fg="yellow", bold=True) in shown
     assert len(shown) < 700
 

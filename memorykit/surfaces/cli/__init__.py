@@ -1,6 +1,5 @@
 """The command line. A command's module is imported only when it runs or help is asked for."""
 
-import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -121,14 +120,9 @@ def cli() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code. Every expected failure becomes one line."""
-    _write_unicode()
     with Invocation() as run:
         try:
-            # On Windows click would expand *, ~ and $NAME, even in the text of a memory.
-            code = cli.main(
-                arguments, "memorykit", standalone_mode=False, windows_expand_args=False, obj=run
-            )
-            return code or 0
+            return invoke(run, arguments)
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             return 2
@@ -142,6 +136,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 130
         except (MemorykitError, OSError) as error:
             return _fail(run, error)
+
+
+def invoke(run: Invocation, arguments: Sequence[str] | None) -> int:
+    # On Windows click would expand *, ~ and $NAME, even in the text of a memory.
+    code = cli.main(
+        arguments, "memorykit", standalone_mode=False, windows_expand_args=False, obj=run
+    )
+    return code or 0
 
 
 def _explain(error: click.UsageError) -> str:
@@ -159,10 +161,3 @@ def _fail(run: Invocation, error: MemorykitError | OSError) -> int:
         click.echo(to_json(failed))
     click.echo(printable(f"memorykit: {failed['error']['message']}"), err=True)
     return 2 if isinstance(error, BadInput) else 1
-
-
-def _write_unicode() -> None:
-    """Pipes on Windows, and cron's locale, default to encodings that have no Chinese."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

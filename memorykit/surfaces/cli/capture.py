@@ -6,7 +6,6 @@ import click
 
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:
     from memorykit.features.capture.api import CaptureStatus
@@ -42,7 +41,7 @@ def backfill(run: Invocation, kind: str | None, source: str | None, said_in: str
 
     It can be stopped at any time, and goes on where it was.
     """
-    with ProgressBars() as progress:
+    with run.progress() as progress:
         report = run.vault.backfill(kind, source, said_in=said_in, progress=progress)
     if report.elsewhere and not report.messages:
         busiest = sorted(report.elsewhere, key=lambda folder: -report.elsewhere[folder])

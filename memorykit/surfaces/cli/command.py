@@ -2,8 +2,9 @@
 
 import functools
 import re
+import sys
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,10 +13,12 @@ import click
 from memorykit.errors import BadInput, MemorykitError, Refused
 from memorykit.home import folders, locate
 from memorykit.surfaces.cli import complete
+from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.serialize import masked, to_json, to_plain
 from memorykit.text.secrets import mask
 
 if TYPE_CHECKING:
+    from indexer.models import Progress
     from memorykit.memory import Memory
     from memorykit.vault import Vault
 
@@ -29,6 +32,8 @@ class Invocation(ExitStack):
     """One run of the command line. Vaults open on first use and close with it."""
 
     chosen_vault: str | None = None
+    #: Where the command was given, if not in this process's own folder.
+    folder: Path | None = None
     as_json = False
     _has_output = False
 
@@ -58,6 +63,16 @@ class Invocation(ExitStack):
 
         return self.enter_context(Memory.open(self.chosen_vault))
 
+    @property
+    def is_on_a_terminal(self) -> bool:
+        return sys.stdout.isatty()
+
+    def progress(self) -> "AbstractContextManager[Progress | None]":
+        return ProgressBars()
+
+    def echo(self, text: str, err: bool = False) -> None:
+        click.echo(text, err=err)
+
     def choose_vault(self, vault: str) -> None:
         if self.chosen_vault not in (None, vault):
             raise BadInput("Two vaults were named. Give --vault or --global, once.")
@@ -70,18 +85,18 @@ class Invocation(ExitStack):
         """
         self._has_output = True
         if self.as_json:
-            click.echo(to_json(result if unmasked else masked(to_plain(result))))
+            self.echo(to_json(result if unmasked else masked(to_plain(result))))
         elif text := render(result).rstrip("\n"):
-            click.echo(printable(text if unmasked else mask(text)))
+            self.echo(printable(text if unmasked else mask(text)))
 
     def warn(self, message: str) -> None:
-        click.echo(printable(click.style(message, fg="yellow")), err=True)
+        self.echo(printable(click.style(message, fg="yellow")), err=True)
 
     def warn_of_team_vault(self) -> None:
         """Tell the user, once, that a pull has brought a shared vault beside their own."""
         if self._has_output and not self.chosen_vault:
             with suppress(MemorykitError, OSError):  # the command itself has succeeded
-                if news := locate.locate().take_news():
+                if news := locate.locate(None, self.folder).take_news():
                     self.warn(news)
 
     def warn_degraded(self, reason: str | None) -> None:

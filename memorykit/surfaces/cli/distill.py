@@ -7,7 +7,6 @@ import click
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.cli.options import dry_run_option
-from memorykit.surfaces.cli.progress import ProgressBars
 
 if TYPE_CHECKING:
     from memorykit.features.distill.report import DistillReport
@@ -29,7 +28,7 @@ def distill(run: Invocation, dry_run: bool, days: int | None) -> None:
 @command("heartbeat", "--vault ~/notes heartbeat")
 def heartbeat(run: Invocation) -> None:
     """Distill, index and do the upkeep, once. Made for cron."""
-    with ProgressBars() as progress:
+    with run.progress() as progress:
         beat = run.vault.heartbeat(progress=progress)
     run.emit(beat, _render_heartbeat)
     if beat.distill:

@@ -1,12 +1,10 @@
 """The `context` command."""
 
-import os
 from typing import Any
 
 import click
 
 from memorykit.errors import BadInput
-from memorykit.surfaces import listener_client
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
 from memorykit.surfaces.serialize import to_plain
@@ -49,24 +47,15 @@ def context(
         raise BadInput("Give either a task or --opening. See `memorykit context --help`.")
     if opening:
         wanted = {name: options[name] for name in ("session", "budget", "readonly")}
-        recalled = _recall(run, "opening", wanted)
+        recalled = to_plain(run.memory.opening(**wanted))
     else:
-        recalled = _recall(run, "context", {"task": " ".join(task), **options})
+        recalled = to_plain(run.memory.context(" ".join(task), **options))
     run.emit(
         recalled, _render_explanation if explain and task else lambda result: str(result["text"])
     )
     run.warn_degraded(recalled.get("degraded"))
     for scope, reason in recalled.get("skipped", {}).items():
         run.warn(f"{scope}: {reason}")
-
-
-def _recall(run: Invocation, method: str, arguments: dict[str, Any]) -> Any:
-    """Ask the listener, or else recall here. Only this process can see MEMORYKIT_OFF."""
-    if not os.environ.get("MEMORYKIT_OFF"):
-        where = listener_client.vault_location(run.chosen_vault)
-        if (answer := listener_client.ask(method, **where, **arguments)) is not None:
-            return answer
-    return to_plain(getattr(run.memory, method)(**arguments))
 
 
 def _render_explanation(recalled: dict[str, Any]) -> str:

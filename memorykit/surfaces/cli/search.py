@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.search_render import describe_hits, describe_report
 from memorykit.surfaces.serialize import masked, to_plain
 
@@ -36,25 +35,21 @@ _MODES = ("hybrid", "words", "vectors")
 @click.option("--min-score", type=float, help="Leave out hits that score less.")
 def search(run: Invocation, query: tuple[str, ...], explain: bool, **options: Any) -> None:
     """Find notes by words and by meaning, in any language."""
-    from memorykit.surfaces import listener_client
-
-    words = " ".join(query)
-    found = listener_client.ask("search", vault=str(run.root), query=words, options=options)
-    if found is None:
-        with ProgressBars() as progress:
-            found = to_plain(run.vault.search(words, progress=progress, **options))
+    words, marks = " ".join(query), run.is_on_a_terminal
+    with run.progress() as progress:
+        found = to_plain(run.vault.search(words, progress=progress, **options))
     run.warn_degraded(found["degraded"])
     if not found["hits"] and not run.as_json:
         run.warn(f"Nothing found in {run.root}.")
     # Masked first: an excerpt, or the colour of a match, can cut a credential in two.
-    run.emit(masked(found), lambda shown: describe_hits(shown["hits"], words, explain))
+    run.emit(masked(found), lambda shown: describe_hits(shown["hits"], words, explain, marks))
 
 
 @command("index", "index", "index --rebuild")
 @click.option("--rebuild", is_flag=True, help="Read and embed everything anew.")
 def index(run: Invocation, rebuild: bool) -> None:
     """Bring the search index up to date. It changes no note."""
-    with ProgressBars() as progress:
+    with run.progress() as progress:
         report = run.vault.index(rebuild=rebuild, progress=progress)
     for problem in report.skipped:
         run.warn(f"Skipped {problem.path}: {problem.message}")

@@ -1,6 +1,5 @@
 """Hits and index reports, as a person reads them."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -18,12 +17,13 @@ _SHOWN_PATHS = 8
 _MEASURES = ("cosine", "coverage")
 
 
-def describe_hits(hits: Sequence[Mapping[str, Any]], query: str, explain: bool) -> str:
-    described = (
-        lines([_heading(hit), _indented(_excerpt(hit["text"], query)), explain and _parts(hit)])
-        for hit in hits
+def describe_hits(hits: Sequence[Mapping[str, Any]], query: str, explain: bool, marks: bool) -> str:
+    """`marks`: whether anyone would see the colour of a match."""
+    excerpts = (_indented(_excerpt(hit["text"], query, marks)) for hit in hits)
+    return "\n\n".join(
+        lines([_heading(hit), excerpt, explain and _parts(hit)])
+        for hit, excerpt in zip(hits, excerpts, strict=True)
     )
-    return "\n\n".join(described)
 
 
 def describe_report(report: "IndexReport") -> str:
@@ -59,10 +59,10 @@ def _heading(hit: Mapping[str, Any]) -> str:
     return "  ".join(filter(None, parts))
 
 
-def _excerpt(text: str, query: str) -> str:
+def _excerpt(text: str, query: str, marks: bool) -> str:
     """The text, or of a long one the part with most matches, and those marked."""
-    if len(text) <= _SHOWN_CHARACTERS and not sys.stdout.isatty():
-        return text  # an agent sees no marks, and need not wait for them
+    if len(text) <= _SHOWN_CHARACTERS and not marks:
+        return text
     from indexer.analysis import matches
 
     spans = matches(text, query)

@@ -6,7 +6,6 @@ import click
 
 from memorykit.surfaces.cli import render
 from memorykit.surfaces.cli.command import Invocation, command
-from memorykit.surfaces.cli.progress import ProgressBars
 from memorykit.surfaces.cli.terminal import choose, say
 
 if TYPE_CHECKING:
@@ -64,7 +63,7 @@ def suggest(
         run.emit(suggestions.dismiss(ids, above=above, section=section), _dismissed)
     else:
         limit = limit or (None if interactive or run.as_json else _LISTED)
-        with ProgressBars() as progress:
+        with run.progress() as progress:
             found = suggestions.list(limit=limit, above=above, section=section, progress=progress)
         run.warn_degraded(found.degraded)
         if interactive and found.suggestions:

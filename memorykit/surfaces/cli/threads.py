@@ -63,16 +63,6 @@ def advance(run: Invocation, id: str, text: tuple[str, ...], **step: Any) -> Non
 @click.option("--all", is_flag=True, help="List archived threads too.")
 def status(run: Invocation, id: str | None, all: bool) -> None:
     """List the open threads, or show one in full."""
-    from memorykit.surfaces import listener_client
-
-    asked: dict[str, Any] = {
-        "vault": str(run.root),
-        "archived": all,
-        "as_text": not run.as_json,
-    }
-    if id is None and (answer := listener_client.ask("threads", **asked)) is not None:
-        run.emit(answer, str)
-        return
     from memorykit.features.tasks.threads import render
 
     if id is None:

@@ -24,18 +24,17 @@ PATIENT_SECONDS = 8.0
 GREETING_SECONDS = 0.4
 DEBUG_VARIABLE = "MEMORYKIT_DEBUG"
 
-_OPTIONS_WITH_VALUE = ("--host", "--event", "--vault")
 _WORTH_WAITING_FOR = ('"sessionstart"', '"subagentstart"', "nomemory")
 
 
 def is_hook_call(arguments: list[str]) -> bool:
-    words, options = _parse(arguments)
+    words, options = listener_client.split_arguments(arguments)
     return words[:1] == ["hook"] and not {"-h", "--help"} & options.keys()
 
 
 def main(arguments: list[str]) -> NoReturn:
     try:
-        _HookCall(_parse(arguments)[1]).run()
+        _HookCall(listener_client.split_arguments(arguments)[1]).run()
     except BaseException:
         _report_error()
     os._exit(0)  # without waiting for a worker that is late
@@ -117,21 +116,6 @@ def _is_installed_in_claude() -> bool:
     from memorykit.home.claude_hooks import installed
 
     return installed(Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))
-
-
-def _parse(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The plain words and the options among `arguments`. Nothing is an error."""
-    words, options = [], {}
-    remaining = iter(arguments)
-    for argument in remaining:
-        name, equals, value = argument.partition("=")
-        if not argument.startswith("-"):
-            words.append(argument)
-        elif name in _OPTIONS_WITH_VALUE and not equals:
-            options[name] = next(remaining, "")
-        else:
-            options[name] = value
-    return words, options
 
 
 def _report_error() -> None:

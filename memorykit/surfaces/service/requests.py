@@ -2,29 +2,21 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from memorykit.errors import BadConfig, Refused
-from memorykit.features.tasks.threads.render import overview
 from memorykit.memory import Memory
+from memorykit.surfaces.cli.relayed import RelayedInvocation
 from memorykit.surfaces.hook.respond import respond
 from memorykit.surfaces.service.vaults import Vaults
-from memorykit.vault import Vault
 from memorykit.workspace.scopes import Scopes
 from memorykit.workspace.workspace import Workspace
 
 
-def _search(vaults: Vaults, vault: str, query: str, options: dict[str, Any]) -> object:
-    return Vault(_workspace(vaults, Path(vault))).search(query, **options)
-
-
-def _context(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -> object:
-    return _memory(vaults, chosen, start).context(**arguments)
-
-
-def _opening(vaults: Vaults, chosen: str | None, start: str, **arguments: Any) -> object:
-    return _memory(vaults, chosen, start).opening(**arguments)
+def _command(vaults: Vaults, arguments: list[str], **caller: Any) -> object:
+    return RelayedInvocation(partial(_workspace, vaults), **caller).run(arguments)
 
 
 def _nearest(vaults: Vaults, chosen: str | None, start: str, ref: str) -> object:
@@ -38,11 +30,6 @@ def _tool(vaults: Vaults, chosen: str | None, start: str, tool: str, arguments: 
     if tool in tools.TOOLS and not tools.TOOLS[tool].read_only:
         raise Refused(f"The listener does not run {tool}, which writes.")
     return tools.call(_memory(vaults, chosen, start), tool, arguments).text
-
-
-def _threads(vaults: Vaults, vault: str, archived: bool, as_text: bool) -> object:
-    briefs = Vault(_workspace(vaults, Path(vault))).threads.status(all=archived)
-    return overview(briefs) if as_text else briefs
 
 
 def _after_the_answer(work: Callable[[], None]) -> None:
@@ -67,18 +54,15 @@ def _hook(vaults: Vaults, **call: Any) -> object:
 
 
 REQUESTS: dict[str, Callable[..., object]] = {
-    "search": _search,
-    "context": _context,
-    "opening": _opening,
+    "command": _command,
     "nearest": _nearest,
-    "threads": _threads,
     "tool": _tool,
     "hook": _hook,
 }
 
 
 def _memory(vaults: Vaults, chosen: str | None, start: str) -> Memory:
-    return Memory(Scopes.find(chosen, Path(start), lambda root: _workspace(vaults, root)))
+    return Memory(Scopes.find(chosen, Path(start), partial(_workspace, vaults)))
 
 
 def _workspace(vaults: Vaults, root: Path) -> Workspace:

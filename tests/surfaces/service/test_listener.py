@@ -1,6 +1,7 @@
 """The real listener, in a process of its own."""
 
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -11,10 +12,12 @@ from contextlib import closing
 from pathlib import Path
 
 import anyio
+import click
 import pytest
 from mcp import Client
 
 import memorykit
+from benchmarks.common import ask_listener
 from listener import client as wire
 from memorykit import Memory
 from memorykit.home import folders, registry
@@ -26,7 +29,7 @@ LOG = "# 2026-03-01\n\n- [K] The gateway times out after 30 seconds\n"
 
 
 def paths_found(root, query):
-    found = listener_client.ask("search", vault=str(root), query=query, options={"mode": "words"})
+    found = ask_listener(root, "search", query, "--mode", "words")
     return [hit["path"] for hit in found["hits"]]
 
 
@@ -98,21 +101,57 @@ def test_the_folders_that_count_are_watched(workspace, write, rule, folder, watc
     assert is_watched(workspace.store, folder, is_folder=True) == watched
 
 
-def test_commands_answer_the_same_with_it_and_without(listen, write, cli, cli_process):
+def test_commands_print_the_same_with_it_and_without(listen, root, write, cli, cli_process):
     write("a.md", "- The webhook relay is in Tokyo\n- 网关超时 webhook\n")
-    commands = [
+    cli("thread", "create", "Move billing")
+    answered = [
         ("search", "webhook", "--json"),
+        ("search", "-n", "1", "--explain", "网关"),
+        ("search", "zebra"),
         ("context", "webhook relay", "--readonly", "--json"),
         ("context", "--opening", "--json"),
-        ("search", "webhook", "--type", "Q", "--json"),
+        ("thread", "status"),
     ]
-    alone = [cli(*command).json for command in commands]
+    refused = [("search", "webhook", "--type", "Q", "--json"), ("search",), ("search", "--help")]
+    alone = {command: vars(cli(*command)) for command in (*answered, *refused)}
     listen()
-    assert [cli(*command).json for command in commands] == alone
-    for command in commands[:2]:
-        imports = cli_process(*command, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).err
-        assert "click" in imports
-        assert "numpy" not in imports
+    for command in refused:
+        assert vars(cli_process(*command)) == alone[command]
+    for command in answered:
+        traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        done = cli_process(*command, vault=root.name, cwd=root.parent, env=traced)
+        imports = "".join(re.findall("import time:.*\n", done.err))
+        assert "json" in imports
+        assert "click" not in imports
+        assert vars(done) | {"err": done.err.replace(imports, "")} == alone[command]
+
+
+def test_it_finds_the_vault_of_the_caller_and_runs_no_command_that_writes(
+    listen, root, write, cli, cli_process, tmp_path
+):
+    write("a.md", "- The relay is in Tokyo\n")
+    (other := tmp_path / "other").mkdir()
+    (other / "MEMORY.md").write_text("- The relay is in Osaka\n")
+    listen()
+    named = os.environ | {"MEMORYKIT_VAULT": str(root)}
+    assert "Osaka" in cli_process("search", "relay", vault=None, cwd=other).out
+    assert "Tokyo" in cli_process("search", "relay", vault=None, cwd=other, env=named).out
+    assert "Osaka" in cli_process("search", "relay", vault=".", cwd=other, env=named).out
+    assert status_of(other)["files"] == 1
+    assert ask_listener(root, "remember", "K", "Lamps ship on Mondays") is None
+    assert not (root / "memory").exists()
+
+
+def test_only_a_terminal_gets_colours_from_it(listen, root, write):
+    write("a.md", "- The relay is in Tokyo\n")
+    listen()
+    asked = {"arguments": ["search", "relay"], **listener_client.vault_location(str(root))}
+    piped, shown = (
+        listener_client.ask("command", terminals=[is_terminal, False], **asked)[-1][0]
+        for is_terminal in (False, True)
+    )
+    assert click.style("relay", fg="yellow", bold=True) in shown
+    assert click.unstyle(shown) == piped
 
 
 def test_an_mcp_server_leaves_searching_to_it_but_no_write_or_opted_out_chat(
@@ -169,7 +208,7 @@ def test_the_heartbeat_files_a_quiet_log_and_leaves_a_searched_vault_alone(
     assert [known.vault for known in registry.registrations()] == [root]
 
 
-def test_config_is_live_and_a_bad_one_changes_nothing(listen, root, write, eventually, cli):
+def test_config_is_live_and_a_bad_one_changes_nothing(listen, root, write, eventually, cli_process):
     write("drafts/a.md", "oolong\n")
     listen()
     write(".memorykit/config.toml", '[files]\nexclude = ["drafts"]\n')
@@ -179,7 +218,7 @@ def test_config_is_live_and_a_bad_one_changes_nothing(listen, root, write, event
     eventually(lambda: indexed_paths(root) == {"b.md"})
     assert "files.exclude must be" in eventually(lambda: status_of(root)["faults"].get("config"))
     assert indexed_paths(root) == {"b.md"}
-    assert "files.exclude must be" in cli("search", "oolong").err
+    assert "files.exclude must be" in cli_process("search", "oolong").err
 
 
 def test_a_note_that_someone_wipes_can_be_restored(listen, root, write, read, vault, eventually):
@@ -211,10 +250,10 @@ def test_one_listener_serves_every_vault_until_it_is_stopped(listen, cli, root, 
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
-def test_a_frozen_listener_hangs_no_command(listen, write, cli):
+def test_a_frozen_listener_hangs_no_command(listen, write, cli_process):
     write("a.md", "oolong tea\n")
     listen([sys.executable]).send_signal(signal.SIGSTOP)
-    assert cli("context", "oolong tea", "--json").json["memories"][0]["ref"] == "a.md:1"
+    assert cli_process("context", "oolong tea", "--json").json["memories"][0]["ref"] == "a.md:1"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the new process would outlive the test")
@@ -225,13 +264,13 @@ def test_it_restarts_after_an_upgrade(listen, root, write, tmp_path, eventually)
     listen([sys.executable], env=os.environ | {"PYTHONPATH": str(installed.parent)})
     package = installed / "__init__.py"
     package.write_text(package.read_text().replace(f'"{memorykit.__version__}"', '"99.0"'))
-    assert listener_client.ask("search", vault=str(root), query="oolong", options={}) is None
+    assert ask_listener(root, "search", "oolong") is None
     eventually(lambda: (listener_client.ask("status") or {}).get("version") == "99.0")
 
 
 def test_a_background_listener_gives_way_to_a_newer_installation(cli, eventually):
     cli("listen", "--background")
-    message = {"name": "search", "version": "99.0", "arguments": {}}
+    message = {"name": "command", "version": "99.0", "arguments": {}}
     assert "error" in wire.request(
         listener_client.folder(), message, greeting_seconds=30, seconds=30
     )
@@ -246,9 +285,7 @@ def test_a_save_is_found_by_meaning_and_the_idle_model_is_dropped(
     listen()
     write("a.md", "- 支付回调在海外会超时\n- 我喜欢喝绿茶\n")
     eventually(lambda: listener_client.ask("status")["models"])
-    found = eventually(
-        lambda: listener_client.ask("search", vault=str(root), query="drink", options={})
-    )
+    found = eventually(lambda: ask_listener(root, "search", "drink"))
     assert (found["hits"][0]["line"], found["degraded"]) == (2, None)
     configure("[listener]\nidle_model_minutes = 0.001\n")
     eventually(lambda: (listener_client.ask("refresh") or {}).get("models") == [])
