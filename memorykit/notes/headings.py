@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
+from itertools import count
 from typing import NamedTuple
 
 from memorykit.notes.blocks import Block
@@ -80,9 +81,11 @@ class Anchors:
         """With their `keys`, only the headings that are found are looked at."""
         self._headings = headings
         self._added: list[Heading] = []
-        self._titled: dict[str, tuple[int, ...]] = {}
+        listed = list(map(key_of, headings) if keys is None else keys)
+        self._titled = _positions([key[0] for key in listed])
         self._by_anchor: dict[str, tuple[int, ...]] = {}
-        self._list(enumerate(map(key_of, headings) if keys is None else keys))
+        for position in [n for n, (title, _, anchor) in enumerate(listed) if anchor != title]:
+            _append(self._by_anchor, listed[position][2], position)
 
     def copy(self) -> "Anchors":
         copied = copy(self)
@@ -91,7 +94,10 @@ class Anchors:
         return copied
 
     def add(self, heading: Heading) -> None:
-        self._list([(len(self._headings) + len(self._added), key_of(heading))])
+        (title, _, anchor), position = key_of(heading), len(self._headings) + len(self._added)
+        _append(self._titled, title, position)
+        if anchor != title:
+            _append(self._by_anchor, anchor, position)
         self._added.append(heading)
 
     def is_taken(self, title: str) -> bool:
@@ -109,13 +115,6 @@ class Anchors:
             return Match(equal, exact=True)
         around = (positions for title, positions in self._titled.items() if wanted in title)
         return Match(self._at(position for positions in around for position in positions))
-
-    def _list(self, keys: Iterable[tuple[int, Key]]) -> None:
-        titled, by_anchor = self._titled, self._by_anchor
-        for position, (title, _, anchor) in keys:
-            titled[title] = (*titled[title], position) if title in titled else (position,)
-            if anchor != title:
-                by_anchor[anchor] = (*by_anchor.get(anchor, ()), position)
 
     def _at(self, positions: Iterable[int]) -> tuple[Heading, ...]:
         given = len(self._headings)
@@ -177,6 +176,21 @@ def heading_text(line: str) -> str:
 def _key(title: str, type: str | None, anchor: str) -> Key:
     folded = fold_anchor(title)
     return folded, type, folded and fold_anchor(anchor)
+
+
+def _positions(titles: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    """Where each title is. Nearly always all differ, and no loop is needed."""
+    positions: dict[str, tuple[int, ...]] = dict(zip(titles, zip(count()), strict=False))
+    if len(positions) < len(titles):
+        grouped = defaultdict[str, list[int]](list)
+        for position, title in enumerate(titles):
+            grouped[title].append(position)
+        return {title: tuple(found) for title, found in grouped.items()}
+    return positions
+
+
+def _append(positions: dict[str, tuple[int, ...]], name: str, position: int) -> None:
+    positions[name] = (*positions.get(name, ()), position)
 
 
 def _numbers(titles: Sequence[str]) -> dict[int, int]:

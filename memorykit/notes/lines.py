@@ -56,6 +56,8 @@ class Text:
     @property
     def newline(self) -> str:
         """The line end that most lines have."""
+        if "\r" not in self.content:
+            return "\n"
         both = self.content.count("\r\n")
         lf, cr = (self.content.count(end) - both for end in "\n\r")
         return "\n" if lf >= max(both, cr) else "\r\n" if both >= cr else "\r"

@@ -6,7 +6,7 @@ A category file has thousands, and a save needs little of each besides its title
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby, repeat
+from itertools import accumulate, groupby, repeat
 from typing import NamedTuple
 
 from memorykit.notes.blocks import Block, open_fence, read_blocks
@@ -106,22 +106,21 @@ class Skimmed(NamedTuple):
 def skim(path: str, lines: Sequence[str]) -> Skimmed:
     """Parse all but the plain entries. Raises TooDeep."""
     sources = _SECTION_START.split("\n".join(lines))
-    blocks, plain, done, start = list[Block](), dict[int, Section](), 0, 0
-    pairs = zip(sources, map(_plain_section, repeat(path), sources), strict=False)
-    for is_plain, group in groupby(pairs, lambda pair: pair[1] is not None):
+    sections = list(map(_plain_section, repeat(path), sources))
+    heights = (source.count("\n") + 1 for source in sources)
+    starts = list(accumulate(heights, initial=1))
+    blocks, plain, done, end = list[Block](), dict[int, Section](), 0, 0
+    for is_plain, group in groupby(sections, bool):
+        run = list(group)
+        first, end = end, end + len(run)
         if is_plain:
-            between = _read_blocks(lines, done, start)
+            between = _read_blocks(lines, done, starts[first] - 1)
             if open_fence(between, lines):
                 break  # what seemed to be entries may be code
-            blocks += between
-        first = start + 1
-        for source, section in group:
-            if section:
-                plain[start + 1], last = section, start + section.length
-            start += source.count("\n") + 1
-        if is_plain:
-            blocks.append(Block("heading", first, last, (), "###"))
-            done = start
+            plain.update(zip(starts[first:end], filter(None, run), strict=True))
+            last = starts[end - 1] + plain[starts[end - 1]].length - 1
+            blocks += [*between, Block("heading", starts[first], last, (), "###")]
+            done = starts[end] - 1
     return Skimmed(blocks + _read_blocks(lines, done, len(lines)), plain)
 
 

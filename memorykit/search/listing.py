@@ -39,8 +39,8 @@ class Listed:
 
     #: The index's epoch and the day, with which all of it goes.
     valid_for: object = None
-    #: By passage, each with the generation and line that it was read at.
-    hits: dict[int, tuple[tuple[int, int], Hit]] = field(default_factory=dict)
+    #: By passage, each with the generation that it was read at.
+    hits: dict[int, tuple[int, Hit]] = field(default_factory=dict)
     vectors: dict[int, bytes] = field(default_factory=dict)
 
 
@@ -113,13 +113,15 @@ class HitReader:
         if listed.valid_for != valid_for:
             listed.valid_for, listed.hits, listed.vectors = valid_for, {}, {}
         found = f"SELECT passages.id, generation, line FROM {JOINED} WHERE {where} {_NEWEST_FIRST}"
-        states = {id: (generation, line) for id, generation, line in self.db.rows(found, *values)}
-        known = listed.hits
-        changed = [id for id, state in states.items() if id not in known or known[id][0] != state]
-        for id, hit in self._hits(_AMONG, json.dumps(changed)).items():
-            known[id] = states[id], hit
+        rows, known = self.db.rows(found, *values), listed.hits
+        changed = {id: now for id, now, _ in rows if id not in known or known[id][0] != now}
+        for id, hit in self._hits(_AMONG, json.dumps([*changed])).items():
+            known[id] = changed[id], hit
             listed.vectors.pop(id, None)
-        return {id: known[id][1] for id in states}
+        for id, generation, line in rows:
+            if known[id][1].line != line:
+                known[id] = generation, _moved(known[id][1], line)
+        return {id: known[id][1] for id, _, _ in rows}
 
     def _resolve_ref(self, ref: str) -> tuple[int | None, str | None]:
         """A file's id and, unless `ref` is the whole file, the ids of its passages as SQL."""
@@ -178,6 +180,13 @@ def _hit(row: tuple[Any, ...], rank: Mapping[str, Any]) -> Hit:
         expires=row[-1],
         **rank,
     )
+
+
+def _moved(hit: Hit, line: int) -> Hit:
+    """A save moves thousands, for which `replace` would take ten times as long."""
+    moved = object.__new__(Hit)
+    vars(moved).update(vars(hit), line=line, end_line=hit.end_line + line - hit.line)
+    return moved
 
 
 def _texts(listed: str) -> tuple[str, ...]:

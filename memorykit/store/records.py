@@ -56,7 +56,7 @@ class Record:
 
 def write_record(path: Path, record: Record, *, durable: bool = True) -> None:
     """Store `record` at `path`, whole or not at all."""
-    files, packer, body = [], zlib.compressobj(level=3), []
+    files, packer, body = [], zlib.compressobj(level=1), []
     for file in record.files:
         before, after = file.before or b"", file.after or b""
         head = _common_prefix_length(before, after)
