@@ -112,10 +112,21 @@ def test_keeping_an_entry_s_rows_equals_cutting_them_again(versions):
         (workspace.root / "memory").mkdir()
         for top, blocks in versions:
             apply(workspace.root, "write", "memory/knowledge.md", [top, *blocks])
-            workspace.index.update()
+            listed = workspace.index.passages(limit=None)
         updated = contents(workspace.root)
         workspace.index.update(rebuild=True)
         assert updated == contents(workspace.root)
+        assert listed == workspace.index.passages(limit=None)
+
+
+def test_a_listing_follows_entries_that_have_only_moved(tmp_path):
+    tea = "### [K] Tea\n- **Note**: Tea is green\n"
+    with closing(Workspace(tmp_path)) as workspace:
+        (tmp_path / "memory").mkdir()
+        for above, lines in ((0, (1, 2)), (3, (4, 5)), (1, (2, 3))):
+            apply(tmp_path, "write", "memory/knowledge.md", [*[""] * above, tea])
+            (hit,) = workspace.index.passages(limit=None).hits
+            assert (hit.line, hit.end_line) == lines
 
 
 ENTRIES = st.sampled_from(
