@@ -99,13 +99,13 @@ def make_entries(
 
 def _dates(note: Note, before: Note, language: str) -> Iterator[Edit]:
     """Edits that date each new entry, where the owner's words give a date."""
-    old = {entry.heading_line for entry in before.entries}
+    old, sections = {entry.heading_line for entry in before.entries}, headings_above(note)
     for entry in note.entries:
         if entry.heading_line in old or entry.body.value("date"):
             continue
         opening = bullet_content([next(filter(None, entry.body.lines), "")])[0]
         leading = _leading_date(opening)
-        above = [outer.title for outer in reversed(headings_above(note, entry.heading))]
+        above = [outer.title for outer in reversed(sections[entry.heading.line])]
         titles = map(without_versions, [entry.title, *above])
         periods = map(read_period, [leading[0] if leading else "", *titles])
         if period := next(filter(None, periods), None):
@@ -117,12 +117,15 @@ def _leading_date(text: str) -> re.Match[str] | None:
     return found if found and without_versions(text).startswith(found[0]) else None
 
 
-def headings_above(note: Note, heading: Heading) -> list[Heading]:
-    """The sections that a heading stands in, outermost first, without the file's title."""
+def headings_above(note: Note) -> dict[int, list[Heading]]:
+    """By each heading's line, the sections it stands in: outermost first, without the title."""
+    found: dict[int, list[Heading]] = {}
     above: list[Heading] = []
-    for earlier in note.headings[: note.headings.index(heading) + 1]:
-        above = [*(outer for outer in above if outer.level < earlier.level), earlier]
-    return [outer for outer in above[:-1] if outer.level > 1 and not outer.type]
+    for heading in note.headings:
+        above = [outer for outer in above if outer.level < heading.level]
+        found[heading.line] = [outer for outer in above if outer.level > 1 and not outer.type]
+        above.append(heading)
+    return found
 
 
 class _Cutter:

@@ -105,20 +105,22 @@ def _split(
         return {}
     make_entries(draft, note, cutting, language, report)
     note = draft.require(path)
-    sections = [headings_above(note, entry.heading) for entry in note.entries]
+    above_line = headings_above(note)
+    sections = [above_line[entry.heading.line] for entry in note.entries]
     titles = [[heading.title for heading in above] for above in sections]
     draft.edit(path, _context_edits(note, titles, language))
     arrived = _move_all(draft, path, language, report)
     if draft.require(path).entries:
         return {}
     inside = {n for entry in note.entries for n in range(entry.line, entry.end_line + 1)}
-    staying = [heading for heading in note.headings if heading.line not in inside]
+    staying = (heading.line for heading in note.headings if heading.line not in inside)
+    numbers = {line: number for number, line in enumerate(staying, 1)}
     first_under: dict[int, Place] = {}
     for entry, above, names in zip(note.entries, sections, titles, strict=True):
         there = arrived[entry.type or "K"].popleft()
         # A heading may go only if its words went along.
         has_them = write_context(names, ()) in there.body.value("context")
-        for number in (0, *(staying.index(heading) + 1 for heading in above if has_them)):
+        for number in (0, *(numbers[heading.line] for heading in above if has_them)):
             first_under.setdefault(number, Place.of(there.path, there.heading))
     return first_under
 
