@@ -54,6 +54,7 @@ CREATE TABLE passages (
     applies_to TEXT, origin TEXT, searched TEXT
 );
 CREATE INDEX passages_by_file ON passages (file, line, id, origin);
+CREATE INDEX passages_by_ref ON passages (ref);
 CREATE INDEX passages_by_key ON passages (key);
 CREATE INDEX passages_by_generation ON passages (generation);
 CREATE INDEX passages_by_day ON passages (day, file, line);

@@ -247,14 +247,6 @@ class Index:
                 self._entry_vectors = key, self._vectors(reader, {"kinds": "entry"})
             return self._entry_vectors[1]
 
-    def query_vector(self, query: str) -> Floats | None:
-        """The vector that `search` uses for the query, or None if the model is not loaded."""
-        with suppress(ModelUnavailable):
-            if self.model_ready():
-                topic = read_question(query, self._vault.today()).topic
-                return embedding.query_vector(self._model, topic)
-        return None
-
     def cosine_scale(self) -> CosineScale | None:
         """What a cosine means for the configured model, or None if only loading it would tell."""
         with suppress(ModelUnavailable):

@@ -23,7 +23,7 @@ from memorykit.notes.tags import TYPE_OF_FILE
 from memorykit.text.private import without_private
 
 #: Raise it when the same note would give other rows.
-RECIPE = 9
+RECIPE = 10
 
 # Fields of threads and checkpoints that say nothing of the task.
 _STAMP_FIELDS = ("created", "checkpoint", "task", "folder", "commit", "saved", "pinned")

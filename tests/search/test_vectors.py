@@ -209,4 +209,4 @@ def test_entry_vectors_are_read_again_only_after_a_change(endpoint, index, write
     write("memory/skills.md", "### [S] Black tea\n")
     index.update()
     hits, vectors = index.entry_vectors()
-    assert hits[(vectors @ index.query_vector("black")).argmax()].title == "Black tea"
+    assert hits[(vectors @ index.embed(["black"])[0]).argmax()].title == "Black tea"

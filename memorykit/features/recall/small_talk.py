@@ -12,6 +12,7 @@ from indexer.arrays import Floats
 from indexer.models import ModelUnavailable
 from indexer.models.choice import ModelChoice
 from indexer.models.scale import scale_of
+from memorykit.search.embedding import query_vector
 from memorykit.search.models import embedding_model
 from memorykit.workspace.workspace import Workspace
 
@@ -103,7 +104,7 @@ def sounds_like_small_talk(workspace: Workspace, text: str) -> bool:
         return False
     model = embedding_model(workspace.config.index)
     try:
-        vector = model.embedder().embed([text], queries=True)[0]
+        vector = query_vector(model, text)
         talk, request = (
             fmean(sorted(examples @ vector)[-_NEIGHBOURS:])
             for examples in _example_vectors(model, model.recipe)
