@@ -91,7 +91,7 @@ class Entry:
     def title(self) -> str:
         """The heading's title, or a new one if a correction by hand has left that outdated."""
         title = self.heading.title
-        texts = _NOTE_OR_PROBLEM.findall("\n".join(self.body.lines))
+        texts = (found[1] for found in _NOTE_OR_PROBLEM.finditer("\n".join(self.body.lines)))
         if all(text == title or text.startswith((f"{title} ", f"{title},")) for text in texts):
             return title  # as it nearly always is, and found without parsing the body
         opening = self._opening
