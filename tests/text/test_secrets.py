@@ -1,5 +1,10 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memorykit.text import secrets
 from memorykit.text.secrets import find_credentials, mask
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -101,3 +106,12 @@ def test_a_credential_is_named_and_masked(template, secret, kind):
 )
 def test_what_is_no_credential(text):
     assert find_credentials(text) == []
+
+
+@pytest.mark.parametrize("kind", secrets._SHAPES)
+@given(st.data())
+def test_every_match_of_a_shape_holds_one_of_its_signs(kind, data):
+    # Without its lookarounds a shape matches more, and examples of it are quick to make.
+    shape = re.sub(r"\(\?<?[=!][^()]*\)", "", secrets._SHAPES[kind])
+    text = data.draw(st.from_regex(re.compile(shape, re.ASCII), fullmatch=True))
+    assert any(sign in text for sign in secrets._SIGNS[kind])

@@ -59,18 +59,20 @@ def running_reports(items: Sequence[UntaggedItem]) -> set[str]:
     }
 
 
-def known_in(draft: Draft) -> KnownStatements:
+def known_in(draft: Draft, logs: Sequence[str] | None) -> KnownStatements:
+    """With `logs`, no other log is parsed: what is tagged there counts once it is an entry."""
     known = KnownStatements()
-    for statement in _statements(draft):
+    for statement in _statements(draft, logs):
         known.add(without_references(statement))
     return known
 
 
-def _statements(draft: Draft) -> Iterator[str]:
+def _statements(draft: Draft, logs: Sequence[str] | None) -> Iterator[str]:
     """Tagged items, entries, and the lines of the notes that the owner keeps up, like USER.md."""
     for note in draft.notes():
         if note.log_date:
-            yield from ("\n".join(item.content) for item in note.items if item.type)
+            items = note.items if logs is None or note.path in logs else ()
+            yield from ("\n".join(item.content) for item in items if item.type)
         elif note.path.count("/") <= 1 or note.path.startswith(_CURATED):
             yield from (line for line in note.written if line.strip())
             yield from (entry.text for entry in note.entries)

@@ -157,7 +157,7 @@ class Suggestions:
         )
         new = {}
         if ranked:
-            known, reports = known_in(draft), running_reports(items)
+            known, reports = known_in(draft, self._logs), running_reports(items)
             for item in dismissed:
                 known.add(item.text)
             for item in ranked:
