@@ -69,7 +69,8 @@ def speed() -> None:
         actions = {
             "python -c pass": lambda _: run(sys.executable, "-c", "pass"),
             "--version": lambda _: run(program, "--version"),
-            "search": lambda turn: run(program, "--vault", root, "search", questions[turn]),
+            # Another question than the hook's, or one would get the other's vector for nothing.
+            "search": lambda turn: run(program, "--vault", root, "search", questions[turn - 30]),
             "hook": hook,
         }
         taken = common.interleaved(actions, ROUNDS)

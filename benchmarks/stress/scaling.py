@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.stress.vaults import make_vault, open_later
 from memorykit import Vault
+from memorykit.__main__ import collect_rarely
 
 JOBS: dict[str, Callable[[Vault], object]] = {
     "migrate": lambda vault: vault.migrate(),
@@ -32,6 +33,7 @@ def cpu_seconds(root: Path, days: int) -> dict[str, float]:
 
 def scaling(folder: Path, rounds: int, days: int = 180) -> dict[str, tuple[float, float]]:
     """Each job's best time on the usual vault, and on one of ten times its size."""
+    collect_rarely()  # as a command does
     cpu_seconds(folder / "warm-up", 8)  # so that imports count for neither
     runs = [
         [cpu_seconds(folder / f"scale-{size}-{n}", size) for size in (days, 10 * days)]

@@ -7,6 +7,7 @@ not indexed, since it would give replaced facts as current.
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -36,6 +37,8 @@ _COMPARED_BYTES = 200_000
 
 def original_of(root: Path, path: str) -> str | None:
     """The note that the one at `path` is a copy of, if any. Only a suspect name costs a read."""
+    if not _is_suspect(path):
+        return None
     if (original := _SURE_ENDING.sub("", path)) != path and (root / original).is_file():
         return original
     for original in _possible_originals(path):
@@ -46,6 +49,12 @@ def original_of(root: Path, path: str) -> str | None:
         ):
             return original
     return None
+
+
+@lru_cache(maxsize=10_000)
+def _is_suspect(path: str) -> bool:
+    """Every scan asks this of every note, and a scan comes before each prompt."""
+    return any(sign.search(path) for sign in (_SURE_ENDING, _POSSIBLE_ENDING, _BACKUP_FOLDER))
 
 
 def _possible_originals(path: str) -> Iterator[str]:
