@@ -46,7 +46,8 @@ def demo() -> None:
 
 def test() -> None:
     prepare(".[dev]")
-    workers = ("--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
+    # One more than there are cores, since many tests wait for a process or a browser.
+    workers = (f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=worksteal")
     # Tests start many processes. With no bytecode kept, each would compile it all anew.
     run("pytest", *workers, *sys.argv[2:], PYTHONDONTWRITEBYTECODE="")
 
