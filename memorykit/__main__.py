@@ -32,7 +32,9 @@ def main() -> None:
 
     from memorykit.surfaces import cli
 
-    sys.exit(cli.main())
+    code = cli.main()
+    gc.freeze()  # or Python would go through all the parsed notes again before it ends
+    sys.exit(code)
 
 
 if __name__ == "__main__":
