@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -28,6 +29,8 @@ _RULE_CHARACTERS = 800
 QUALIFIES = re.compile(r"[-*+ ]*(?:(?:but|except|unless|only|however)\b|但|不过|除非|例外)", re.I)
 _LEAD_IN_CHARACTERS = 200
 _CATEGORY_TITLES = {title for kind in TYPES.values() for title in kind.title.values()}
+#: Several hits may be pieces of one long block.
+_masked = lru_cache(maxsize=4)(mask)
 
 
 class FullMemory(NamedTuple):
@@ -81,7 +84,7 @@ def for_agent(scope: Scope, hit: Hit) -> Hit:
         hit,
         ref=scope.prefix + hit.ref,
         title=mask(hit.title),
-        text=mask(hit.text),
+        text=_masked(hit.text),
         context=tuple(map(mask, hit.context)),
         sources=tuple(map(mask, hit.sources)),
         applies_to=tuple(map(mask, hit.applies_to)),
@@ -105,7 +108,7 @@ def _widened(note: Note, hit: Hit) -> Hit:
         return hit
     unit = next((unit for unit in units if len(unit.text) <= _RULE_CHARACTERS), units[-1])
     # A piece of a long block was indexed with its credentials masked.
-    shown = (unit.text, mask(unit.text))
+    shown = (unit.text, _masked(unit.text))
     if not any(one_line(hit.text) in one_line(text) for text in shown):
         return hit  # the file has changed since it was indexed
     context = (*hit.context, *_lead_in_of(note, unit.first))

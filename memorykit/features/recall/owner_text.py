@@ -43,7 +43,14 @@ def passages_in(scope: Scope, text: str) -> list[RecalledMemory]:
     """The passages of MEMORY.md that `text` gives whole, so that no prompt brings them again."""
     hits = scope.workspace.index.passages(path=layout.DIGEST, limit=_PASSAGES_READ).hits
     given = one_line(text)
-    memories = (expand_hit(scope, hit).memory for hit in hits if one_line(hit.text) in given)
+    memories, expanded = [], set[tuple[str, int]]()
+    for hit in hits:
+        # Each piece of a long block leads to all of it. Only a bullet holds smaller memories.
+        if (hit.kind, hit.line) not in expanded and one_line(hit.text) in given:
+            full = expand_hit(scope, hit)
+            memories.append(full.memory)
+            lines = [hit.line] if hit.kind in ("bullet", "item") else full.lines
+            expanded.update((hit.kind, line) for line in lines)
     return [memory for memory in memories if one_line(memory.text) in given]
 
 
