@@ -124,12 +124,12 @@ def test_taking_over_moves_ownership_and_leaves_a_receipt(checkpoints):
 
 
 TAKER = """
-import sys
 import memorykit.features.tasks.checkpoints.api
-from memorykit.surfaces.cli import main
+import memorykit.surfaces.cli
+from memorykit.__main__ import main
 print(flush=True)
 input()
-sys.exit(main(sys.argv[1:]))
+main()
 """
 
 
