@@ -1,7 +1,6 @@
 """The file in which candidates wait for review. It holds chat, so it keeps itself out of git."""
 
 import posixpath
-import re
 from collections.abc import Mapping
 from datetime import date
 
@@ -13,7 +12,7 @@ from memorykit.errors import Refused
 from memorykit.notes.entries import Entry
 from memorykit.notes.escape import escape_markdown
 from memorykit.notes.labels import STATUSES
-from memorykit.notes.titles import title_for
+from memorykit.notes.titles import title_for, without_opener
 from memorykit.store.draft import Draft
 from memorykit.text.secrets import find_credentials
 
@@ -21,10 +20,6 @@ WAITING = "memory/captured/candidates.md"
 
 _IGNORE_FILE = f"{posixpath.dirname(WAITING)}/.gitignore"
 _HEADER = {"en": "# Candidates\n", "zh": "# 候选\n"}
-#: A short first clause, such as "From now on," or "不对，", would make a title that says nothing.
-_OPENER = re.compile(
-    r"^(?:(?:[A-Za-z']+ ){0,2}[A-Za-z']+[,:] |[\u4e00-\u9fff]{1,5}[，：])+(?=.{6})"
-)
 
 
 class CandidatesFile:
@@ -47,7 +42,7 @@ class CandidatesFile:
         if self._tombstones.holds(text):
             return None
         text = escape_markdown(text)
-        entry = self._file.new_entry(title_for(_OPENER.sub("", text)))
+        entry = self._file.new_entry(title_for(without_opener(text)))
         entry = entry.with_title(entry.title, type)
         status = STATUSES["candidate"] if self._language == "zh" else "candidate"
         for name, value in {"note": text, "status": status, **fields, "date": str(day)}.items():

@@ -24,7 +24,13 @@ from memorykit.notes.labels import (
 from memorykit.notes.lines import Edit, version_of
 from memorykit.notes.references import anchor_for
 from memorykit.notes.tags import read_tag, with_tag
-from memorykit.notes.titles import is_outdated, opens_with, says_something, title_for
+from memorykit.notes.titles import (
+    is_outdated,
+    opens_with,
+    says_something,
+    title_for,
+    without_opener,
+)
 from memorykit.text.private import private_spans, without_private
 from memorykit.text.secrets import holds_a_credential
 from memorykit.text.words import fold_strictly
@@ -228,7 +234,8 @@ class Entry:
     def text(self) -> str:
         """The entry as it is recalled: all that it says, without the bookkeeping."""
         body, title = self.body.text, self.bare_title
-        if opens_with(body, title) or opens_with(_BULLET_AND_DATE.sub("", body), title):
+        first = _BULLET_AND_DATE.sub("", body)
+        if any(opens_with(text, title) for text in (body, first, without_opener(first))):
             return body or title
         return f"{title}\n{body}".strip()
 

@@ -19,6 +19,9 @@ _LABEL = re.compile(
     r"|踩坑(?:记录)?|经验教训|注意事项|解决方案|重要决[定策]|用户偏好)\W*",
     re.IGNORECASE,
 )
+_OPENER = re.compile(
+    r"^(?:(?:[A-Za-z']+ ){0,2}[A-Za-z']+[,:] |[\u4e00-\u9fff]{1,5}[，：])+(?=.{6})"
+)
 _NOT_IN_A_HEADING = re.compile(r"^[-*+] |^#+ |<!--.*?(?:-->|$)|(?<!\S)#+$")
 _WEB_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 #: A title can lose these and still say the same.
@@ -47,6 +50,11 @@ def title_for(text: str) -> str:
     clauses = list(opening_clauses(line))
     title = max((c for c in clauses if columns(c) <= TITLE_COLUMNS), key=len, default=clauses[0])
     return line if title == line.rstrip(".。!！") else _plain_line(title)
+
+
+def without_opener(text: str) -> str:
+    """Without a short first clause that says nothing alone, such as "From now on," or "不对，"."""
+    return _OPENER.sub("", text)
 
 
 def says_something(line: str) -> bool:

@@ -216,3 +216,16 @@ def test_a_tag_that_markdown_joins_to_the_item_above_is_reported():
     log = "- [K] Tea is green\n• [K] Coffee is black\n- [K] Milk\n  - [K] is white\n"
     problems = Note("memory/2026-03-04.md", log.encode()).problems
     assert [(problem.line, problem.message[:9]) for problem in problems] == [(2, "Not filed")]
+
+
+@pytest.mark.parametrize(
+    ("title", "note", "recalled"),
+    [
+        ("always use pnpm", "From now on, always use pnpm", "From now on, always use pnpm"),
+        ("以后都用中文回答", "不对，以后都用中文回答", "不对，以后都用中文回答"),
+        ("Packages", "From now on, always use pnpm", "Packages\nFrom now on, always use pnpm"),
+    ],
+)
+def test_a_title_that_follows_an_opener_is_not_said_twice(title, note, recalled):
+    data = f"### [B] {title}\n- **Note**: {note}\n".encode()
+    assert Note("memory/behaviors.md", data).entries[0].text == recalled
