@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import accumulate, islice
+from itertools import islice
 
 from memorykit.features.history.undo import changes_with_undos
-from memorykit.notes.lines import Text
 from memorykit.store.changelog import Changelog
 from memorykit.store.erased import ErasedLines, lost_lines
 from memorykit.store.plan import FileChange
@@ -58,9 +57,7 @@ def _make_room(log: Changelog, max_changes: int) -> None:
 
 
 def _is_mostly_cut(old: bytes, new: bytes | None, lost: Sequence[str]) -> bool:
-    twice_the_lost = 2 * sum(map(len, lost))
-    sizes = accumulate(len(line.strip()) for line in Text.decode(old).bare_lines)
-    if not lost or any(size >= twice_the_lost for size in sizes):
+    if 2 * sum(map(len, lost)) <= sum(map(len, lost_lines(old, None))):
         return False
     # Rewording the one or two lines of a short note is ordinary editing.
     return len(lost) > 2 or 2 * len(new or b"") < len(old)
