@@ -234,8 +234,10 @@ class Entry:
     def text(self) -> str:
         """The entry as it is recalled: all that it says, without the bookkeeping."""
         body, title = self.body.text, self.bare_title
-        first = _BULLET_AND_DATE.sub("", body)
-        if any(opens_with(text, title) for text in (body, first, without_opener(first))):
+        if opens_with(body, title):
+            return body or title
+        bare = _BULLET_AND_DATE.sub("", body)
+        if opens_with(bare, title) or opens_with(without_opener(bare), title):
             return body or title
         return f"{title}\n{body}".strip()
 
